@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.21)
+project(opstamp VERSION 0.1.0 LANGUAGES C CXX)
+
+option(OPSTAMP_MODEL "Build the Verilator model and the firmware" ON)
+option(OPSTAMP_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(OPSTAMP_SANITIZE "Build with ASan and UBSan, and build the fuzzers (needs Clang)" OFF)
+option(OPSTAMP_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+include(cmake/targets.cmake)
+
+add_subdirectory(shared)
+add_subdirectory(host)
+if(OPSTAMP_MODEL)
+  add_subdirectory(sim)
+endif()
+if(OPSTAMP_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,54 @@
+// The parts of a RISC-V ELF file that loaders and symbol tables need.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opstamp {
+
+struct Segment {
+  uint64_t address = 0;  // the load address
+  std::vector<std::byte> bytes;
+  uint64_t memory_bytes = 0;  // at least bytes.size(); the rest is zeros
+};
+
+struct ElfSection {
+  std::string name;
+  uint64_t address = 0;
+  std::vector<std::byte> bytes;
+};
+
+struct ElfSymbol {
+  std::string name;
+  uint64_t address = 0;
+  bool is_function = false;
+};
+
+struct SourceLine {
+  uint64_t address = 0;
+  std::string file;  // empty past the end of a run of code
+  uint32_t line = 0;
+};
+
+struct ElfFile {
+  bool is_64_bit = false;
+  bool uses_compressed_instructions = false;
+  uint64_t entry = 0;
+  std::vector<Segment> segments;
+  std::vector<ElfSection> sections;
+  std::vector<ElfSymbol> symbols;
+  std::vector<SourceLine> lines;  // by rising address; empty without debug information
+
+  // Throws Error, naming the file, unless it is a linked little-endian RISC-V program.
+  static ElfFile read(const std::filesystem::path& path);
+
+  const ElfSection* section(std::string_view name) const;
+  std::optional<uint64_t> symbol(std::string_view name) const;
+};
+
+}  // namespace opstamp

@@ -1,0 +1,55 @@
+// Files whose every failure is an Error that names the path and the cause.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace opstamp {
+
+class File {
+ public:
+  static File open(const std::filesystem::path& path);
+  static File create(const std::filesystem::path& path);
+
+  File(File&& other) noexcept;
+  File& operator=(File&&) = delete;
+  ~File();
+
+  // Fills `into` unless the file ends first. Returns the bytes read.
+  size_t read(std::span<char> into);
+  void write(std::string_view bytes);
+
+ private:
+  friend class AtomicFile;
+  File(int descriptor, std::filesystem::path path) : descriptor_(descriptor), path_(std::move(path)) {}
+
+  int descriptor_;
+  std::filesystem::path path_;
+};
+
+// Appears at `path` whole, on commit(), or not at all.
+class AtomicFile {
+ public:
+  explicit AtomicFile(const std::filesystem::path& path);
+  ~AtomicFile();
+
+  void write(std::string_view bytes) { file_.write(bytes); }
+  void commit();
+
+ private:
+  static int create_unnamed(const std::filesystem::path& path, const std::filesystem::path& fallback);
+
+  std::filesystem::path temporary_;
+  File file_;
+};
+
+std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+// Creates the folder if need be, and proves that a file can be made in it.
+void ensure_writable_folder(const std::filesystem::path& folder);
+
+}  // namespace opstamp
