@@ -1,1 +1,6 @@
+opstamp_library(sim_test_support SOURCES support.cpp PUBLIC opstamp::sim)
+target_compile_definitions(opstamp_sim_test_support PRIVATE OPSTAMP_SHARED_DIR="${PROJECT_SOURCE_DIR}/shared")
 
+add_executable(sim_speed speed.cpp)
+target_link_libraries(sim_speed PRIVATE opstamp::sim_test_support)
+opstamp_warnings(sim_speed)

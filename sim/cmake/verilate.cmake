@@ -1,0 +1,14 @@
+# cmake -DCOMMAND=verilator;... -DFOLDER=... -P verilate.cmake
+# Runs Verilator into an empty FOLDER, and gathers its many sources, whose names are not known ahead, into
+# fast.cc (run every cycle) and slow.cc (run once). Two files also compile much sooner than twenty.
+
+file(REMOVE_RECURSE ${FOLDER})
+execute_process(COMMAND ${COMMAND} --Mdir ${FOLDER} COMMAND_ERROR_IS_FATAL ANY)
+file(GLOB sources RELATIVE ${FOLDER} ${FOLDER}/*.cpp)
+foreach(source IN LISTS sources)
+  if(source MATCHES "__(Slow|Syms|Trace)")
+    file(APPEND ${FOLDER}/slow.cc "#include \"${source}\"\n")
+  else()
+    file(APPEND ${FOLDER}/fast.cc "#include \"${source}\"\n")
+  endif()
+endforeach()

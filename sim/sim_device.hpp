@@ -1,0 +1,24 @@
+// The Verilator model of a chip, as a Device. docs/model.md describes its timing.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+
+#include "host/model/chip.hpp"
+#include "host/runtime/device.hpp"
+
+namespace opstamp::sim {
+
+struct SimOptions {
+  Chip chip;
+  uint64_t seed = 1;            // of stale memory and of the host link's timing
+  uint64_t start_cycle = 0;     // the first value of now_cycles() and of every wall clock
+  std::filesystem::path waves;  // a VCD file to write, if not empty
+  CoreCoord waves_core;         // the tile that it shows
+};
+
+// Throws Error if the grid is empty or too large, or if the waves cannot be written.
+std::unique_ptr<Device> make_device(const SimOptions& options);
+
+}  // namespace opstamp::sim

@@ -1,0 +1,179 @@
+#include "sim/tile.hpp"
+
+#include <Vtile.h>
+#include <VtileTraced.h>
+#include <VtileTraced___024root.h>
+#include <Vtile___024root.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "opstamp/memory_map.h"
+#include "sim/clocked_model.hpp"
+#include "sim/random.hpp"
+
+namespace opstamp::sim {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "the RTL's words are read as bytes");
+static_assert(kRiscs.size() == OPSTAMP_RISC_COUNT);
+
+constexpr uint64_t kForever = std::numeric_limits<uint64_t>::max();
+
+template <typename Memory>
+std::span<std::byte> bytes_of(Memory& memory) {
+  return std::as_writable_bytes(std::span(memory.m_storage));
+}
+
+template <typename Root>
+std::array<std::span<std::byte>, kRiscs.size()> local_rams(Root& root) {
+  return {bytes_of(root.tile__DOT__g_risc__BRA__0__KET____DOT__u_bus__DOT__local_ram_q),
+          bytes_of(root.tile__DOT__g_risc__BRA__1__KET____DOT__u_bus__DOT__local_ram_q),
+          bytes_of(root.tile__DOT__g_risc__BRA__2__KET____DOT__u_bus__DOT__local_ram_q),
+          bytes_of(root.tile__DOT__g_risc__BRA__3__KET____DOT__u_bus__DOT__local_ram_q),
+          bytes_of(root.tile__DOT__g_risc__BRA__4__KET____DOT__u_bus__DOT__local_ram_q)};
+}
+
+void fill_stale(std::span<std::byte> memory, Random& random) {
+  for (size_t at = 0; at + sizeof(uint64_t) <= memory.size(); at += sizeof(uint64_t)) {
+    const uint64_t bits = random.next();
+    std::memcpy(&memory[at], &bits, sizeof bits);
+  }
+}
+
+template <typename Model>
+class VerilatedTile final : public Tile {
+ public:
+  explicit VerilatedTile(const TileOptions& options)
+      : core_(options.core), skip_sleep_(options.skip_sleep), cycle_(options.start_cycle) {
+    Random random(options.seed);
+    fill_stale(VerilatedTile::l1(), random);
+    for (const auto ram : local_rams(*model_->rootp)) fill_stale(ram, random);
+    model_->core_xy_i = core_.x | core_.y << 8;
+    model_->elapsed_i = 1;
+  }
+
+  void record(const std::filesystem::path& path) { model_.record(path); }
+
+  uint64_t cycle() const override { return cycle_; }
+
+  void run_until(uint64_t cycle) override {
+    while (cycle_ < cycle) {
+      const uint64_t idle = skip_sleep_ || !started_ ? std::min(idle_cycles(), cycle - cycle_) : 0;
+      if (idle == 0) step();
+      cycle_ += idle;
+      skipped_cycles_ += idle;
+    }
+  }
+
+  uint64_t idle_cycles() const override {
+    if (!started_) return kForever;
+    if (!model_->idle_o || model_->external_write_i) return 0;
+    uint64_t cycles = kForever;
+    for (size_t r = 0; r < kRiscs.size(); ++r) {
+      // A timer's last cycle is evaluated, since it may wake a RISC.
+      if (model_->timer_o[r] != 0) cycles = std::min(cycles, model_->timer_o[r] - 1 - skipped_cycles_);
+    }
+    return cycles;
+  }
+
+  std::span<std::byte> l1() override { return bytes_of(model_->rootp->tile__DOT__u_l1__DOT__words_q); }
+
+  void signal_write() override {
+    if (!started_) return;
+    catch_up();
+    model_->external_write_i = 1;
+  }
+
+  void start() override {
+    if (started_) return;
+    started_ = true;
+    skipped_cycles_ = 0;
+    model_->clock_adjust_i += cycle_;
+    model_.reset(cycle_);
+    model_->clock_adjust_i = 0;
+  }
+
+  void shift_clock(int64_t cycles) override { model_->clock_adjust_i += static_cast<uint64_t>(cycles); }
+
+  void observe(RetireObserver* observer) override { observer_ = observer; }
+
+  bool trapped() const override { return started_ && model_->trapped_o != 0; }
+
+  std::vector<HaltedRisc> halt() override {
+    if (!started_) return {};
+    catch_up();
+    model_->halt_i = 1;
+    step();
+    while (!model_->idle_o) step();
+    model_.flush_waves();
+    std::vector<HaltedRisc> halted;
+    for (const Risc risc : kRiscs) {
+      const size_t r = index_of(risc);
+      halted.push_back({core_, risc, model_->pc_o[r], model_->ra_o[r], model_->tp_o[r], std::nullopt});
+      if (has(model_->trapped_o, r))
+        halted.back().trap = Trap{model_->trap_cause_o[r], model_->trap_value_o[r]};
+    }
+    return halted;
+  }
+
+ private:
+  static bool has(unsigned mask, size_t risc) { return (mask >> risc & 1) != 0; }
+
+  void edge_into(uint64_t cycle) {
+    model_.fall(cycle - 1);
+    model_.rise(cycle);
+    model_->clock_adjust_i = 0;
+  }
+
+  // One edge stands for all the cycles that were skipped.
+  void catch_up() {
+    if (skipped_cycles_ == 0) return;
+    model_->elapsed_i = skipped_cycles_;
+    edge_into(cycle_);
+    model_->elapsed_i = 1;
+    skipped_cycles_ = 0;
+  }
+
+  void step() {
+    catch_up();
+    const uint64_t cycle = cycle_++;
+    edge_into(cycle_);
+    model_->external_write_i = 0;
+    for (unsigned readers = model_->clock_read_o; readers != 0; readers &= readers - 1) {
+      clock_read_cycles_[std::countr_zero(readers)] = cycle;
+    }
+    if (observer_ != nullptr) report_retired(cycle);
+  }
+
+  void report_retired(uint64_t cycle) {
+    for (unsigned riscs = model_->retire_valid_o; riscs != 0; riscs &= riscs - 1) {
+      const int r = std::countr_zero(riscs);
+      observer_->retired(core_, kRiscs[r],
+                         {model_->retire_pc_o[r], model_->retire_value_o[r], cycle, clock_read_cycles_[r]});
+    }
+  }
+
+  ClockedModel<Model> model_;
+  CoreCoord core_;
+  bool skip_sleep_;
+  bool started_ = false;
+  uint64_t cycle_;
+  uint64_t skipped_cycles_ = 0;  // of cycle_, those that the RTL has not heard of yet
+  std::array<uint64_t, kRiscs.size()> clock_read_cycles_{};
+  RetireObserver* observer_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Tile> make_tile(const TileOptions& options) {
+  if (options.waves.empty()) return std::make_unique<VerilatedTile<Vtile>>(options);
+  auto tile = std::make_unique<VerilatedTile<VtileTraced>>(options);
+  tile->record(options.waves);
+  return tile;
+}
+
+}  // namespace opstamp::sim

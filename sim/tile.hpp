@@ -1,0 +1,50 @@
+// One tile of the model. Each keeps its own place in time and shares nothing with the others.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/runtime/device.hpp"
+
+namespace opstamp::sim {
+
+struct TileOptions {
+  CoreCoord core;
+  uint64_t seed = 1;  // of the stale contents of its memories
+  uint64_t start_cycle = 0;
+  std::filesystem::path waves;
+  bool skip_sleep = true;  // false evaluates every cycle: slower, with the same results
+};
+
+class Tile {
+ public:
+  virtual ~Tile() = default;
+
+  // The first cycle that has not run yet. The other calls act at its beginning.
+  virtual uint64_t cycle() const = 0;
+  virtual void run_until(uint64_t cycle) = 0;
+
+  // For how many cycles nothing will happen, unless it comes from outside.
+  virtual uint64_t idle_cycles() const = 0;
+
+  // Whoever writes to L1 must call signal_write().
+  virtual std::span<std::byte> l1() = 0;
+  virtual void signal_write() = 0;
+
+  // Does nothing to a tile that has been started before.
+  virtual void start() = 0;
+  virtual void shift_clock(int64_t cycles) = 0;
+  virtual void observe(RetireObserver* observer) = 0;
+  virtual bool trapped() const = 0;
+
+  // Runs until every RISC has stopped and its stores are in L1. Empty if the tile was never started.
+  virtual std::vector<HaltedRisc> halt() = 0;
+};
+
+std::unique_ptr<Tile> make_tile(const TileOptions& options);
+
+}  // namespace opstamp::sim
