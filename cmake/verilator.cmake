@@ -26,8 +26,10 @@ function(opstamp_verilate class)
   cmake_parse_arguments(ARG "TRACE" "TOP" "SOURCES" ${ARGN})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${class})
   set(script ${PROJECT_SOURCE_DIR}/sim/cmake/verilate.cmake)
-  set(command ${VERILATOR_BIN} --cc --prefix ${class} --top-module ${ARG_TOP} -O3 --flatten --output-split 0
-              --x-assign 0 --x-initial 0 --timescale 1ns/100ps -Wno-fatal ${ARG_SOURCES})
+  # -fno-split and -fno-dfg keep work under the conditions that the RTL put it under, which is faster.
+  # Warnings are lint-rtl's job: a newer Verilator's must not stop a user's build.
+  set(command ${VERILATOR_BIN} --cc --prefix ${class} --top-module ${ARG_TOP} -O3 -fno-split -fno-dfg --flatten
+              --output-split 0 --x-assign 0 --x-initial 0 --timescale 1ns/100ps -Wno-fatal ${ARG_SOURCES})
   if(ARG_TRACE)
     list(APPEND command --trace --no-trace-params)
   endif()
@@ -38,7 +40,7 @@ function(opstamp_verilate class)
     COMMENT "Verilating ${class}"
     VERBATIM)
   add_library(opstamp_${class} STATIC ${folder}/fast.cc ${folder}/slow.cc)
-  # In every build type: unoptimised, the model is five times slower.
+  # In every build type, because an unoptimised model is too slow to use.
   set_source_files_properties(${folder}/fast.cc PROPERTIES COMPILE_OPTIONS -O2)
   set_source_files_properties(${folder}/slow.cc PROPERTIES COMPILE_OPTIONS -O1)
   target_include_directories(opstamp_${class} SYSTEM PUBLIC ${folder})

@@ -14,7 +14,7 @@ namespace opstamp::sim {
 template <typename Model>
 class ClockedModel {
  public:
-  ClockedModel() : model_(single_threaded(context_)) {}
+  ClockedModel() : model_(&context_) {}
 
   // Verilator unregisters a model from whichever context is current on this thread.
   ~ClockedModel() { Verilated::threadContextp(&context_); }
@@ -53,13 +53,14 @@ class ClockedModel {
   }
 
  private:
-  // Otherwise each context starts a thread for every processor.
-  static VerilatedContext* single_threaded(VerilatedContext& context) {
-    context.threads(1);
-    return &context;
-  }
+  struct Context : VerilatedContext {
+    // Otherwise each context starts a thread for every processor.
+    Context() { threads(1); }
+    // Otherwise Verilator keeps a pointer to this one.
+    ~Context() { Verilated::threadContextp(Verilated::defaultContextp()); }
+  };
 
-  VerilatedContext context_;
+  Context context_;
   Model model_;
   std::unique_ptr<Waves> waves_;
 };
