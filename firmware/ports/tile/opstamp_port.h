@@ -1,0 +1,27 @@
+// The profiler's port to our tile. Included by <opstamp/profiler.h>.
+#ifndef OPSTAMP_PORT_H
+#define OPSTAMP_PORT_H
+
+#include <opstamp/memory_map.h>
+
+#define OPSTAMP_REGISTER(name) (*(volatile uint32_t*)OPSTAMP_REG_##name)
+
+#define OPSTAMP_PORT_READ_CLOCK(reg) \
+  "lw " reg ", (" OPSTAMP_STRING(OPSTAMP_REG_CLOCK_LOW) " - 0x100000000)(zero)\n"
+
+#include <opstamp/markers_registers.h>
+
+OPSTAMP_INLINE struct opstamp_stream* opstamp_port_stream(void) {
+  return (struct opstamp_stream*)OPSTAMP_PROFILER_STATE_BASE;
+}
+
+OPSTAMP_INLINE uint32_t opstamp_port_clock_low(void) { return OPSTAMP_REGISTER(CLOCK_LOW); }
+OPSTAMP_INLINE uint32_t opstamp_port_clock_high(void) { return OPSTAMP_REGISTER(CLOCK_HIGH); }
+
+OPSTAMP_INLINE void opstamp_port_fence(void) { __asm__ __volatile__("fence" ::: "memory"); }
+
+// To wait: prepare, test the condition, then wait. What happens after the first ends the last at once.
+OPSTAMP_INLINE void opstamp_port_prepare_wait(void) { OPSTAMP_REGISTER(EVENT_CLEAR) = 0; }
+OPSTAMP_INLINE void opstamp_port_wait(void) { __asm__ __volatile__("wfi" ::: "memory"); }
+
+#endif

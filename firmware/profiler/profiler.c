@@ -1,0 +1,202 @@
+// The ring of pages behind the markers. Every step leaves memory in a state that the host can read,
+// because a RISC may be halted between any two instructions.
+#include <opstamp/profiler.h>
+
+#include "gap.h"
+
+// A plain pair of reads tears at the wrap, and a retry would change the timing there.
+OPSTAMP_INLINE uint64_t clock_now(void) {
+  const uint32_t before = opstamp_port_clock_high();
+  const uint32_t low = opstamp_port_clock_low();
+  const uint32_t after = opstamp_port_clock_high();
+  return (uint64_t)(after - ((after - before) & low >> 31)) << 32 | low;
+}
+
+OPSTAMP_INLINE struct opstamp_page* following(const struct opstamp_stream* stream,
+                                              struct opstamp_page* page) {
+  char* next = (char*)page + stream->config.page_bytes;
+  return (struct opstamp_page*)(next == (char*)stream->gaps ? stream->config.buffer : next);
+}
+
+// The sequence number is stored last: until then the host takes the slot for an old page.
+OPSTAMP_INLINE void open_page(struct opstamp_stream* stream, uint32_t flags) {
+  struct opstamp_page* page = stream->page;
+  char* limit = (char*)page + stream->config.page_bytes - OPSTAMP_PAGE_SLACK_BYTES;
+  opstamp_set_cursor((uint32_t*)(page + 1), (uint32_t*)limit);
+  stream->page_flags = flags | OPSTAMP_PAGE_CLOSED;
+  OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_FLAGS, page->extent, flags);
+  OPSTAMP_STORE(OPSTAMP_PROBE_OP_ID, page->op_id, stream->launch.op_id);
+  OPSTAMP_STORE(OPSTAMP_PROBE_IMAGE, page->image, stream->launch.image);
+  page->serial = stream->launch.serial;
+  page->stream = 0;
+  page->trace_id = stream->launch.trace_id;
+  page->replay = stream->launch.replay;
+  page->open_cycle = clock_now();
+  OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_OPEN, page->sequence, ++stream->sequence);
+}
+
+OPSTAMP_INLINE void close_page(struct opstamp_stream* stream, uint32_t flags) {
+  struct opstamp_page* page = stream->page;
+  const uint32_t bytes = (uint32_t)((char*)opstamp_cursor() - (char*)page);
+  page->close_cycle = clock_now();
+  OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_CLOSE, page->extent, stream->page_flags | flags | bytes);
+}
+
+OPSTAMP_INLINE void publish(struct opstamp_stream* stream) {
+  opstamp_port_fence();
+  stream->config.ring->head = ++stream->head;
+  stream->page = following(stream, stream->page);
+}
+
+OPSTAMP_INLINE uint32_t unread(const struct opstamp_stream* stream) {
+  return stream->head - stream->config.ring->tail;
+}
+
+static __attribute__((noinline)) void wait_for_host(const struct opstamp_stream* stream, uint32_t max_unread) {
+  while (opstamp_port_prepare_wait(), unread(stream) > max_unread) opstamp_port_wait();
+}
+
+static void set_gap(struct opstamp_stream* stream, uint32_t gap) {
+  opstamp_port_fence();
+  stream->config.ring->gap = stream->gap = gap;
+  opstamp_port_fence();
+}
+
+// Adds the page at stream->page to the gap. `slot` is its place in the ring.
+static void discard(struct opstamp_stream* stream, uint32_t slot, uint32_t was_published) {
+  const uint32_t spare = stream->gap == 1 ? 2 : 1;
+  struct opstamp_gap* gap = &stream->gaps[spare - 1];
+  const struct opstamp_gap* earlier = stream->gap ? &stream->gaps[stream->gap - 1] : NULL;
+  opstamp_gap_fold(gap, earlier, stream->page, stream->config.page_bytes);
+  if (!earlier) gap->slot = slot;
+  gap->slots += was_published;
+  set_gap(stream, spare);
+}
+
+// The ring is full, or has been during this launch. Returns the next page's flags.
+static __attribute__((noinline)) uint32_t make_room(struct opstamp_stream* stream) {
+  const uint32_t pages = stream->config.pages;
+  if (stream->config.on_full == OPSTAMP_ON_FULL_STALL) {
+    publish(stream);
+    wait_for_host(stream, pages - 1);
+    return OPSTAMP_PAGE_STALLED;
+  }
+  if (stream->config.on_full == OPSTAMP_ON_FULL_OVERWRITE) {
+    // From here to the launch's end the host reads nothing, so that there is only one gap.
+    publish(stream);
+    discard(stream, stream->head - pages, 1);
+    return 0;
+  }
+  discard(stream, stream->head, 0);
+  if (unread(stream) < pages - 1) {
+    opstamp_gap_copy((struct opstamp_gap*)stream->page, &stream->gaps[stream->gap - 1]);
+    publish(stream);
+    set_gap(stream, 0);
+  }
+  return 0;
+}
+
+void opstamp_next_page(void) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  uint32_t flags = 0;
+  close_page(stream, 0);
+  if (__builtin_expect(stream->gap == 0 && unread(stream) < stream->config.pages - 1, 1)) {
+    publish(stream);
+  } else {
+    flags = make_room(stream);
+  }
+  open_page(stream, flags);
+}
+
+void opstamp_init(const struct opstamp_config* config) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  stream->config = *config;
+  stream->page = (struct opstamp_page*)config->buffer;
+  stream->gaps = (struct opstamp_gap*)((char*)config->buffer + (size_t)config->pages * config->page_bytes);
+  stream->head = stream->gap = stream->sequence = 0;
+  for (uint32_t i = 0; i < config->pages; ++i) {
+    stream->page->sequence = 0;
+    stream->page = following(stream, stream->page);
+  }
+  config->ring->head = 0;
+  config->ring->sealed = 0;
+  config->ring->tail = 0;
+  set_gap(stream, 0);
+}
+
+void opstamp_launch_begin(const struct opstamp_launch* launch) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  stream->launch = *launch;
+  // A launch never discards another's pages or gap.
+  if (__builtin_expect(stream->gap != 0 || stream->config.on_full == OPSTAMP_ON_FULL_OVERWRITE, 0)) {
+    wait_for_host(stream, 0);
+    set_gap(stream, 0);
+  } else if (__builtin_expect(unread(stream) >= stream->config.pages, 0)) {
+    wait_for_host(stream, stream->config.pages - 1);
+  }
+  open_page(stream, OPSTAMP_PAGE_FIRST);
+}
+
+void opstamp_launch_end(void) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  close_page(stream, OPSTAMP_PAGE_LAST);
+  stream->config.ring->sealed = stream->head + 1;
+  publish(stream);
+  opstamp_port_fence();
+}
+
+OPSTAMP_INLINE void write_anchor(uint32_t kind) {
+  if (__builtin_expect(opstamp_cursor() >= opstamp_limit(), 0)) opstamp_next_page();
+  uint32_t* record = opstamp_cursor();
+  record[0] = kind;
+  const uint64_t cycle = clock_now();
+  record[1] = (uint32_t)cycle;
+  record[2] = (uint32_t)(cycle >> 32);
+}
+
+void opstamp_kernel_begin(void) {
+  write_anchor(OPSTAMP_KERNEL_BEGIN);
+  OPSTAMP_ADVANCE(OPSTAMP_PROBE_KERNEL_BEGIN, 12);
+}
+
+void opstamp_kernel_end(void) {
+  write_anchor(OPSTAMP_KERNEL_END);
+  OPSTAMP_ADVANCE(OPSTAMP_PROBE_KERNEL_END, 12);
+}
+
+void opstamp_mark_clock(void) {
+  write_anchor(OPSTAMP_CLOCK);
+  opstamp_set_cursor(opstamp_cursor() + 3, opstamp_limit());
+}
+
+void opstamp_sums_reset(struct opstamp_sum* first, const struct opstamp_sum* end) {
+  for (struct opstamp_sum* sum = first; sum < end; ++sum) {
+    sum->total_cycles = 0;
+    sum->count = 0;
+    sum->min_cycles = UINT32_MAX;
+    sum->max_cycles = 0;
+  }
+}
+
+OPSTAMP_INLINE size_t room_bytes(void) {
+  return (size_t)((char*)opstamp_limit() + OPSTAMP_PAGE_SLACK_BYTES - (char*)opstamp_cursor());
+}
+
+void opstamp_sums_flush(const struct opstamp_sum* first, const struct opstamp_sum* end) {
+  // Every policy keeps a launch's last page, so the totals start on one that has room for them.
+  if (room_bytes() < (size_t)(end - first) * sizeof(struct opstamp_total)) opstamp_next_page();
+  for (const struct opstamp_sum* sum = first; sum < end; ++sum) {
+    if (sum->count == 0) continue;
+    if (room_bytes() < sizeof(struct opstamp_total)) opstamp_next_page();
+    struct opstamp_total* total = (struct opstamp_total*)opstamp_cursor();
+    total->kind = OPSTAMP_TOTAL;
+    total->clock_low = opstamp_port_clock_low();
+    OPSTAMP_STORE(OPSTAMP_PROBE_TOTAL_SITE, total->site, opstamp_sum_site(sum));
+    total->count = sum->count;
+    total->total_low_cycles = (uint32_t)sum->total_cycles;
+    total->total_high_cycles = (uint32_t)(sum->total_cycles >> 32);
+    total->min_cycles = sum->min_cycles;
+    total->max_cycles = sum->max_cycles;
+    OPSTAMP_ADVANCE(OPSTAMP_PROBE_TOTAL, sizeof *total);
+  }
+}

@@ -1,0 +1,97 @@
+// The launch protocol: BRISC's loop, and that of the four RISCs under it.
+#include "firmware.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr uint32_t kBrisc = 0;
+constexpr uint32_t kNcrisc = 1;
+constexpr uint32_t kSubordinatesMask = (1U << OPSTAMP_RISC_COUNT) - 2;
+
+void wait_for_subordinates() {
+  for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) {
+    sleep_until([risc] { return mailbox().orders[risc].serial == 0; });
+  }
+}
+
+void report_done(uint32_t risc) {
+  mailbox().orders[risc].serial = 0;
+  wake(1U << kBrisc);
+}
+
+// L1 holds whatever an earlier run left, which could pass for a go word, an order or a page.
+void boot() {
+  volatile Mailbox& box = mailbox();
+  for (uint32_t slot = 0; slot < kLaunchSlots; ++slot) {
+    box.go[slot] = 0;
+    box.launches[slot].op_id = OpId::kUntagged;
+    box.launches[slot].enables = 0;
+    box.launches[slot].flags = 0;
+    box.launches[slot].trace_id = 0;
+    box.launches[slot].replay = 0;
+  }
+  if constexpr (OPSTAMP_PROFILE) {
+    if (box.boot.calibrate != 0) calibrate(box.costs);
+  }
+  for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) box.orders[risc].serial = 1;
+  box.boot.stage = BootConfig::kCleared;
+  wake(kSubordinatesMask);
+  init_profiler(kBrisc);
+  wait_for_subordinates();
+  box.boot.stage = BootConfig::kReady;
+}
+
+void start_subordinates(const Order& order, uint32_t flags) {
+  for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) {
+    const uint32_t error = risc == kNcrisc && (flags & kLaunchMisleadNcrisc) != 0 ? 1 : 0;
+    volatile Order& theirs = mailbox().orders[risc];
+    theirs.op_id = OpId{static_cast<uint32_t>(order.op_id) - error};
+    theirs.message = order.message;
+    theirs.enables = order.enables;
+    theirs.serial = order.serial;
+  }
+  wake(kSubordinatesMask);
+}
+
+[[noreturn]] void brisc_main() {
+  boot();
+  for (uint32_t slot = 0;; slot = (slot + 1) % kLaunchSlots) {
+    volatile uint32_t& go = mailbox().go[slot];
+    volatile LaunchMessage& message = mailbox().launches[slot];
+    uint32_t serial = 0;
+    sleep_until([&] { return (serial = go) != 0; });
+    const Order order{serial, message.op_id, reinterpret_cast<uintptr_t>(&message), message.enables};
+    begin_launch(kBrisc, order);
+    start_subordinates(order, message.flags);
+    run_kernel(kBrisc, order);
+    wait_for_subordinates();
+    end_launch(order);
+    // A go word that overtakes its message then runs no kernel, rather than one that has moved.
+    message.enables = 0;
+    go = 0;
+  }
+}
+
+[[noreturn]] void subordinate_main(uint32_t risc) {
+  sleep_until([] { return mailbox().boot.stage != BootConfig::kReset; });
+  init_profiler(risc);
+  const volatile Order& mine = mailbox().orders[risc];
+  for (;;) {
+    report_done(risc);
+    uint32_t serial = 0;
+    sleep_until([&] { return (serial = mine.serial) != 0; });
+    const Order order{serial, mine.op_id, mine.message, mine.enables};
+    begin_launch(risc, order);
+    run_kernel(risc, order);
+    end_launch(order);
+  }
+}
+
+}  // namespace
+}  // namespace opstamp
+
+extern "C" [[noreturn]] void firmware_main() {
+  const uint32_t risc = OPSTAMP_REGISTER(RISC_INDEX);
+  if (risc == opstamp::kBrisc) opstamp::brisc_main();
+  opstamp::subordinate_main(risc);
+}
