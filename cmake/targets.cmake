@@ -9,6 +9,8 @@ endif()
 function(opstamp_warnings target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
                                            $<$<BOOL:${OPSTAMP_WERROR}>:-Werror>)
+  # GCC 12 finds overlaps in std::string's own code where there are none.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 endfunction()
 
 # opstamp_library(NAME SOURCES ... [PUBLIC ...] [PRIVATE ...]) declares opstamp::NAME.

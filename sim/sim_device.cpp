@@ -70,6 +70,11 @@ class SimDevice final : public Device {
     run_until(now_ + std::min(cycles, ~now_));
   }
 
+  bool asleep_since(uint64_t cycle) const override {
+    return std::ranges::all_of(tiles_,
+                               [&](const auto& tile) { return !tile || tile->asleep_from() <= cycle; });
+  }
+
   void skip_idle(uint64_t max_cycles) override {
     if (!link_.empty()) return;
     for (const auto& tile : tiles_) {
@@ -117,7 +122,7 @@ class SimDevice final : public Device {
       throw Error(
           fmt::format("core ({},{}) is outside the {}x{} grid", core.x, core.y, chip.grid_x, chip.grid_y));
     }
-    return core.y * chip.grid_x + core.x;
+    return opstamp::index_of(core, chip);
   }
 
   // A tile is made when it is first used, so the rest of a large grid costs no memory.

@@ -80,6 +80,8 @@ class VerilatedTile final : public Tile {
     return cycles;
   }
 
+  uint64_t asleep_from() const override { return asleep_from_; }
+
   std::span<std::byte> l1() override { return bytes_of(model_->rootp->tile__DOT__u_l1__DOT__words_q); }
 
   void signal_write() override {
@@ -141,6 +143,7 @@ class VerilatedTile final : public Tile {
   void step() {
     catch_up();
     const uint64_t cycle = cycle_++;
+    asleep_from_ = cycle_;
     edge_into(cycle_);
     model_->external_write_i = 0;
     for (unsigned readers = model_->clock_read_o; readers != 0; readers &= readers - 1) {
@@ -162,6 +165,7 @@ class VerilatedTile final : public Tile {
   bool skip_sleep_;
   bool started_ = false;
   uint64_t cycle_;
+  uint64_t asleep_from_ = 0;
   uint64_t skipped_cycles_ = 0;  // of cycle_, those that the RTL has not heard of yet
   std::array<uint64_t, kRiscs.size()> clock_read_cycles_{};
   RetireObserver* observer_ = nullptr;

@@ -31,6 +31,9 @@ class Tile {
   // For how many cycles nothing will happen, unless it comes from outside.
   virtual uint64_t idle_cycles() const = 0;
 
+  // The first cycle after the last one that was evaluated.
+  virtual uint64_t asleep_from() const = 0;
+
   // Whoever writes to L1 must call signal_write().
   virtual std::span<std::byte> l1() = 0;
   virtual void signal_write() = 0;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace opstamp {
 
@@ -44,6 +45,7 @@ struct RiscAddress {
 
 inline constexpr uint32_t kMaxGridSide = 8;
 inline constexpr uint32_t kMaxDevices = 32;
+inline constexpr uint32_t kMaxClockMhz = 100000;
 
 struct Chip {
   std::string arch = "opstamp";
@@ -51,5 +53,16 @@ struct Chip {
   uint32_t grid_y = 2;
   uint32_t clock_mhz = 1000;
 };
+
+// In row-major order.
+inline std::vector<CoreCoord> cores_of(const Chip& chip) {
+  std::vector<CoreCoord> cores;
+  for (uint16_t y = 0; y < chip.grid_y; ++y) {
+    for (uint16_t x = 0; x < chip.grid_x; ++x) cores.push_back({x, y});
+  }
+  return cores;
+}
+
+inline size_t index_of(CoreCoord core, const Chip& chip) { return size_t{core.y} * chip.grid_x + core.x; }
 
 }  // namespace opstamp

@@ -1,7 +1,6 @@
 #include "host/model/elf_file.hpp"
 
 #include <elfutils/libdw.h>
-#include <fmt/core.h>
 #include <gelf.h>
 
 #include <algorithm>
@@ -40,7 +39,7 @@ void read_symbols(Elf* elf, Elf_Scn* table, size_t names, std::vector<ElfSymbol>
   for (int i = 0; data != nullptr && gelf_getsym(data, i, &symbol) != nullptr; ++i) {
     const char* name = elf_strptr(elf, names, symbol.st_name);
     if (name == nullptr || *name == '\0' || symbol.st_shndx == SHN_UNDEF) continue;
-    symbols.push_back({name, symbol.st_value, GELF_ST_TYPE(symbol.st_info) == STT_FUNC});
+    symbols.push_back({name, symbol.st_value, GELF_ST_TYPE(symbol.st_info) == STT_FUNC, symbol.st_size});
   }
 }
 
@@ -107,11 +106,7 @@ ElfFile parse(std::string& file) {
 
 ElfFile ElfFile::read(const std::filesystem::path& path) {
   std::string file = read_file(path, kMaxElfBytes);
-  try {
-    return parse(file);
-  } catch (const Error& error) {
-    throw Error(fmt::format("{}: {}", path.string(), error.what()));
-  }
+  return at_place(path.string(), [&] { return parse(file); });
 }
 
 const ElfSection* ElfFile::section(std::string_view name) const {

@@ -27,6 +27,7 @@ struct ElfSymbol {
   std::string name;
   uint64_t address = 0;
   bool is_function = false;
+  uint64_t bytes = 0;
 };
 
 struct SourceLine {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
 namespace opstamp {
 
@@ -10,5 +11,15 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+// Calls `action`, and puts `place` in front of any Error that it throws.
+template <typename Action>
+auto at_place(const std::string& place, Action action) {
+  try {
+    return action();
+  } catch (const Error& error) {
+    throw Error(place + ": " + error.what());
+  }
+}
 
 }  // namespace opstamp

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 #include <utility>
 
@@ -86,6 +87,19 @@ void AtomicFile::commit() {
       ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
       ::access(temporary_.c_str(), F_OK) == 0;
   if (!named || ::rename(temporary_.c_str(), file_.path_.c_str()) != 0) fail(file_.path_, "write");
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  std::error_code ignored;
+  fs::create_directories(parent, ignored);
+  std::string name = (parent / "opstamp-XXXXXX").string();
+  if (::mkdtemp(name.data()) == nullptr) fail(parent, "write in the folder");
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
 }
 
 std::string read_file(const fs::path& path, uint64_t max_bytes) {

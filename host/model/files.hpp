@@ -46,6 +46,21 @@ class AtomicFile {
   File file_;
 };
 
+// A new folder inside `parent`, which is created if need be. It goes with all that it holds.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "host/model/chip.hpp"
+#include "host/model/run.hpp"
 
 namespace opstamp {
 
@@ -15,11 +15,6 @@ struct ReadRequest {
   CoreCoord core;
   uint32_t address = 0;
   std::span<std::byte> into;
-};
-
-struct Trap {
-  uint32_t cause = 0;  // as in mcause
-  uint32_t value = 0;  // as in mtval
 };
 
 struct HaltedRisc {
@@ -73,6 +68,9 @@ class Device {
   virtual void start(CoreCoord core) = 0;
 
   virtual void wait(uint64_t cycles) = 0;
+
+  // Whether it is certain that no RISC has run since `cycle`.
+  virtual bool asleep_since(uint64_t /*cycle*/) const { return false; }
 
   // Lets up to `max_cycles` pass for as long as every RISC sleeps and nothing is on its way to one.
   virtual void skip_idle(uint64_t /*max_cycles*/) {}

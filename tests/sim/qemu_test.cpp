@@ -28,7 +28,7 @@ constexpr std::string_view kQemuEnding = R"(
 
 // QEMU's empty machine has RAM from address 0, so the program lies where L1 does.
 std::vector<uint32_t> signature_on_qemu(const RandomProgram& program) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   const size_t bytes = 4 * program.signature_words;
   assemble_to(folder / "program.elf",
               program.source + fmt::format(kQemuEnding, bytes, (folder / "signature").string()));

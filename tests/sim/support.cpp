@@ -10,17 +10,6 @@
 
 namespace opstamp::sim {
 
-ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "opstamp-sim-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot create " + name);
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
 void run_command(const std::string& command) {
   if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
 }
@@ -43,7 +32,7 @@ _start:
 }
 
 ElfFile assemble(std::string_view source, const BuildOptions& options) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   assemble_to(folder / "program.elf", source, options);
   return ElfFile::read(folder / "program.elf");
 }

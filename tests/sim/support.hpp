@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "host/model/elf_file.hpp"
+#include "host/model/files.hpp"
 #include "opstamp/memory_map.h"
 #include "sim/sim_device.hpp"
 
@@ -18,19 +19,6 @@ namespace opstamp::sim {
 // A place in L1 that no test program's code reaches. Programs know it as DATA.
 inline constexpr uint32_t kData = OPSTAMP_MAILBOX_BASE;
 inline constexpr CoreCoord kOrigin{0, 0};
-
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 struct BuildOptions {
   uint32_t address = OPSTAMP_L1_BASE;

@@ -17,7 +17,7 @@ constexpr std::string_view kProgram =
 constexpr const char* kValueInVcd = "\nb10100101101001011010010110100101 ";
 
 TEST(Waves, ShowATileWithoutChangingItsTiming) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   const Bench plain(kProgram, {.start_cycle = 5000});
   plain.device->wait(100);
   {
@@ -33,7 +33,7 @@ TEST(Waves, ShowATileWithoutChangingItsTiming) {
 }
 
 TEST(Waves, ShowOnlyTheChosenTile) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   Bench(kProgram, {.waves = folder / "tile.vcd", .waves_core = {1, 1}}).device->wait(100);
   const std::string vcd = read_file(folder / "tile.vcd", kMaxVcdBytes);
   EXPECT_THAT(vcd, HasSubstr("$enddefinitions"));
@@ -41,13 +41,13 @@ TEST(Waves, ShowOnlyTheChosenTile) {
 }
 
 TEST(Waves, ShowABareProgram) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   EXPECT_EQ(exec(assemble(kProgram), {.waves = folder / "bare.vcd"}).tohost, 0xA5A5A5A5);
   EXPECT_THAT(read_file(folder / "bare.vcd", kMaxVcdBytes), HasSubstr(kValueInVcd));
 }
 
 TEST(Waves, ThatCannotBeWrittenAreAnError) {
-  const ScratchFolder folder;
+  const TemporaryFolder folder;
   EXPECT_THAT([&] { make_device({.waves = folder / "missing/tile.vcd"}); },
               ThrowsMessage<Error>(HasSubstr("missing/tile.vcd")));
   EXPECT_THAT([&] { make_device({.waves = folder / "tile.fst"}); },

@@ -1,0 +1,97 @@
+#include "host/capture/capture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "host/model/error.hpp"
+#include "host/model/files.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kFlushBytes = 64 << 10;
+
+void check_range(uint64_t value, uint64_t least, uint64_t most, std::string_view what) {
+  if (value < least || value > most) {
+    throw Error(fmt::format("{} is {}, outside the limits of {} to {}", what, value, least, most));
+  }
+}
+
+void check(const CoreCoord& core) {
+  check_range(std::max(core.x, core.y), 0, kMaxGridSide - 1, "a core's place");
+}
+
+void check(const RiscAddress& where) {
+  check_range(where.device, 0, kMaxDevices - 1, "a device's number");
+  check(where.core);
+}
+
+void check(const RunInfo& run) {
+  check_range(run.devices, 1, kMaxDevices, "the number of devices");
+  check_range(run.chip.grid_x, 1, kMaxGridSide, "the grid's width");
+  check_range(run.chip.grid_y, 1, kMaxGridSide, "the grid's height");
+  check_range(run.chip.clock_mhz, 1, kMaxClockMhz, "the clock in MHz");
+}
+
+void check(const Image& image) {
+  if (!std::ranges::is_sorted(image.sites, {}, &ImageSite::address))
+    throw Error("the sites are out of order");
+}
+
+void check(const Launch& launch) {
+  check_range(launch.cores.size(), 0, kMaxGridSide * kMaxGridSide, "the number of cores");
+  for (const CoreCoord& core : launch.cores) check(core);
+}
+
+void check(const LaunchEnd& end) {
+  check(RiscAddress{end.device});
+  for (const TracedRun& run : end.traced) check(run.where);
+  for (const Stop& stop : end.stops) check(stop.where);
+}
+
+void check(const PageBatch& batch) { check(batch.where); }
+void check(const WitnessBatch& batch) { check(batch.where); }
+void check(const Signpost& /*unlimited*/) {}
+void check(const RunEnd& /*unlimited*/) {}
+
+}  // namespace
+
+ByteSink file_sink(const std::filesystem::path& path) {
+  return [file = std::make_shared<File>(File::create(path))](std::string_view bytes) { file->write(bytes); };
+}
+
+ByteSource file_source(const std::filesystem::path& path) {
+  return [file = std::make_shared<File>(File::open(path))](std::span<char> into) { return file->read(into); };
+}
+
+CaptureWriter::CaptureWriter(ByteSink sink) : sink_(std::move(sink)) { append_capture_header(pending_); }
+
+void CaptureWriter::write(const Record& record) {
+  append_chunk(pending_, kind_of(record), chunks_, encode(record));
+  ++chunks_;
+  if (pending_.size() >= kFlushBytes) flush();
+}
+
+void CaptureWriter::flush() { sink_(std::exchange(pending_, {})); }
+
+std::optional<std::variant<Record, Damage>> CaptureReader::next() {
+  while (auto item = chunks_.next()) {
+    const Chunk* chunk = std::get_if<Chunk>(&*item);
+    if (chunk == nullptr) return std::get<Damage>(std::move(*item));
+    try {
+      std::optional<Record> record = decode_record(chunk->kind, chunk->payload);
+      if (!record) continue;
+      std::visit([](const auto& value) { check(value); }, *record);
+      return std::move(*record);
+    } catch (const Error& error) {
+      return Damage{chunk->offset, kChunkHeaderBytes + chunk->payload.size(),
+                    fmt::format("a chunk is malformed: {}", error.what())};
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace opstamp

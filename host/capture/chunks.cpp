@@ -1,0 +1,165 @@
+#include "host/capture/chunks.hpp"
+
+#include <fmt/core.h>
+#include <opstamp/format.h>
+#include <xxhash.h>
+
+#include <bit>
+#include <cstring>
+#include <utility>
+
+#include "host/model/error.hpp"
+#include "host/model/text.hpp"
+
+namespace opstamp {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "captures and device memory are read in place");
+
+constexpr std::string_view kSync = "\xC7OPC";
+constexpr size_t kReadBytes = 256 << 10;
+
+template <typename T>
+void append(std::string& out, T value) {
+  out.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+template <typename T>
+T load(std::string_view bytes, size_t offset) {
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+}  // namespace
+
+void append_capture_header(std::string& out) {
+  out += kCaptureMagic;
+  append<uint32_t>(out, OPSTAMP_FORMAT_VERSION);
+}
+
+// The header has a checksum of its own, so a damaged length is never believed.
+void append_chunk(std::string& out, uint32_t kind, uint32_t index, std::string_view payload) {
+  if (payload.size() > kMaxChunkBytes) {
+    throw Error(fmt::format("a record of {} is over the capture's limit of {}",
+                            counted(payload.size(), "byte"), grouped(kMaxChunkBytes)));
+  }
+  const size_t start = out.size();
+  out += kSync;
+  append(out, kind);
+  append(out, index);
+  append<uint32_t>(out, payload.size());
+  append(out, checksum(payload));
+  append<uint32_t>(out, checksum(std::string_view(out).substr(start)));
+  out += payload;
+}
+
+ByteSource source_of(std::string_view bytes) {
+  return [bytes](std::span<char> into) mutable {
+    const size_t count = bytes.copy(into.data(), into.size());
+    bytes.remove_prefix(count);
+    return count;
+  };
+}
+
+struct ChunkReader::Header {
+  uint32_t kind;
+  uint32_t index;
+  uint32_t bytes;
+  uint64_t checksum;
+};
+
+ChunkReader::ChunkReader(ByteSource source, const std::string& name) : source_(std::move(source)) {
+  const std::string header(peek(kCaptureHeaderBytes));
+  if (header.empty()) throw Error(name + ": the file is empty");
+  const bool has_magic = kCaptureMagic.starts_with(std::string_view(header).substr(0, kCaptureMagic.size()));
+  if (has_magic && header.size() < kCaptureHeaderBytes)
+    throw Error(name + ": the capture is cut short in its header");
+  consume(header.size());
+  if (!has_magic && !peek_header()) throw Error(name + ": this is not an opstamp capture");
+  const auto version = load<uint32_t>(header, kCaptureMagic.size());
+  if (has_magic && version > OPSTAMP_FORMAT_VERSION) {
+    throw Error(
+        fmt::format("{}: the capture has format version {}, and this opstamp reads up to version {}; "
+                    "use a newer opstamp",
+                    name, version, OPSTAMP_FORMAT_VERSION));
+  }
+  if (!has_magic || version == 0) header_damage_ = {0, kCaptureHeaderBytes, "the file's header is damaged"};
+}
+
+std::string_view ChunkReader::peek(size_t bytes) {
+  while (window_.size() - start_ < bytes && !source_is_spent_) {
+    window_.erase(0, std::exchange(start_, 0));
+    const size_t size = window_.size();
+    window_.resize(size + kReadBytes);
+    const size_t count = source_(std::span(window_).subspan(size));
+    window_.resize(size + count);
+    source_is_spent_ = count < kReadBytes;
+  }
+  return std::string_view(window_).substr(start_, bytes);
+}
+
+void ChunkReader::consume(size_t bytes) {
+  start_ += bytes;
+  offset_ += bytes;
+}
+
+std::optional<ChunkReader::Header> ChunkReader::peek_header() {
+  const std::string_view bytes = peek(kChunkHeaderBytes);
+  if (bytes.size() < kChunkHeaderBytes || !bytes.starts_with(kSync)) return std::nullopt;
+  if (load<uint32_t>(bytes, 24) != static_cast<uint32_t>(checksum(bytes.substr(0, 24)))) return std::nullopt;
+  return Header{load<uint32_t>(bytes, 4), load<uint32_t>(bytes, 8), load<uint32_t>(bytes, 12),
+                load<uint64_t>(bytes, 16)};
+}
+
+Damage ChunkReader::resynchronise() {
+  const uint64_t start = offset_;
+  do {
+    consume(1);
+    const std::string_view ahead = peek(kReadBytes / 2);
+    consume(std::min(ahead.find(kSync.front()), ahead.size()));
+  } while (!peek(1).empty() && !peek_header());
+  next_index_.reset();
+  return {start, offset_ - start, "no chunk starts here"};
+}
+
+std::optional<std::variant<Chunk, Damage>> ChunkReader::next() {
+  if (header_damage_) return *std::exchange(header_damage_, std::nullopt);
+  const uint64_t start = offset_;
+  const std::optional<Header> header = peek_header();
+  if (!header && peek(kChunkHeaderBytes).size() == kChunkHeaderBytes) return resynchronise();
+  if (header && header->bytes > kMaxChunkBytes) {
+    Damage damage = resynchronise();
+    damage.cause = fmt::format("a chunk claims {}, over the limit of {}", counted(header->bytes, "byte"),
+                               grouped(kMaxChunkBytes));
+    return damage;
+  }
+  if (header && next_index_ && header->index > *next_index_) {
+    const uint32_t missing = header->index - *std::exchange(next_index_, std::nullopt);
+    return Damage{start, 0, fmt::format("{} should be here", counted(missing, "more chunk"))};
+  }
+  const size_t wanted = kChunkHeaderBytes + (header ? header->bytes : 0);
+  const std::string_view bytes = peek(wanted);
+  if (bytes.empty()) return std::nullopt;
+  if (bytes.size() < wanted) {
+    consume(bytes.size());
+    return Damage{start, bytes.size(), "the file ends inside a chunk", true};
+  }
+  const std::string_view payload = bytes.substr(kChunkHeaderBytes);
+  if (checksum(payload) != header->checksum) {
+    // If bytes were taken out or put in, the next chunk is not where this one's length says.
+    Damage damage = resynchronise();
+    damage.cause = "a chunk's checksum is wrong";
+    return damage;
+  }
+  consume(wanted);
+  if (last_index_ && header->index <= *last_index_)
+    return Damage{start, wanted, "a chunk is repeated or out of order"};
+  last_index_ = header->index;
+  next_index_ = header->index + 1;
+  return Chunk{header->kind, start, payload};
+}
+
+}  // namespace opstamp

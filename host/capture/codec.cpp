@@ -1,0 +1,144 @@
+#include "host/capture/codec.hpp"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <limits>
+#include <protozero/pbf_reader.hpp>
+#include <protozero/pbf_writer.hpp>
+
+#include "host/capture/schema.hpp"
+#include "host/model/error.hpp"
+
+namespace opstamp {
+namespace {
+
+using protozero::pbf_reader;
+using protozero::pbf_wire_type;
+using protozero::pbf_writer;
+
+template <typename T>
+concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
+template <typename T>
+concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
+template <typename T>
+concept List = std::same_as<T, std::vector<typename T::value_type>>;
+template <typename T>
+concept PackedList = List<T> && schema::Packed<typename T::value_type>;
+
+template <typename T>
+void put(pbf_writer& out, uint32_t number, const T& value) {
+  if constexpr (Number<T>) {
+    out.add_uint64(number, static_cast<uint64_t>(value));
+  } else if constexpr (std::same_as<T, std::string>) {
+    out.add_string(number, value);
+  } else if constexpr (Optional<T>) {
+    if (value) put(out, number, *value);
+  } else if constexpr (PackedList<T>) {
+    out.add_bytes(number, value.empty() ? "" : reinterpret_cast<const char*>(value.data()),
+                  value.size() * sizeof(typename T::value_type));
+  } else if constexpr (List<T>) {
+    if (value.size() > kMaxListEntries) {
+      throw Error(
+          fmt::format("a list of {} is over the capture's limit of {}", value.size(), kMaxListEntries));
+    }
+    for (const auto& entry : value) put(out, number, entry);
+  } else {
+    pbf_writer inner(out, number);
+    schema::fields(value, [&](uint32_t field, const auto& member) { put(inner, field, member); });
+  }
+}
+
+void require(bool condition, const char* otherwise) {
+  if (!condition) throw Error(otherwise);
+}
+
+template <Number T>
+T get_number(pbf_reader& in) {
+  require(in.wire_type() == pbf_wire_type::varint, "a field has the wrong type");
+  const uint64_t number = in.get_uint64();
+  if constexpr (std::is_enum_v<T>) {
+    require(number <= schema::max_of(T{}), "a number is out of range");
+  } else {
+    require(number <= std::numeric_limits<T>::max(), "a number is out of range");
+  }
+  return static_cast<T>(number);
+}
+
+protozero::data_view get_bytes(pbf_reader& in) {
+  require(in.wire_type() == pbf_wire_type::length_delimited, "a field has the wrong type");
+  return in.get_view();
+}
+
+template <typename T>
+void get_fields(pbf_reader in, T& record);
+
+template <typename T>
+void get(pbf_reader& in, T& value) {
+  if constexpr (Number<T>) {
+    value = get_number<T>(in);
+  } else if constexpr (std::same_as<T, std::string>) {
+    value = get_bytes(in).to_string();
+  } else if constexpr (Optional<T>) {
+    get(in, value.emplace());
+  } else if constexpr (PackedList<T>) {
+    const protozero::data_view bytes = get_bytes(in);
+    require(bytes.size() % sizeof(typename T::value_type) == 0, "a list has a part of an entry");
+    value.resize(bytes.size() / sizeof(typename T::value_type));
+    if (!value.empty()) std::memcpy(static_cast<void*>(value.data()), bytes.data(), bytes.size());
+  } else if constexpr (List<T>) {
+    require(value.size() < kMaxListEntries, "a list is over the limit");
+    get(in, value.emplace_back());
+  } else {
+    get_fields(pbf_reader(get_bytes(in)), value);
+  }
+}
+
+template <typename T>
+void get_fields(pbf_reader in, T& record) {
+  while (in.next()) {
+    const uint32_t tag = in.tag();
+    bool is_known = false;
+    schema::fields(record, [&](uint32_t number, auto& member) {
+      if (number != tag) return;
+      get(in, member);
+      is_known = true;
+    });
+    if (!is_known) in.skip();
+  }
+}
+
+template <size_t kIndex = 0>
+std::optional<Record> get_record(uint32_t kind, std::string_view payload) {
+  if constexpr (kIndex == std::variant_size_v<Record>) {
+    return std::nullopt;
+  } else {
+    if (kind != kIndex + 1) return get_record<kIndex + 1>(kind, payload);
+    std::variant_alternative_t<kIndex, Record> record;
+    get_fields(pbf_reader(payload.data(), payload.size()), record);
+    return record;
+  }
+}
+
+}  // namespace
+
+std::string encode(const Record& record) {
+  std::string payload;
+  pbf_writer out(payload);
+  std::visit(
+      [&](const auto& value) {
+        schema::fields(value, [&](uint32_t number, const auto& member) { put(out, number, member); });
+      },
+      record);
+  return payload;
+}
+
+std::optional<Record> decode_record(uint32_t kind, std::string_view payload) {
+  try {
+    return get_record(kind, payload);
+  } catch (const protozero::exception& error) {
+    throw Error(error.what());
+  }
+}
+
+}  // namespace opstamp

@@ -1,0 +1,27 @@
+// Records to chunk payloads, and back.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "host/model/run.hpp"
+
+namespace opstamp {
+
+// A chunk's kind is its record's place in this list, from 1. Add new ones at the end.
+using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, WitnessBatch, LaunchEnd, RunEnd>;
+
+// The most entries of any list in one record, but for lists of numbers.
+inline constexpr size_t kMaxListEntries = 1 << 17;
+
+inline uint32_t kind_of(const Record& record) { return record.index() + 1; }
+
+std::string encode(const Record& record);
+
+// Returns nothing for a kind that this version does not know. Throws Error if the payload is malformed
+// or passes a limit.
+std::optional<Record> decode_record(uint32_t kind, std::string_view payload);
+
+}  // namespace opstamp

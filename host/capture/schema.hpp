@@ -1,0 +1,75 @@
+// The protobuf field numbers of everything in a capture. A number, once released, keeps its meaning.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "host/model/run.hpp"
+
+namespace opstamp::schema {
+
+template <typename T, typename Wanted>
+concept Is = std::same_as<std::remove_const_t<T>, Wanted>;
+
+// Each overload calls field(number, member) for the members of one type.
+// clang-format off
+void fields(Is<CoreCoord> auto& r, auto&& field) { field(1, r.x); field(2, r.y); }
+void fields(Is<RiscAddress> auto& r, auto&& field) { field(1, r.device); field(2, r.core); field(3, r.risc); }
+void fields(Is<Interval> auto& r, auto&& field) { field(1, r.begin_cycle); field(2, r.end_cycle); }
+void fields(Is<Trap> auto& r, auto&& field) { field(1, r.cause); field(2, r.value); }
+void fields(Is<Signpost> auto& r, auto&& field) { field(1, r.name); field(2, r.host_ns); }
+void fields(Is<WitnessBatch> auto& r, auto&& field) { field(1, r.where); field(2, r.markers); }
+void fields(Is<RunEnd> auto& r, auto&& field) { field(1, r.outcome); }
+
+void fields(Is<Chip> auto& r, auto&& field) {
+  field(1, r.arch); field(2, r.grid_x); field(3, r.grid_y); field(4, r.clock_mhz);
+}
+void fields(Is<ProfilerOptions> auto& r, auto&& field) {
+  field(1, r.buffer_bytes); field(2, r.on_full); field(3, r.drain); field(4, r.drain_interval_cycles);
+}
+void fields(Is<MarkerCosts> auto& r, auto&& field) {
+  field(1, r.zone_cycles); field(2, r.event_cycles); field(3, r.data_cycles); field(4, r.sum_cycles);
+  field(5, r.turn_cycles); field(6, r.empty_zone_cycles); field(7, r.empty_sum_cycles);
+  field(8, r.empty_kernel_cycles);
+}
+void fields(Is<RunInfo> auto& r, auto&& field) {
+  field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);
+  field(6, r.costs);
+}
+void fields(Is<ImageSite> auto& r, auto&& field) {
+  field(1, r.address); field(2, r.name); field(3, r.file); field(4, r.line);
+}
+void fields(Is<Image> auto& r, auto&& field) {
+  field(1, r.id); field(2, r.name); field(3, r.bytes); field(4, r.sites);
+}
+void fields(Is<Launch> auto& r, auto&& field) {
+  field(1, r.serial); field(2, r.op_id); field(3, r.name); field(4, r.cores); field(5, r.images);
+}
+void fields(Is<TracedRun> auto& r, auto&& field) {
+  field(1, r.where); field(2, r.serial); field(3, r.firmware); field(4, r.kernel);
+}
+void fields(Is<Stop> auto& r, auto&& field) {
+  field(1, r.where); field(2, r.pc); field(3, r.function); field(4, r.file); field(5, r.line); field(6, r.trap);
+}
+void fields(Is<LaunchEnd> auto& r, auto&& field) {
+  field(1, r.serial); field(2, r.device); field(3, r.outcome); field(4, r.sent_cycle); field(5, r.done_cycle);
+  field(6, r.flush_cycles); field(7, r.host_start_ns); field(8, r.host_end_ns); field(9, r.traced);
+  field(10, r.stops);
+}
+void fields(Is<PageBatch> auto& r, auto&& field) {
+  field(1, r.where); field(2, r.depth); field(3, r.open_zones); field(4, r.pages);
+}
+// clang-format on
+
+// Vectors of these are stored as one run of little-endian bytes.
+template <typename T>
+concept Packed = std::same_as<T, uint32_t> || std::same_as<T, uint64_t> || std::same_as<T, Witnessed>;
+
+// The largest value of each enum that has one.
+constexpr uint64_t max_of(OpId /*unused*/) { return UINT32_MAX; }
+constexpr uint64_t max_of(Risc /*unused*/) { return kRiscs.size() - 1; }
+constexpr uint64_t max_of(OnFull /*unused*/) { return kOnFullNames.size() - 1; }
+constexpr uint64_t max_of(Drain /*unused*/) { return kDrainNames.size() - 1; }
+constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kInterrupted); }
+
+}  // namespace opstamp::schema

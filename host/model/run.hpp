@@ -1,0 +1,158 @@
+// What the host records about a run. A capture file is a sequence of these.
+#pragma once
+
+#include <cstdint>
+#include <opstamp/launch.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/model/chip.hpp"
+#include "host/model/profiler_options.hpp"
+
+namespace opstamp {
+
+constexpr uint32_t value_of(OpId id) { return static_cast<uint32_t>(id); }
+
+struct RunInfo {
+  Chip chip;
+  uint32_t devices = 1;
+  ProfilerOptions profiler;
+  bool profiled = true;  // false if the markers were compiled out
+  bool audited = false;
+  MarkerCosts costs;
+};
+
+struct ImageSite {
+  uint32_t address = 0;
+  std::string name;
+  std::string file;
+  uint32_t line = 0;
+};
+
+// The symbols of one kernel.
+struct Image {
+  uint32_t id = 0;  // from 1
+  std::string name;
+  uint32_t bytes = 0;            // of L1
+  std::vector<ImageSite> sites;  // by rising address
+};
+
+// One program, sent to every device.
+struct Launch {
+  uint32_t serial = 0;
+  OpId op_id = OpId::kUntagged;
+  std::string name;
+  std::vector<CoreCoord> cores;
+  std::vector<uint32_t> images;  // for each RISC; 0 where it has no kernel
+};
+
+struct Signpost {
+  std::string name;
+  uint64_t host_ns = 0;
+};
+
+struct Interval {
+  std::optional<uint64_t> begin_cycle;
+  std::optional<uint64_t> end_cycle;
+};
+
+// A RISC's part in a launch as the retire trace showed it, for runs without markers.
+struct TracedRun {
+  RiscAddress where;
+  uint32_t serial = 0;
+  Interval firmware;
+  Interval kernel;
+};
+
+inline constexpr uint32_t kEcallCause = 11;
+
+struct Trap {
+  uint32_t cause = 0;  // as in mcause
+  uint32_t value = 0;  // as in mtval
+};
+
+// Where a RISC was when the host halted it.
+struct Stop {
+  RiscAddress where;
+  uint32_t pc = 0;
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  std::optional<Trap> trap;
+};
+
+enum class Outcome : uint8_t { kDone, kHung, kTrapped, kInterrupted };
+
+// Follows the last of a launch's pages from one device.
+struct LaunchEnd {
+  uint32_t serial = 0;
+  uint16_t device = 0;
+  Outcome outcome = Outcome::kDone;
+  // By the host's count, so every true marker of the launch lies between these two.
+  uint64_t sent_cycle = 0;
+  uint64_t done_cycle = 0;
+  uint64_t flush_cycles = 0;  // that the host then spent on reading markers
+  uint64_t host_start_ns = 0;
+  uint64_t host_end_ns = 0;
+  std::vector<TracedRun> traced;
+  std::vector<Stop> stops;
+};
+
+// An opstamp_page and its records, or an opstamp_gap, as it was read from the device.
+using PageWords = std::vector<uint32_t>;
+
+// Names a begin by its page's sequence number and its place in the page.
+constexpr uint64_t begin_position(uint32_t sequence, size_t index) {
+  return uint64_t{sequence} << 16 | index;
+}
+
+// Successive pages of one RISC.
+struct PageBatch {
+  RiscAddress where;
+  // The zones open before the first page, so that pairing can resume here after damage: how many, and
+  // the begin_position() of the outermost.
+  uint32_t depth = 0;
+  std::vector<uint64_t> open_zones;
+  std::vector<PageWords> pages;  // an empty one stands for pages that the ring's state gave no way to find
+};
+
+// A marker as the retire trace showed it.
+struct Witnessed {
+  enum Type : uint32_t {
+    kFirmwareBegin,
+    kFirmwareEnd,
+    kKernelBegin,
+    kKernelEnd,
+    kStallBegin,
+    kStallEnd,
+    kBegin,
+    kEnd,
+    kEvent,
+    kData,
+    kTotal,
+  };
+  uint64_t cycle = 0;
+  uint64_t value = 0;
+  uint32_t type = kBegin;
+  OpId op_id = OpId::kUntagged;
+  uint32_t image = 0;
+  uint32_t site = 0;
+  uint32_t count = 0;
+  uint32_t min_cycles = 0;
+  uint32_t max_cycles = 0;
+  uint32_t reserved = 0;
+};
+OPSTAMP_STATIC_ASSERT(sizeof(Witnessed) == 48);
+
+// Comes before the pages that hold the same markers.
+struct WitnessBatch {
+  RiscAddress where;
+  std::vector<Witnessed> markers;
+};
+
+struct RunEnd {
+  Outcome outcome = Outcome::kDone;
+};
+
+}  // namespace opstamp

@@ -1,0 +1,97 @@
+#include "host/model/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+#include <vector>
+
+namespace opstamp {
+namespace {
+
+// Levenshtein's, ignoring case.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 0; i < b.size(); ++i) {
+      const size_t replaced = diagonal + (std::tolower(letter) == std::tolower(b[i]) ? 0 : 1);
+      diagonal = row[i + 1];
+      row[i + 1] = std::min({replaced, row[i] + 1, diagonal + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string grouped(uint64_t number) {
+  std::string digits = std::to_string(number);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+std::string counted(uint64_t number, std::string_view noun) {
+  const std::string_view plural = noun.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : plural);
+}
+
+std::string printable(std::string_view text) {
+  std::string out;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (letter == '\n') {
+      out += "\\n";
+    } else if (letter == '\t') {
+      out += "\\t";
+    } else if (code < ' ' || code == 0x7F) {
+      out += fmt::format("\\x{:02x}", code);
+    } else {
+      out += letter;
+    }
+  }
+  return out;
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
+  const auto distance = [&](std::string_view other) {
+    return word.size() >= 3 && other.starts_with(word) ? 1 : edit_distance(word, other);
+  };
+  const auto nearest = std::ranges::min_element(known, {}, distance);
+  if (nearest == known.end()) return "";
+  if (distance(*nearest) <= std::min<size_t>(2, word.size() / 2)) {
+    return fmt::format("; did you mean \"{}\"?", *nearest);
+  }
+  return fmt::format("; the choices are {}", fmt::join(known, ", "));
+}
+
+std::string describe_place(const Stop& stop) {
+  std::string text = fmt::format("pc {:#010x}", stop.pc);
+  if (!stop.function.empty()) text += " in " + stop.function;
+  if (!stop.file.empty()) text += fmt::format(" at {}:{}", stop.file, stop.line);
+  return text;
+}
+
+std::string describe(const Trap& trap) {
+  switch (trap.cause) {
+    case 0: return fmt::format("jump to the misaligned address {:#010x}", trap.value);
+    case 1: return fmt::format("jump to the bad address {:#010x}", trap.value);
+    case 2: return fmt::format("illegal instruction {:#010x}", trap.value);
+    case 3: return "ebreak (a breakpoint, __builtin_trap, or code that the compiler found undefined)";
+    case 4: return fmt::format("misaligned load from {:#010x}", trap.value);
+    case 5: return fmt::format("load from the bad address {:#010x}", trap.value);
+    case 6: return fmt::format("misaligned store to {:#010x}", trap.value);
+    case 7: {
+      const bool is_under_stack =
+          trap.value < OPSTAMP_LOCAL_BASE && trap.value >= OPSTAMP_LOCAL_BASE - (1 << 20);
+      return fmt::format("store to the bad address {:#010x}{}", trap.value,
+                         is_under_stack ? " (the stack overflowed)" : "");
+    }
+    case kEcallCause: return "ecall (opstamp::arg does this when the launch has no such argument)";
+    default: return fmt::format("trap with cause {}", trap.cause);
+  }
+}
+
+}  // namespace opstamp
