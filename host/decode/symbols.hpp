@@ -1,0 +1,47 @@
+// From the addresses in a page to sites. Images are chosen by the page's own image id, never by op id:
+// names would be wrong just when the id is.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "host/model/run.hpp"
+#include "host/model/sites.hpp"
+
+namespace opstamp {
+
+class ImageSymbols {
+ public:
+  ImageSymbols(const Image& image, SiteTable& table);
+  // For an image whose symbols were lost: its sites are named by their addresses.
+  ImageSymbols(uint32_t id, SiteTable& table) : lost_id_(id), table_(table) {}
+
+  std::optional<SiteId> find(uint32_t address) {
+    const size_t index = address / 8;
+    return index < dense_.size() ? dense_[index] : find_sparse(address);
+  }
+
+ private:
+  std::optional<SiteId> find_sparse(uint32_t address);
+
+  std::vector<std::optional<SiteId>> dense_;
+  std::map<uint32_t, SiteId> sparse_;
+  std::optional<uint32_t> lost_id_;
+  SiteTable& table_;
+};
+
+class Symbols {
+ public:
+  explicit Symbols(SiteTable& table);
+
+  void add(const Image& image);
+  bool has(uint32_t image) const { return images_.contains(image); }
+  ImageSymbols& of(uint32_t image);
+
+ private:
+  SiteTable& table_;
+  std::map<uint32_t, ImageSymbols> images_;
+};
+
+}  // namespace opstamp
