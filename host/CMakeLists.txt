@@ -1,8 +1,31 @@
+# A target for each folder, so that the linker keeps data flowing one way.
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET GLOBAL libelf libdw)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 
-opstamp_library(model
-  SOURCES model/elf_file.cpp model/files.cpp
-  PUBLIC opstamp::shared fmt::fmt
-  PRIVATE PkgConfig::ELFUTILS)
+function(host_library name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  opstamp_library(${name} SOURCES ${sources} ${ARGN})
+endfunction()
+
+host_library(model PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::ELFUTILS)
+host_library(capture PUBLIC opstamp::model PRIVATE PkgConfig::XXHASH)
+target_include_directories(opstamp_capture SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+host_library(audit PUBLIC opstamp::model)
+host_library(runtime PUBLIC opstamp::audit opstamp::capture PRIVATE PkgConfig::XXHASH)
+host_library(workload PUBLIC opstamp::runtime PRIVATE tomlplusplus::tomlplusplus)
+host_library(decode PUBLIC opstamp::capture)
+host_library(analysis PUBLIC opstamp::model)
+host_library(output PUBLIC opstamp::analysis PRIVATE nlohmann_json::nlohmann_json)
+host_library(profile PUBLIC opstamp::decode opstamp::output PRIVATE opstamp::audit)
+
+add_library(opstamp_host INTERFACE)
+add_library(opstamp::host ALIAS opstamp_host)
+target_include_directories(opstamp_host INTERFACE include)
+target_link_libraries(opstamp_host INTERFACE opstamp::workload opstamp::profile)
+
+add_subdirectory(cli)

@@ -21,7 +21,8 @@ static void start(struct opstamp_gap* gap, const struct opstamp_page* page) {
   volatile word_t* words = (volatile word_t*)gap;
   for (size_t i = 0; i < offsetof(struct opstamp_gap, end_cycles) / sizeof(word_t); ++i) words[i] = 0;
   copy_words(gap, page, sizeof *page);
-  gap->page.extent = (page->extent & OPSTAMP_PAGE_FIRST) | OPSTAMP_PAGE_GAP | OPSTAMP_PAGE_CLOSED | sizeof *gap;
+  gap->page.extent =
+      (page->extent & OPSTAMP_PAGE_FIRST) | OPSTAMP_PAGE_GAP | OPSTAMP_PAGE_CLOSED | sizeof *gap;
 }
 
 struct scan {

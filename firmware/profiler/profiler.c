@@ -52,7 +52,8 @@ OPSTAMP_INLINE uint32_t unread(const struct opstamp_stream* stream) {
   return stream->head - stream->config.ring->tail;
 }
 
-static __attribute__((noinline)) void wait_for_host(const struct opstamp_stream* stream, uint32_t max_unread) {
+static __attribute__((noinline)) void wait_for_host(const struct opstamp_stream* stream,
+                                                    uint32_t max_unread) {
   while (opstamp_port_prepare_wait(), unread(stream) > max_unread) opstamp_port_wait();
 }
 

@@ -51,7 +51,8 @@ void measure_turn(volatile MarkerCosts& costs) {
     elapsed = opstamp_port_clock_low() - start;
     opstamp_set_cursor(opstamp_cursor(), opstamp_cursor());
   }
-  const auto recorded = static_cast<uint32_t>(opstamp_port_stream()->page->open_cycle - old_page->close_cycle);
+  const auto recorded =
+      static_cast<uint32_t>(opstamp_port_stream()->page->open_cycle - old_page->close_cycle);
   costs.turn_cycles = cycles[1] - cycles[0] - recorded;
 }
 

@@ -7,7 +7,8 @@
 #if OPSTAMP_PROFILE
 #define HOOK(call, probe) call
 #else
-#define HOOK(call, probe) asm volatile(OPSTAMP_PROBE(probe, "0") "mv t0, %0" ::"r"(order.serial) : "t0", "memory")
+#define HOOK(call, probe) \
+  asm volatile(OPSTAMP_PROBE(probe, "0") "mv t0, %0" ::"r"(order.serial) : "t0", "memory")
 #endif
 
 namespace opstamp {
@@ -32,8 +33,9 @@ void reset_variables(const KernelHeader& header) {
 void init_profiler(uint32_t risc) {
   if constexpr (OPSTAMP_PROFILE) {
     const volatile BootConfig& boot = mailbox().boot;
-    const opstamp_config config{&mailbox().rings[risc], at<void>(boot.buffers + risc * boot.buffer_stride_bytes),
-                                boot.page_bytes, boot.pages, boot.on_full};
+    const opstamp_config config{&mailbox().rings[risc],
+                                at<void>(boot.buffers + risc * boot.buffer_stride_bytes), boot.page_bytes,
+                                boot.pages, boot.on_full};
     opstamp_init(&config);
   }
 }
@@ -72,6 +74,8 @@ void run_kernel(uint32_t risc, const Order& order) {
   if (OPSTAMP_PROFILE && sums != sums_end) opstamp_sums_flush(sums, sums_end);
 }
 
-void end_launch([[maybe_unused]] const Order& order) { HOOK(opstamp_launch_end(), OPSTAMP_PROBE_BARE_LAUNCH_END); }
+void end_launch([[maybe_unused]] const Order& order) {
+  HOOK(opstamp_launch_end(), OPSTAMP_PROBE_BARE_LAUNCH_END);
+}
 
 }  // namespace opstamp

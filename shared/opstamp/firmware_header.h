@@ -5,9 +5,9 @@
 
 #define OPSTAMP_FIRMWARE_RESET 0
 #define OPSTAMP_FIRMWARE_MAGIC 4
-#define OPSTAMP_FIRMWARE_VERSION 8     // OPSTAMP_FORMAT_VERSION
-#define OPSTAMP_FIRMWARE_PROFILES 12   // 1 if it holds the profiler
-#define OPSTAMP_FIRMWARE_TURN 16       // opstamp_turn
+#define OPSTAMP_FIRMWARE_VERSION 8      // OPSTAMP_FORMAT_VERSION
+#define OPSTAMP_FIRMWARE_PROFILES 12    // 1 if it holds the profiler
+#define OPSTAMP_FIRMWARE_TURN 16        // opstamp_turn
 #define OPSTAMP_FIRMWARE_MARK_CLOCK 20  // opstamp_mark_clock
 #define OPSTAMP_FIRMWARE_HEADER_BYTES 24
 

@@ -113,11 +113,11 @@ OPSTAMP_PIN(opstamp_page, replay, 44);
 struct opstamp_gap {
   struct opstamp_page page;
   uint32_t pages;
-  uint32_t slot;    // the ring's head when the first of them was current
-  uint32_t slots;   // how many of them had been published
-  uint32_t flags;   // OPSTAMP_GAP_*
-  uint32_t ends;    // of zones that began before the gap
-  uint32_t begins;  // of zones still open after it
+  uint32_t slot;     // the ring's head when the first of them was current
+  uint32_t slots;    // how many of them had been published
+  uint32_t flags;    // OPSTAMP_GAP_*
+  uint32_t ends;     // of zones that began before the gap
+  uint32_t begins;   // of zones still open after it
   uint64_t markers;  // all in those pages, kept below or not, but for the kernel zone's
   uint64_t record_bytes;
   uint64_t kernel_begin_cycle;

@@ -1,8 +1,8 @@
 // All that a kernel needs. The kernel defines kernel_main(); docs/kernels.md has the rest.
 #pragma once
 
-#include <opstamp/launch_context.hpp>
 #include <opstamp/profiler.h>
+#include <opstamp/launch_context.hpp>
 
 void kernel_main();
 

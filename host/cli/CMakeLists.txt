@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(opstamp main.cpp decode.cpp)
+target_link_libraries(opstamp PRIVATE opstamp::host CLI11::CLI11)
+target_compile_definitions(opstamp PRIVATE OPSTAMP_VERSION="${PROJECT_VERSION}")
+opstamp_warnings(opstamp)
+# It only parses flags, and optimising CLI11 would take longer than any other file.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+if(OPSTAMP_MODEL)
+  target_sources(opstamp PRIVATE run.cpp exec.cpp)
+  target_link_libraries(opstamp PRIVATE opstamp::sim)
+  add_dependencies(opstamp opstamp_sdk)
+else()
+  target_sources(opstamp PRIVATE no_model.cpp)
+endif()

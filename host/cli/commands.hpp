@@ -1,0 +1,44 @@
+// The commands of the CLI. Each returns its exit status, or throws Error.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace opstamp::cli {
+
+enum ExitStatus : int { kClean = 0, kFailed = 1, kUnusable = 2 };
+
+struct OutputArguments {
+  std::filesystem::path folder = "out";
+  std::string only;
+  bool strict = false;
+};
+
+struct RunArguments {
+  std::filesystem::path workload;  // empty for the demo
+  OutputArguments output;
+  uint64_t seed = 1;
+  uint64_t start_cycle = 0;
+  uint64_t max_cycles = 50'000'000;
+  bool audit = false;
+  bool no_profile = false;
+  std::vector<std::string> injections;
+  std::filesystem::path firmware;
+  std::filesystem::path waves;
+  std::vector<uint16_t> waves_core{0, 0};
+};
+
+struct ExecArguments {
+  std::filesystem::path program;
+  uint64_t max_cycles = 50'000'000;
+  std::filesystem::path waves;
+};
+
+int run(const RunArguments& arguments);
+int exec(const ExecArguments& arguments);
+// If `is_new`, the capture is listed among the files written.
+int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new = false);
+
+}  // namespace opstamp::cli

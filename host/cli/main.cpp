@@ -1,0 +1,131 @@
+// The command line: flags in, exit status out.
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <csignal>
+
+#include "host/cli/commands.hpp"
+#include "host/runtime/faults.hpp"
+
+namespace opstamp::cli {
+namespace {
+
+constexpr uint64_t kMaxCycles = uint64_t{1} << 62;
+
+// CLI11 would take -1 for a huge number, and 010 for 8.
+void add_number(CLI::App& command, const std::string& flag, uint64_t& value, uint64_t least, uint64_t most,
+                const std::string& help) {
+  const auto parse = [&value, flag, least, most](const std::string& text) {
+    const bool is_hex = text.starts_with("0x");
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
+    if (error != std::errc() || stop != end || value < least || value > most) {
+      throw CLI::ValidationError(
+          flag, fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
+    }
+  };
+  command.add_option_function<std::string>(flag, parse, fmt::format("{} (default {})", help, value))
+      ->type_name("N");
+}
+
+void add_output_options(CLI::App& command, OutputArguments& output) {
+  command.add_option("-o,--output", output.folder, "The output folder (default out)")->type_name("DIR");
+  command.add_option("--only", output.only, "Write just the ops CSV and the findings")
+      ->check(CLI::IsMember({"ops"}));
+  command.add_flag("--strict", output.strict, "Make warnings errors");
+}
+
+CLI::App* add_run(CLI::App& app, RunArguments& run) {
+  CLI::App* command =
+      app.add_subcommand("run", "Run a workload on the Verilator model, and decode its profile");
+  command->add_option("workload", run.workload, "A workload file; without one, the built-in demo")
+      ->type_name("FILE");
+  add_output_options(*command, run.output);
+  auto* audit = command->add_flag("--audit", run.audit, "Check every marker against the retire trace");
+  auto* inject =
+      command
+          ->add_option("--inject", run.injections,
+                       fmt::format("Cause a fault at that op id: {}", fmt::join(kFaultNames, ", ")))
+          ->type_name("FAULT@ID")
+          ->allow_extra_args(false);
+  command
+      ->add_flag("--no-profile", run.no_profile,
+                 "Compile markers out, and take durations from the retire trace")
+      ->excludes(audit)
+      ->excludes(inject);
+  add_number(*command, "--max-cycles", run.max_cycles, 1, kMaxCycles, "A launch that runs longer has hung");
+  add_number(*command, "--start-cycle", run.start_cycle, 0, kMaxCycles, "The wall clock at reset");
+  add_number(*command, "--seed", run.seed, 0, UINT64_MAX,
+             "Sets stale memory and the order of unfenced writes");
+  command->add_option("--dispatch", "How launches reach the tiles")->check(CLI::IsMember({"slow"}));
+  command->add_option("--firmware", run.firmware, "Boot this .elf, .bin or .hex image")->type_name("FILE");
+  auto* waves = command->add_option("--waves", run.waves, "Write a VCD waveform of one tile of device 0")
+                    ->type_name("FILE");
+  command->add_option("--waves-core", run.waves_core, "That tile (default 0,0)")
+      ->type_name("X,Y")
+      ->delimiter(',')
+      ->expected(2)
+      ->needs(waves);
+  command->footer(
+      "Examples:\n  opstamp run -o out --audit\n  opstamp run my.toml -o out --inject stale-id@2");
+  return command;
+}
+
+CLI::App* add_exec(CLI::App& app, ExecArguments& exec) {
+  CLI::App* command = app.add_subcommand("exec", "Run a bare program on one RISC, until it writes to tohost");
+  command->add_option("program", exec.program, "An RV32IM ELF file")->required()->type_name("FILE");
+  add_number(*command, "--max-cycles", exec.max_cycles, 1, kMaxCycles, "Give up after this long");
+  command->add_option("--waves", exec.waves, "Write a VCD waveform")->type_name("FILE");
+  command->footer("Example:\n  opstamp exec test.elf --waves test.vcd");
+  return command;
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("A profiler for many-core RISC-V firmware.", "opstamp");
+  app.set_version_flag("--version",
+                       fmt::format("opstamp {}, format version {}", OPSTAMP_VERSION, OPSTAMP_FORMAT_VERSION));
+  app.footer(
+      "Exit status: 0 clean, 1 done but with an error finding, 2 wrong usage or nothing could be read.");
+  app.require_subcommand(0, 1);
+
+  RunArguments run_arguments;
+  const CLI::App* run_command = add_run(app, run_arguments);
+
+  std::filesystem::path capture;
+  OutputArguments output;
+  CLI::App* decode_command = app.add_subcommand("decode", "Decode a saved capture");
+  decode_command->add_option("input", capture, "A capture, or the folder that holds one")
+      ->required()
+      ->type_name("FILE");
+  add_output_options(*decode_command, output);
+  decode_command->footer("Example:\n  opstamp decode out/capture.opstamp -o again");
+
+  ExecArguments exec_arguments;
+  const CLI::App* exec_command = add_exec(app, exec_arguments);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kClean : kUnusable;
+  }
+  if (run_command->parsed()) return run(run_arguments);
+  if (decode_command->parsed()) return decode(capture, output);
+  if (exec_command->parsed()) return exec(exec_arguments);
+  std::fputs(app.help().c_str(), stderr);
+  return kUnusable;
+}
+
+}  // namespace
+}  // namespace opstamp::cli
+
+int main(int argc, char** argv) {
+  // A file size limit then fails the write, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return opstamp::cli::dispatch(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "opstamp: %s\n", error.what());
+    return opstamp::cli::kUnusable;
+  }
+}

@@ -1,0 +1,17 @@
+// Stands in for run.cpp and exec.cpp in a build that only decodes.
+#include "host/cli/commands.hpp"
+#include "host/model/error.hpp"
+
+namespace opstamp::cli {
+namespace {
+
+[[noreturn]] void refuse() {
+  throw Error("this opstamp was built without the Verilator model; configure it with -DOPSTAMP_MODEL=ON");
+}
+
+}  // namespace
+
+int run(const RunArguments& /*arguments*/) { refuse(); }
+int exec(const ExecArguments& /*arguments*/) { refuse(); }
+
+}  // namespace opstamp::cli

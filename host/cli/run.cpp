@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/progress.hpp"
+#include "host/model/error.hpp"
+#include "host/model/files.hpp"
+#include "host/model/text.hpp"
+#include "host/profile/output_folder.hpp"
+#include "host/workload/plan.hpp"
+#include "sim/sim_device.hpp"
+
+namespace opstamp::cli {
+namespace fs = std::filesystem;
+namespace {
+
+// A signal handler can reach nothing but a global.
+std::atomic<bool> interrupted{false};
+
+// The first signal ends the run with a full decode. A second one ends the process.
+void catch_interrupts() {
+  struct sigaction action {};
+  action.sa_handler = [](int /*signal*/) { interrupted = true; };
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+}
+
+SessionOptions session_options(const RunArguments& arguments, const Workload& workload) {
+  SessionOptions options{
+      {workload.profiler, arguments.max_cycles, &interrupted}, arguments.audit, workload.max_kernel_bytes};
+  for (const std::string& text : arguments.injections) {
+    const Injection& injection = options.injections.emplace_back(parse_injection(text));
+    if (!workload.has_op(injection.op_id))
+      throw Error(fmt::format("--inject {}: no step has that op id", text));
+  }
+  return options;
+}
+
+std::vector<std::unique_ptr<Device>> make_devices(const RunArguments& arguments, const Workload& workload) {
+  const CoreCoord waves_core{arguments.waves_core.at(0), arguments.waves_core.at(1)};
+  if (waves_core.x >= workload.chip.grid_x || waves_core.y >= workload.chip.grid_y) {
+    throw Error(fmt::format("--waves-core {},{} is outside the grid", waves_core.x, waves_core.y));
+  }
+  std::vector<std::unique_ptr<Device>> devices;
+  for (uint32_t index = 0; index < workload.devices; ++index) {
+    devices.push_back(
+        sim::make_device({workload.chip, arguments.seed + (uint64_t{index} << 32), arguments.start_cycle,
+                          index == 0 ? arguments.waves : "", waves_core}));
+  }
+  return devices;
+}
+
+Firmware read_firmware(const RunArguments& arguments, const Sdk& sdk) {
+  Firmware firmware =
+      Firmware::read(arguments.firmware.empty() ? sdk.firmware(!arguments.no_profile) : arguments.firmware);
+  if (firmware.has_profiler == arguments.no_profile) {
+    throw Error(fmt::format(
+        "{}: this firmware {} --no-profile", arguments.firmware.string(),
+        firmware.has_profiler ? "has the profiler, so it cannot go with" : "has no profiler, so it needs"));
+  }
+  return firmware;
+}
+
+// All input is checked before the folder is touched, so a mistake leaves an earlier profile as it was.
+void record(const RunArguments& arguments, const fs::path& capture) {
+  const Sdk sdk = Sdk::find();
+  const Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
+  SessionOptions options = session_options(arguments, workload);
+  Firmware firmware = read_firmware(arguments, sdk);
+  KernelBuilder builder(sdk);
+  const Plan plan(workload, builder, !arguments.no_profile);
+  ensure_writable_folder(arguments.output.folder);
+
+  Progress progress;
+  uint64_t launches = 0;
+  const auto show = [&](uint64_t cycle) {
+    progress.update([&] {
+      return fmt::format("running: launch {} of {}, cycle {}", grouped(launches + 1),
+                         grouped(workload.launches()), grouped(cycle));
+    });
+  };
+  options.dispatch.on_poll = show;
+  Session session(make_devices(arguments, workload), std::move(firmware), std::move(options), [&] {
+    catch_interrupts();
+    remove_outputs(arguments.output.folder);
+    return file_sink(capture);
+  });
+  try {
+    plan.run(session, [&] {
+      show(session.device(0).now_cycles());
+      ++launches;
+    });
+    session.finish();
+  } catch (const Error& error) {
+    throw Error(fmt::format(
+        "{}\nThe capture is cut short. `opstamp decode {} -o DIR` reads it up to its last whole chunk.",
+        error.what(), capture.string()));
+  }
+}
+
+}  // namespace
+
+int run(const RunArguments& arguments) {
+  const fs::path capture = arguments.output.folder / kCaptureName;
+  record(arguments, capture);
+  return decode(capture, arguments.output, true);
+}
+
+}  // namespace opstamp::cli

@@ -1,0 +1,8 @@
+// The host library: build kernels, launch them on a Device, and decode the capture. docs/host-api.md.
+#pragma once
+
+#include "host/decode/decoder.hpp"
+#include "host/model/error.hpp"
+#include "host/output/summary.hpp"
+#include "host/profile/output_folder.hpp"
+#include "host/workload/plan.hpp"

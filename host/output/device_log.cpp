@@ -1,0 +1,63 @@
+#include "host/output/device_log.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr std::array<std::string_view, 5> kTypeNames{"ZONE_START", "ZONE_END", "ZONE_TOTAL", "TS_DATA",
+                                                     "TS_EVENT"};
+
+// Unquoted JSON with `;` for `,`, as tt-metal writes it.
+std::string meta_data(const Marker& marker) {
+  std::string members;
+  if (marker.type == MarkerType::kZoneTotal) {
+    members = fmt::format(R"("count":{};"min":{};"max":{})", marker.sum.count, marker.sum.min_cycles,
+                          marker.sum.max_cycles);
+  }
+  if (marker.trust != Trust::kExact) {
+    members += fmt::format(R"({}"finding":"{}")", members.empty() ? "" : ";",
+                           marker.trust == Trust::kAmbiguous ? "ambiguous_time" : "clock_anomaly");
+  }
+  return "{" + members + "}";
+}
+
+}  // namespace
+
+void DeviceLog::begin(const RunInfo& run, const SiteTable& sites) {
+  sites_ = &sites;
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}, Max Compute Cores: {}\n", csv_text(run.chip.arch),
+                          run.chip.clock_mhz, run.chip.grid_x * run.chip.grid_y));
+  file_.write(
+      "PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], data, run host "
+      "ID, "
+      "trace id, trace id counter, zone name, type, source line, source file, meta data\n");
+}
+
+const std::string& DeviceLog::cells_of(const Marker& marker) {
+  if (index_of(marker.site) >= cells_.size()) cells_.resize(sites_->size());
+  const auto type = static_cast<size_t>(marker.type);
+  std::string& cells = cells_[index_of(marker.site)][type];
+  if (cells.empty()) {
+    const Site& site = (*sites_)[marker.site];
+    cells =
+        fmt::format("{},{},{},{},", csv_text(site.name), kTypeNames.at(type), site.line, csv_text(site.file));
+  }
+  return cells;
+}
+
+void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
+  const RiscAddress& where = origin.where;
+  const std::string place =
+      fmt::format("{},{},{},{},", where.device, where.core.x, where.core.y, name_of(where.risc));
+  const std::string launch = origin.trace_id == 0 ? fmt::format(",{},,,", value_of(origin.op_id))
+                                                  : fmt::format(",{},{},{},", value_of(origin.op_id),
+                                                                origin.trace_id, origin.replay);
+  for (const Marker& marker : markers) {
+    file_.print(FMT_COMPILE("{}{},{},{}{}{}"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
+                launch, cells_of(marker));
+    if (marker.type == MarkerType::kZoneTotal || marker.trust != Trust::kExact)
+      file_.write(meta_data(marker));
+    file_.write("\n");
+  }
+}
+
+}  // namespace opstamp

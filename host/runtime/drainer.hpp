@@ -1,0 +1,67 @@
+// Moves one device's pages, and what its witness saw, into the capture.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/audit/witness.hpp"
+#include "host/capture/capture.hpp"
+#include "host/runtime/device.hpp"
+#include "host/runtime/page_batcher.hpp"
+#include "host/runtime/program.hpp"
+#include "host/runtime/ring_reader.hpp"
+
+namespace opstamp {
+
+using RingStates = std::array<opstamp_ring, kRiscs.size()>;
+
+struct TileRings {
+  CoreCoord core;
+  RingStates rings{};
+};
+
+class Drainer {
+ public:
+  // `witness` may be null.
+  Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull on_full, CaptureWriter& capture,
+          Witness* witness);
+
+  // Reads the pages that these states show, and frees their slots. Returns whether it wrote to the device.
+  bool drain(std::span<const TileRings> tiles, RingReader::When when,
+             std::span<const HaltedRisc> halted = {});
+
+  // Writes all that is gathered for these cores to the capture.
+  void flush(std::span<const CoreCoord> cores);
+
+ private:
+  struct Stream {
+    RiscAddress where;
+    RingReader reader;
+    PageBatcher batcher;
+  };
+
+  Stream& stream_of(CoreCoord core, Risc risc);
+  bool collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted);
+  void flush(Stream& stream);
+
+  Device& device_;
+  CaptureWriter& capture_;
+  Witness* witness_;
+  std::vector<Stream> streams_;
+};
+
+// The address of a member of the Mailbox.
+#define OPSTAMP_MAILBOX_ADDRESS(member) \
+  static_cast<uint32_t>(OPSTAMP_MAILBOX_BASE + offsetof(Mailbox, member))
+
+template <typename T>
+std::span<const std::byte> bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+template <typename T>
+std::span<std::byte> writable_bytes_of(T& value) {
+  return std::as_writable_bytes(std::span(&value, 1));
+}
+
+}  // namespace opstamp

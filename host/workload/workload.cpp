@@ -1,0 +1,200 @@
+#include "host/workload/workload.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "host/model/encoding.hpp"
+#include "host/model/error.hpp"
+#include "host/model/files.hpp"
+#include "host/model/text.hpp"
+#include "host/runtime/program.hpp"
+#include "host/workload/toml_table.hpp"
+
+namespace opstamp {
+namespace fs = std::filesystem;
+namespace {
+
+using Keys = std::initializer_list<std::string_view>;
+using RiscSet = std::set<Risc>;
+
+constexpr uint64_t kMaxWorkloadBytes = 64 << 20;
+constexpr size_t kMaxSteps = 1 << 20;
+constexpr size_t kMaxListValues = 4096;
+
+RiscSet read_riscs(const TomlValue& list) {
+  std::array<std::string_view, kRiscs.size()> keys;
+  std::ranges::transform(kRiscs, keys.begin(), key_of);
+  RiscSet riscs;
+  for (const TomlValue& name : list.array(0, kRiscs.size())) riscs.insert(kRiscs.at(name.choice(keys)));
+  return riscs;
+}
+
+std::vector<CoreCoord> read_cores(const TomlValue& list, const Chip& chip) {
+  std::set<CoreCoord> cores;
+  for (const TomlValue& rectangle : list.array(1, kMaxListValues)) {
+    if (!rectangle.is_array()) list.fail("must be a list of rectangles, such as [[0, 0, 1, 1]]");
+    std::vector<uint16_t> at;
+    for (const TomlValue& number : rectangle.array(4, 4)) at.push_back(number.integer(0, UINT16_MAX));
+    if (at[0] > at[2] || at[1] > at[3]) rectangle.fail("must be x0, y0, x1, y1, with x0 <= x1 and y0 <= y1");
+    if (at[2] >= chip.grid_x || at[3] >= chip.grid_y) {
+      rectangle.fail(fmt::format("reaches core ({},{}), outside the {}x{} grid", at[2], at[3], chip.grid_x,
+                                 chip.grid_y));
+    }
+    for (uint16_t y = at[1]; y <= at[3]; ++y) {
+      for (uint16_t x = at[0]; x <= at[2]; ++x) cores.insert({x, y});
+    }
+  }
+  return {cores.begin(), cores.end()};
+}
+
+class WorkloadReader {
+ public:
+  explicit WorkloadReader(fs::path folder) : folder_(std::move(folder)) {}
+
+  Workload read(const TomlValue& root) {
+    root.allow_only(Keys{"device", "profiler", "step"});
+    if (const auto device = root.find("device")) read_device(device->named("[device]"));
+    if (const auto profiler = root.find("profiler")) read_profiler(profiler->named("[profiler]"));
+    const auto steps = root.find("step");
+    if (!steps) root.fail("has no [[step]]");
+    if (!steps->is_array()) steps->fail("must be written [[step]], with two pairs of brackets");
+    for (const TomlValue& step : steps->array(1, kMaxSteps)) {
+      workload_.steps.push_back(read_step(step.named(fmt::format("step {}", workload_.steps.size() + 1))));
+    }
+    return std::move(workload_);
+  }
+
+ private:
+  void read_device(const TomlValue& table) {
+    table.allow_only(Keys{"count", "grid", "clock_mhz", "kernel_bytes"});
+    table.read("count", workload_.devices, 1, kMaxDevices);
+    table.read("clock_mhz", workload_.chip.clock_mhz, 1, kMaxClockMhz);
+    table.read("kernel_bytes", workload_.max_kernel_bytes, 1, OPSTAMP_L1_BYTES);
+    if (const auto grid = table.find("grid")) {
+      const std::vector<TomlValue> sides = grid->array(2, 2);
+      workload_.chip.grid_x = sides[0].integer(1, kMaxGridSide);
+      workload_.chip.grid_y = sides[1].integer(1, kMaxGridSide);
+    }
+  }
+
+  void read_profiler(const TomlValue& table) {
+    table.allow_only(Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile"});
+    ProfilerOptions& options = workload_.profiler;
+    // Each value is checked as it is set, so that the complaint has its line.
+    const auto check = [&](const TomlValue& value) { at_place(value.place(), [&] { L1Layout{options}; }); };
+    if (const auto value = table.find("buffer_bytes")) {
+      options.buffer_bytes = value->integer(kMinBufferBytes, kMaxBufferBytes);
+      check(*value);
+    }
+    if (const auto value = table.find("on_full"))
+      options.on_full = static_cast<OnFull>(value->choice(kOnFullNames));
+    if (const auto value = table.find("drain")) {
+      options.drain = static_cast<Drain>(value->choice(kDrainNames));
+      check(*value);
+    }
+    table.read("drain_interval_cycles", options.drain_interval_cycles, 0, UINT32_MAX);
+    if (const auto value = table.find("profile")) profiled_ = read_riscs(*value);
+  }
+
+  Step read_step(const TomlValue& unnamed) {
+    if (const auto signpost = unnamed.find("signpost")) {
+      if (unnamed.find("op"))
+        unnamed.fail("has both \"op\" and \"signpost\"; give each a [[step]] of its own");
+      unnamed.allow_only(Keys{"signpost"});
+      return SignpostStep{signpost->text()};
+    }
+    const auto op = unnamed.find("op");
+    const TomlValue table = op ? unnamed.named(fmt::format("step \"{}\"", printable(op->text()))) : unnamed;
+    table.allow_only(Keys{"op", "signpost", "id", "cores", "brisc", "ncrisc", "trisc0", "trisc1", "trisc2",
+                          "args", "repeat", "defines", "profile"});
+    if (!op) table.fail("needs \"op\" or \"signpost\"");
+    LaunchStep step{op->text(), op->place()};
+    table.read("repeat", step.repeat, 1, UINT32_MAX);
+    read_id(table, step);
+    if (const auto cores = table.find("cores")) step.cores = read_cores(*cores, workload_.chip);
+    if (const auto args = table.find("args")) {
+      for (const TomlValue& arg : args->array(0, kMaxArgs))
+        step.args.push_back(arg.integer(INT32_MIN, UINT32_MAX));
+    }
+    read_kernels(table, step);
+    return step;
+  }
+
+  void read_id(const TomlValue& table, LaunchStep& step) {
+    const auto given = table.find("id");
+    const uint64_t first = given ? given->integer(0, UINT32_MAX) : last_id_ + 1;
+    if (first == 0) return;
+    const TomlValue& blamed = given ? *given : table;
+    const uint64_t last = first + step.repeat - 1;
+    if (last > UINT32_MAX)
+      blamed.fail(fmt::format("counts to op id {}, past the largest, {}", last, UINT32_MAX));
+    if (const auto used = used_ids_.lower_bound(first);
+        used != used_ids_.end() && used->second.first <= last) {
+      blamed.fail(fmt::format("uses op id {}, which the step at line {} already uses",
+                              std::max(first, used->second.first), used->second.line));
+    }
+    used_ids_[last] = {first, table.line()};
+    step.first_id = OpId{static_cast<uint32_t>(first)};
+    last_id_ = last;
+  }
+
+  void read_kernels(const TomlValue& table, LaunchStep& step) const {
+    const auto list = table.find("profile");
+    const RiscSet profiled = list ? read_riscs(*list) : profiled_;
+    std::vector<std::string> defines;
+    if (const auto values = table.find("defines")) {
+      for (const TomlValue& define : values->array(0, kMaxListValues)) defines.push_back(define.text());
+    }
+    for (const Risc risc : kRiscs) {
+      const auto value = table.find(key_of(risc));
+      if (!value) continue;
+      StepKernel kernel{{.defines = defines, .with_markers = profiled.contains(risc)}, value->place()};
+      for (const TomlValue& file :
+           value->is_array() ? value->array(1, kMaxListValues) : std::vector{*value}) {
+        kernel.source.files.push_back(folder_ / file.text());
+      }
+      step.kernels[index_of(risc)] = std::move(kernel);
+    }
+  }
+
+  struct UsedIds {
+    uint64_t first = 0;
+    uint32_t line = 0;
+  };
+
+  fs::path folder_;
+  Workload workload_;
+  RiscSet profiled_{kRiscs.begin(), kRiscs.end()};
+  uint64_t last_id_ = 0;
+  std::map<uint64_t, UsedIds> used_ids_;  // by the last of each range
+};
+
+}  // namespace
+
+Workload Workload::read(const fs::path& path) { return parse(read_file(path, kMaxWorkloadBytes), path); }
+
+Workload Workload::parse(std::string_view text, const fs::path& path) {
+  const std::string file = path.string();
+  const toml::table root = parse_toml(to_utf8(text), file);
+  return WorkloadReader(path.parent_path()).read({root, file, "the workload"});
+}
+
+uint64_t Workload::launches() const {
+  uint64_t count = 0;
+  for (const Step& step : steps) {
+    if (const auto* launch = std::get_if<LaunchStep>(&step)) count += launch->repeat;
+  }
+  return count;
+}
+
+bool Workload::has_op(OpId id) const {
+  return std::ranges::any_of(steps, [&](const Step& step) {
+    const auto* launch = std::get_if<LaunchStep>(&step);
+    return launch != nullptr && id >= launch->first_id && id <= launch->id_of(launch->repeat - 1);
+  });
+}
+
+}  // namespace opstamp
