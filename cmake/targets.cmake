@@ -21,6 +21,7 @@ function(opstamp_library name)
   target_include_directories(opstamp_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_features(opstamp_${name} PUBLIC cxx_std_20)
   target_link_libraries(opstamp_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  set_target_properties(opstamp_${name} PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   opstamp_warnings(opstamp_${name})
 endfunction()
 
@@ -31,6 +32,7 @@ function(opstamp_test name)
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
   # Test bodies are not hot, and optimising them would double the build time.
   target_compile_options(${name} PRIVATE -O0)
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   opstamp_warnings(${name})
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 600 ENVIRONMENT OPSTAMP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)

@@ -21,6 +21,9 @@ target_link_libraries(opstamp_verilator_runtime PUBLIC Threads::Threads)
 target_compile_options(opstamp_verilator_runtime PRIVATE -O1)
 opstamp_foreign_code(opstamp_verilator_runtime)
 
+# Generates the C++, and compiles none of it.
+add_custom_target(verilate)
+
 # opstamp_verilate(CLASS TOP module SOURCES ... [TRACE]) declares the library opstamp_CLASS, with "CLASS.h".
 function(opstamp_verilate class)
   cmake_parse_arguments(ARG "TRACE" "TOP" "SOURCES" ${ARGN})
@@ -39,7 +42,10 @@ function(opstamp_verilate class)
     DEPENDS ${ARG_SOURCES} ${script}
     COMMENT "Verilating ${class}"
     VERBATIM)
+  add_custom_target(verilate_${class} DEPENDS ${folder}/fast.cc)
+  add_dependencies(verilate verilate_${class})
   add_library(opstamp_${class} STATIC ${folder}/fast.cc ${folder}/slow.cc)
+  add_dependencies(opstamp_${class} verilate_${class})
   # In every build type, because an unoptimised model is too slow to use.
   set_source_files_properties(${folder}/fast.cc PROPERTIES COMPILE_OPTIONS -O2)
   set_source_files_properties(${folder}/slow.cc PROPERTIES COMPILE_OPTIONS -O1)

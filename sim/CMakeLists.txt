@@ -25,7 +25,7 @@ add_custom_target(lint-rtl
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module tile ${tile_rtl}
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module bare_risc ${bare_rtl}
   VERBATIM)
-foreach(target opstamp_Vtile opstamp_VtileTraced lint-rtl)
+foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
   add_dependencies(${target} opstamp_memory_map_package)
 endforeach()
 

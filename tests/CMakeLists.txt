@@ -1,6 +1,19 @@
 find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
 include(GoogleTest)
+
+opstamp_library(test_support SOURCES support/outputs.cpp PUBLIC opstamp::host PRIVATE nlohmann_json::nlohmann_json)
+target_compile_options(opstamp_test_support PRIVATE -O1)
+target_compile_definitions(opstamp_test_support PUBLIC OPSTAMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp)
+opstamp_test(host_test SOURCES ${host_tests} LIBRARIES opstamp::test_support)
 
 if(OPSTAMP_MODEL)
   add_subdirectory(sim)
+
+  file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*.cpp)
+  opstamp_test(end_to_end_test SOURCES ${end_to_end_tests} LIBRARIES opstamp::test_support opstamp::sim)
+  target_compile_definitions(end_to_end_test PRIVATE OPSTAMP_CLI="$<TARGET_FILE:opstamp>")
+  add_dependencies(end_to_end_test opstamp)
 endif()

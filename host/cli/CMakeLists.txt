@@ -6,6 +6,7 @@ target_compile_definitions(opstamp PRIVATE OPSTAMP_VERSION="${PROJECT_VERSION}")
 opstamp_warnings(opstamp)
 # It only parses flags, and optimising CLI11 would take longer than any other file.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_target_properties(opstamp PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY})
 
 if(OPSTAMP_MODEL)
   target_sources(opstamp PRIVATE run.cpp exec.cpp)

@@ -12,7 +12,7 @@
 namespace opstamp::sim {
 namespace {
 
-constexpr uint64_t kSeeds = 16;
+constexpr uint64_t kPrograms = 16;
 constexpr int kSteps = 2000;
 
 // Saves the signature to a file and exits, by the semihosting calls open (1), write (5) and exit (0x18).
@@ -59,7 +59,7 @@ void note_coverage(const RandomProgram& program, const Bench& bench, std::map<st
 
 TEST(Qemu, AgreesOnRandomProgramsThatRunEveryInstruction) {
   std::map<std::string, int> runs;
-  for (uint64_t seed = 1; seed <= kSeeds; ++seed) {
+  for (uint64_t seed = 1; seed <= kPrograms; ++seed) {
     const RandomProgram program = random_program(seed, kSteps);
     const std::vector<uint32_t> expected = signature_on_qemu(program);
     ASSERT_EQ(expected.size(), program.signature_words);

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Runs clang-format, shellcheck, Verilator's lint and clang-tidy. With file names, clang-tidy takes only those.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh build test check
+sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+sources '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
+shellcheck scripts/*.sh .ci/run
+
+cmake --preset lint --log-level WARNING >/dev/null
+cmake --build --preset lint
+
+tidy_one() {
+  local flags=(-p build-lint "$1")
+  # Device code is built by the cross compiler, and has no entry in the compile database.
+  if grep -qE '^(firmware/|examples/demo/|.*/kernels/)' <<<"$1"; then
+    flags=("$1" -- --target=riscv32 -march=rv32im -ffreestanding -Ishared -Ifirmware/profiler
+      -Ifirmware/runtime -Ifirmware/ports/tile)
+    [[ $1 == *.c ]] || flags+=(-std=gnu++20)
+  fi
+  local report
+  report=$(clang-tidy --quiet "${flags[@]}" 2>&1) || { echo "$report" && return 1; }
+}
+export -f tidy_one
+# shellcheck disable=SC2016  # $1 is for the inner shell
+if (($#)); then printf '%s\n' "$@"; else sources '*.c' '*.cpp'; fi | xargs -P "$(nproc)" -n 1 bash -c 'tidy_one "$1"' _
+echo "Lint is clean."

@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Installs missing packages, builds everything and runs the tests.
+#   scripts/test.sh [--interop] [CTEST ARGUMENTS]
+# --interop runs only the tests that check opstamp against outside programs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+selection=()
+if [[ ${1:-} == --interop ]]; then
+  selection=(--tests-regex Qemu)
+  shift
+fi
+
+scripts/install-packages.sh build test
+cmake --preset default --log-level WARNING -DOPSTAMP_TESTS=ON -DOPSTAMP_WERROR=ON >/dev/null
+cmake --build --preset default
+ctest --preset default --parallel "$(nproc)" --no-tests=error "${selection[@]}" "$@"
