@@ -1,13 +1,25 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 opstamp_library(test_support SOURCES support/outputs.cpp PUBLIC opstamp::host PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(opstamp_test_support PRIVATE -O1)
 target_compile_definitions(opstamp_test_support PUBLIC OPSTAMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# The device's profiler, built for the host.
+set(profiler ${PROJECT_SOURCE_DIR}/firmware/profiler)
+opstamp_library(fake_firmware SOURCES ${profiler}/profiler.c ${profiler}/gap.c PUBLIC opstamp::shared)
+target_include_directories(opstamp_fake_firmware PUBLIC ${profiler} host/fake_port)
+target_compile_options(opstamp_fake_firmware PRIVATE -fno-strict-aliasing)
+
 file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp)
-opstamp_test(host_test SOURCES ${host_tests} LIBRARIES opstamp::test_support)
+opstamp_test(host_test SOURCES ${host_tests}
+             LIBRARIES opstamp::test_support opstamp::fake_firmware rapidcheck PkgConfig::XXHASH)
+
+if(OPSTAMP_SANITIZE)
+  add_subdirectory(fuzz)
+endif()
 
 if(OPSTAMP_MODEL)
   add_subdirectory(sim)

@@ -25,67 +25,69 @@ static void start(struct opstamp_gap* gap, const struct opstamp_page* page) {
       (page->extent & OPSTAMP_PAGE_FIRST) | OPSTAMP_PAGE_GAP | OPSTAMP_PAGE_CLOSED | sizeof *gap;
 }
 
-struct scan {
-  uint64_t cycle;
-  uint32_t markers;
-  uint32_t markers_at_anchor;
-};
-
-static void extend(struct scan* scan, uint32_t low) {
-  scan->cycle += (low - (uint32_t)scan->cycle) & OPSTAMP_CLOCK_MASK;
-  scan->markers += 1;
+static uint64_t extend(uint64_t from, uint32_t low) {
+  return from + ((low - (uint32_t)from) & OPSTAMP_CLOCK_MASK);
 }
 
-static void arrive(struct opstamp_gap* gap, struct scan* scan, uint64_t anchor) {
-  if (scan->markers != scan->markers_at_anchor && anchor - scan->cycle > OPSTAMP_CLOCK_MASK) {
-    gap->flags |= OPSTAMP_GAP_AMBIGUOUS;
+// Folds the markers up to the next record that has all 64 bits of the clock, and returns that record.
+// Loads are slow, so it reads one word of each marker, and the rest of only the few that it keeps.
+static const uint32_t* fold_markers(struct opstamp_gap* gap, uint64_t from, const uint32_t* record,
+                                    const uint32_t* end) {
+  const uint32_t* opened[OPSTAMP_GAP_DEPTH];
+  uint32_t depth = 0;
+  uint32_t markers = 0;
+  for (; record < end; ++markers) {
+    const uint32_t first = *record;
+    if ((first & OPSTAMP_KIND_MASK) == OPSTAMP_KIND_BEGIN) {
+      if (depth < OPSTAMP_GAP_DEPTH) opened[depth] = record;
+      depth += 1;
+      record += 2;
+    } else if ((first & 1) == 0) {
+      if (__builtin_expect(depth > 0, 1)) {
+        depth -= 1;
+      } else if (gap->begins > 0) {
+        gap->begins -= 1;
+      } else {
+        gap->end_cycles[gap->ends++ % OPSTAMP_GAP_DEPTH] = extend(from, first >> 1);
+      }
+      record += 1;
+    } else if ((first & OPSTAMP_KIND_MASK) != OPSTAMP_KIND_CONTROL || first == OPSTAMP_TOTAL) {
+      record += opstamp_record_words(first);
+    } else {
+      break;
+    }
   }
-  scan->cycle = anchor;
-  scan->markers_at_anchor = scan->markers;
-}
-
-static void fold_anchor(struct opstamp_gap* gap, struct scan* scan, const uint32_t* record) {
-  arrive(gap, scan, (uint64_t)record[2] << 32 | record[1]);
-  if (record[0] == OPSTAMP_KERNEL_BEGIN) {
-    gap->flags |= OPSTAMP_GAP_KERNEL_BEGIN;
-    gap->kernel_begin_cycle = scan->cycle;
-  } else if (record[0] == OPSTAMP_KERNEL_END) {
-    gap->flags |= OPSTAMP_GAP_KERNEL_END;
-    gap->kernel_end_cycle = scan->cycle;
+  const uint32_t below = kept(gap->begins);
+  for (uint32_t i = 0; record <= end && i < depth && below + i < OPSTAMP_GAP_DEPTH; ++i) {
+    gap->begin_sites[below + i] = opened[i][0] & ~OPSTAMP_KIND_MASK;
+    gap->begin_cycles[below + i] = extend(from, opened[i][1]);
   }
+  gap->begins += depth;
+  gap->markers += markers;
+  return record;
 }
 
 static void fold_records(struct opstamp_gap* gap, const struct opstamp_page* page, const uint32_t* end) {
-  struct scan scan = {page->open_cycle, 0, 0};
-  uint32_t begins = gap->begins;
-  for (const uint32_t* record = (const uint32_t*)(page + 1); record < end;) {
-    const uint32_t first = record[0];
-    const uint32_t words = opstamp_record_words(first);
-    if (words == 0 || record + words > end) {
+  const uint32_t* record = (const uint32_t*)(page + 1);
+  for (uint64_t from = page->open_cycle;;) {
+    const uint32_t* anchor = fold_markers(gap, from, record, end);
+    if (anchor != end && (end - anchor < 3 || opstamp_record_words(*anchor) != 3)) {
       gap->flags |= OPSTAMP_GAP_CORRUPT;
-      break;
+      return;
     }
-    if (words == 1) {
-      extend(&scan, first >> 1);
-      if (begins > 0) {
-        begins -= 1;
-      } else {
-        gap->end_cycles[gap->ends++ % OPSTAMP_GAP_DEPTH] = scan.cycle;
-      }
-    } else if (words == 3) {
-      fold_anchor(gap, &scan, record);
-    } else {
-      extend(&scan, record[1]);
-      if ((first & OPSTAMP_KIND_MASK) == OPSTAMP_KIND_BEGIN && begins++ < OPSTAMP_GAP_DEPTH) {
-        gap->begin_sites[begins - 1] = first & ~OPSTAMP_KIND_MASK;
-        gap->begin_cycles[begins - 1] = scan.cycle;
-      }
+    const uint64_t to = anchor == end ? page->close_cycle : (uint64_t)anchor[2] << 32 | anchor[1];
+    if (anchor != record && to - from > OPSTAMP_CLOCK_MASK) gap->flags |= OPSTAMP_GAP_AMBIGUOUS;
+    if (anchor == end) return;
+    if (*anchor == OPSTAMP_KERNEL_BEGIN) {
+      gap->flags |= OPSTAMP_GAP_KERNEL_BEGIN;
+      gap->kernel_begin_cycle = to;
+    } else if (*anchor == OPSTAMP_KERNEL_END) {
+      gap->flags |= OPSTAMP_GAP_KERNEL_END;
+      gap->kernel_end_cycle = to;
     }
-    record += words;
+    from = to;
+    record = anchor + 3;
   }
-  arrive(gap, &scan, page->close_cycle);
-  gap->begins = begins;
-  gap->markers += scan.markers;
 }
 
 void opstamp_gap_fold(struct opstamp_gap* gap, const struct opstamp_gap* earlier,

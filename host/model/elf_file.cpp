@@ -1,5 +1,6 @@
 #include "host/model/elf_file.hpp"
 
+#include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
@@ -56,14 +57,50 @@ void read_sections(Elf* elf, std::string_view file, ElfFile& out) {
   }
 }
 
-std::vector<SourceLine> read_lines(Elf* elf) {
-  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf, DWARF_C_READ, nullptr), dwarf_end);
+void read_inlined_call(Dwarf_Die& entry, Dwarf_Files* files, std::vector<InlinedCall>& calls) {
+  const auto number = [&](unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+    return value;
+  };
+  const char* function = dwarf_diename(&entry);
+  const char* file = dwarf_filesrc(files, number(DW_AT_call_file), nullptr, nullptr);
+  if (function == nullptr || file == nullptr) return;
+  Dwarf_Addr base = 0;
+  Dwarf_Addr address = 0;
+  Dwarf_Addr end = 0;
+  for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &address, &end)) > 0;) {
+    calls.push_back({address, end, function, file, static_cast<uint32_t>(number(DW_AT_call_line))});
+  }
+}
+
+std::vector<InlinedCall> read_inlined_calls(Dwarf* dwarf) {
+  std::vector<InlinedCall> calls;
+  Dwarf_Die root;
+  for (Dwarf_CU* unit = nullptr;
+       dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+    Dwarf_Files* files = nullptr;
+    if (dwarf_getsrcfiles(&root, &files, nullptr) != 0) continue;
+    for (std::vector<Dwarf_Die> waiting{root}; !waiting.empty();) {
+      Dwarf_Die entry = waiting.back();
+      waiting.pop_back();
+      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine) read_inlined_call(entry, files, calls);
+      Dwarf_Die other;
+      if (entry.addr != root.addr && dwarf_siblingof(&entry, &other) == 0) waiting.push_back(other);
+      if (dwarf_child(&entry, &other) == 0) waiting.push_back(other);
+    }
+  }
+  return calls;
+}
+
+std::vector<SourceLine> read_lines(Dwarf* dwarf) {
   std::vector<SourceLine> out;
   Dwarf_CU* unit = nullptr;
   Dwarf_Lines* lines = nullptr;
   size_t count = 0;
-  for (Dwarf_Off offset = 0; dwarf && dwarf_next_lines(dwarf.get(), offset, &offset, &unit, nullptr, nullptr,
-                                                       &lines, &count) == 0;) {
+  for (Dwarf_Off offset = 0;
+       dwarf_next_lines(dwarf, offset, &offset, &unit, nullptr, nullptr, &lines, &count) == 0;) {
     for (size_t i = 0; i < count; ++i) {
       Dwarf_Line* row = dwarf_onesrcline(lines, i);
       Dwarf_Addr address = 0;
@@ -98,7 +135,12 @@ ElfFile parse(std::string& file) {
   out.entry = header.e_entry;
   out.segments = read_segments(elf.get(), file);
   read_sections(elf.get(), file, out);
-  out.lines = read_lines(elf.get());
+  const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr),
+                                                      dwarf_end);
+  if (dwarf) {
+    out.lines = read_lines(dwarf.get());
+    out.inlined_calls = read_inlined_calls(dwarf.get());
+  }
   return out;
 }
 

@@ -36,6 +36,15 @@ struct SourceLine {
   uint32_t line = 0;
 };
 
+// Code from `address` up to `end` is that of `function`, inlined at `file` and `line`.
+struct InlinedCall {
+  uint64_t address = 0;
+  uint64_t end = 0;
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+};
+
 struct ElfFile {
   bool is_64_bit = false;
   bool uses_compressed_instructions = false;
@@ -43,7 +52,8 @@ struct ElfFile {
   std::vector<Segment> segments;
   std::vector<ElfSection> sections;
   std::vector<ElfSymbol> symbols;
-  std::vector<SourceLine> lines;  // by rising address; empty without debug information
+  std::vector<SourceLine> lines;           // by rising address; empty without debug information
+  std::vector<InlinedCall> inlined_calls;  // outer before inner
 
   // Throws Error, naming the file, unless it is a linked little-endian RISC-V program.
   static ElfFile read(const std::filesystem::path& path);

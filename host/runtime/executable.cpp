@@ -73,6 +73,11 @@ void read_sites(const ElfFile& elf, const char* section_name, size_t stride, std
   }
 }
 
+// The user wants the line that called into these, not theirs.
+bool is_our_header(const fs::path& file) {
+  return file.filename() == "opstamp_port.h" || file.parent_path().string().ends_with("include/opstamp");
+}
+
 std::string demangle(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> plain(
       abi::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
@@ -126,14 +131,26 @@ Kernel Kernel::read(const fs::path& path, const std::string& name) {
 }
 
 void symbolise(const ElfFile& elf, Stop& stop) {
-  const auto after = std::ranges::upper_bound(elf.lines, stop.pc, {}, &SourceLine::address);
-  if (after != elf.lines.begin()) {
-    stop.file = fs::path(std::prev(after)->file).lexically_normal().string();
+  const auto symbol = std::ranges::find_if(elf.symbols, [&](const ElfSymbol& other) {
+    return other.is_function && stop.pc - other.address < other.bytes;
+  });
+  if (symbol != elf.symbols.end()) stop.function = demangle(symbol->name);
+  if (const auto after = std::ranges::upper_bound(elf.lines, stop.pc, {}, &SourceLine::address);
+      after != elf.lines.begin()) {
+    stop.file = std::prev(after)->file;
     stop.line = std::prev(after)->line;
   }
-  for (const ElfSymbol& symbol : elf.symbols) {
-    if (symbol.is_function && stop.pc - symbol.address < symbol.bytes) stop.function = demangle(symbol.name);
+  for (auto call = elf.inlined_calls.rbegin(); call != elf.inlined_calls.rend(); ++call) {
+    if (stop.pc < call->address || stop.pc >= call->end) continue;
+    if (!is_our_header(stop.file)) {
+      stop.function =
+          fmt::format("{}, inlined in {}", call->function.substr(0, call->function.find('<')), stop.function);
+      break;
+    }
+    stop.file = call->file;
+    stop.line = call->line;
   }
+  stop.file = fs::path(stop.file).lexically_normal().string();
 }
 
 }  // namespace opstamp

@@ -57,12 +57,14 @@ std::string KernelBuilder::run_compiler(Arguments arguments, std::string_view fa
                           output.empty() ? fmt::format("exit status {}", result->status) : output));
 }
 
+// The assembler's own line table would give `.word` in inline assembly the line before.
 Arguments KernelBuilder::compile_flags(const KernelSource& source) const {
   Arguments flags{"-march=rv32im_zicsr",
                   "-mabi=ilp32",
                   "-std=gnu++20",
                   "-O2",
                   "-g",
+                  "-gno-as-loc-support",
                   "-ffreestanding",
                   "-fno-exceptions",
                   "-fno-rtti",

@@ -18,7 +18,7 @@ __attribute__((noipa)) uint64_t measure(void (*function)()) {
 
 void kernel_main() {
   const uint64_t extra = measure(with_zone) - measure(without);
-  opstamp_next_page();  // every policy keeps the last page
+  opstamp_set_cursor(opstamp_cursor(), opstamp_cursor());  // turn to the last page, which is kept
   OPSTAMP_DATA("instructions", static_cast<uint32_t>(extra));
   OPSTAMP_DATA("cycles", extra >> 32);
 })";
@@ -56,7 +56,7 @@ TEST_F(Cost, TheDefaultBufferHasFourPagesAndKeepsTheBudget) {
 
 TEST_F(Cost, LosingMarkersCostsABoundedScan) {
   for (const char* policy : {"drop", "overwrite"}) {
-    EXPECT_LE(instructions_per_zone(fmt::format("drain = 'end'\non_full = '{}'", policy)), 80);
+    EXPECT_LE(instructions_per_zone(fmt::format("drain = 'end'\non_full = '{}'", policy)), 50);
   }
 }
 

@@ -1,6 +1,6 @@
 // A time is exact, or a finding says that it is not.
 #include "tests/end_to_end/project.hpp"
-#include "tests/support/captures.hpp"
+#include "tests/support/decoded.hpp"
 
 namespace opstamp::test {
 namespace {
@@ -9,18 +9,6 @@ constexpr int64_t kWrap = int64_t{1} << 32;
 constexpr const char* kPatience = "100000000000";
 
 using Time = Project;
-
-// Collects the cycles of all markers.
-struct Stamps : ProfileSink {
-  void markers(const Origin& /*origin*/, std::span<const Marker> markers) override {
-    for (const Marker& marker : markers) {
-      cycles.push_back(marker.cycle);
-      values.push_back(marker.value);
-    }
-  }
-  std::vector<uint64_t> cycles;
-  std::vector<uint64_t> values;
-};
 
 TEST_F(Time, AWrapAtEveryCycleOfALaunchWithEveryMarkerAndPageTurnsIsExact) {
   // The limit is lowered so that a page turns in each kind of marker, within a short launch.
@@ -38,24 +26,19 @@ void kernel_main() {
     Session(std::move(devices), firmware, {.audit = true}, [&] {
       return [&](std::string_view bytes) { capture += bytes; };
     }).launch({"wrap", OpId{1}, {}, {every_kind}});
-    Stamps stamps;
-    Profile profile;
-    CaptureReader reader(source_of(capture), "capture");
-    decode(reader, "capture", {&stamps}, profile);
-    EXPECT_THAT(profile.findings.all(), IsEmpty());
-    for (uint64_t& cycle : stamps.cycles) cycle -= start_cycle;
-    return stamps;
+    Decoded decoded(capture);
+    EXPECT_THAT(decoded.findings_but(), IsEmpty());
+    for (Seen& seen : decoded.seen) seen.cycle -= start_cycle;
+    return decoded.seen;
   };
-  const Stamps expected = stamps_from(0);
-  ASSERT_THAT(expected.cycles, SizeIs(17));
-  const auto [first, last] = std::ranges::minmax(expected.cycles);
-  for (uint64_t wrap_at = first - 16; wrap_at <= last + 16; ++wrap_at) {
+  const std::vector<Seen> expected = stamps_from(0);
+  ASSERT_THAT(expected, SizeIs(17));
+  const auto [first, last] = std::ranges::minmax(expected, {}, &Seen::cycle);
+  for (uint64_t wrap_at = first.cycle - 16; wrap_at <= last.cycle + 16; ++wrap_at) {
     // A multiple of 2^32 is a wrap of an end's 31 bits too; odd multiples of 2^31 are only that.
     for (const uint64_t wrap : {3 * kWrap, wrap_at % 8 == 0 ? kWrap / 2 : 0}) {
       if (wrap == 0) continue;
-      const Stamps stamps = stamps_from(wrap - wrap_at);
-      ASSERT_EQ(stamps.cycles, expected.cycles) << wrap_at;
-      ASSERT_EQ(stamps.values, expected.values) << wrap_at;
+      ASSERT_EQ(stamps_from(wrap - wrap_at), expected) << wrap_at;
     }
   }
 }

@@ -1,0 +1,16 @@
+# Each fuzzer is a test: a short run from a fixed seed. For a long one, run it with a corpus folder of your own.
+function(fuzzer name runs)
+  add_executable(${name}_fuzz ${name}_fuzz.cpp)
+  target_link_libraries(${name}_fuzz PRIVATE opstamp::host)
+  target_link_options(${name}_fuzz PRIVATE -fsanitize=fuzzer)
+  opstamp_warnings(${name}_fuzz)
+  file(GLOB seeds ${ARGN})
+  list(JOIN seeds "," seeds)
+  add_test(NAME Fuzz.${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -max_total_time=60 -timeout=20
+                                     -malloc_limit_mb=128 -seed_inputs=${seeds})
+endfunction()
+
+set(golden ${PROJECT_SOURCE_DIR}/tests/golden)
+fuzzer(capture 10000 ${golden}/*/*/capture.opstamp)
+fuzzer(ring 100000 ${golden}/v1/bare/capture.opstamp)
+fuzzer(text 50000 seeds/* ${golden}/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.toml)
