@@ -1,0 +1,11 @@
+function(example name source expected)
+  add_executable(${name}_example ${source})
+  target_link_libraries(${name}_example PRIVATE opstamp::host opstamp::sim)
+  add_dependencies(${name}_example opstamp_sdk)
+  opstamp_warnings(${name}_example)
+  add_test(NAME Example.${name} COMMAND ${name}_example ${CMAKE_CURRENT_BINARY_DIR}/${name}-out)
+  set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${expected}
+                                                  ENVIRONMENT OPSTAMP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+endfunction()
+
+example(host_api host_api/main.cpp "OK: 3 launches.*Audit passed")
