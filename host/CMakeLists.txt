@@ -21,7 +21,7 @@ host_library(runtime PUBLIC opstamp::audit opstamp::capture PRIVATE PkgConfig::X
 host_library(workload PUBLIC opstamp::runtime PRIVATE tomlplusplus::tomlplusplus)
 host_library(decode PUBLIC opstamp::capture)
 host_library(analysis PUBLIC opstamp::model)
-host_library(output PUBLIC opstamp::analysis PRIVATE nlohmann_json::nlohmann_json)
+host_library(output PUBLIC opstamp::analysis opstamp::tensor PRIVATE nlohmann_json::nlohmann_json)
 host_library(profile PUBLIC opstamp::decode opstamp::output PRIVATE opstamp::audit)
 
 add_library(opstamp_host INTERFACE)

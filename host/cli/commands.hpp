@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "host/tensor/request.hpp"
 
 namespace opstamp::cli {
 
@@ -36,6 +39,13 @@ struct ExecArguments {
   std::filesystem::path waves;
 };
 
+struct ShardArguments {
+  std::optional<std::string> spec;  // a file; without one, the flags
+  PlacementFlags flags;
+  bool json = false;
+};
+
+int shard(const ShardArguments& arguments);
 int run(const RunArguments& arguments);
 int exec(const ExecArguments& arguments);
 // If `is_new`, the capture is listed among the files written.

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/shard_options.hpp"
 #include "host/runtime/faults.hpp"
 
 namespace opstamp::cli {
@@ -104,6 +105,9 @@ int dispatch(int argc, char** argv) {
   ExecArguments exec_arguments;
   const CLI::App* exec_command = add_exec(app, exec_arguments);
 
+  ShardArguments shard_arguments;
+  const CLI::App* shard_command = add_shard(app, shard_arguments);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -112,6 +116,7 @@ int dispatch(int argc, char** argv) {
   if (run_command->parsed()) return run(run_arguments);
   if (decode_command->parsed()) return decode(capture, output);
   if (exec_command->parsed()) return exec(exec_arguments);
+  if (shard_command->parsed()) return shard(shard_arguments);
   std::fputs(app.help().c_str(), stderr);
   return kUnusable;
 }
