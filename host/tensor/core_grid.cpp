@@ -9,6 +9,8 @@
 namespace opstamp {
 namespace {
 
+uint32_t packed_core(CoreCoord core) { return uint32_t{core.x} << 16 | core.y; }
+
 uint64_t range_width(const CoreRange& range) { return range.last.x - range.first.x + 1; }
 uint64_t range_height(const CoreRange& range) { return range.last.y - range.first.y + 1; }
 
@@ -57,7 +59,7 @@ void CoreGrid::add(const CoreRange& range, Orientation orientation) {
   for (uint64_t i = 0; i < width * height; ++i) {
     const CoreCoord core{static_cast<uint16_t>(range.first.x + (is_x_first ? i % width : i / height)),
                          static_cast<uint16_t>(range.first.y + (is_x_first ? i / width : i % height))};
-    if (!numbers_.emplace(core, order_.size()).second) {
+    if (!numbers_.emplace(packed_core(core), order_.size()).second) {
       throw InvalidSpec("bad_grid",
                         fmt::format("two rectangles of the grid overlap at core ({},{})", core.x, core.y));
     }
@@ -66,7 +68,7 @@ void CoreGrid::add(const CoreRange& range, Orientation orientation) {
 }
 
 std::optional<size_t> CoreGrid::number_of(CoreCoord core) const {
-  const auto found = numbers_.find(core);
+  const auto found = numbers_.find(packed_core(core));
   if (found == numbers_.end()) return std::nullopt;
   return found->second;
 }

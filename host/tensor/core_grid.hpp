@@ -1,7 +1,7 @@
 #pragma once
 
-#include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "host/model/tensor_spec.hpp"
@@ -28,7 +28,7 @@ class CoreGrid {
   void add(const CoreRange& range, Orientation orientation);
 
   std::vector<CoreCoord> order_;
-  std::map<CoreCoord, size_t> numbers_;
+  std::unordered_map<uint32_t, size_t> numbers_;  // by x and y, packed
   uint64_t rows_ = 0;
   uint64_t columns_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "host/tensor/placement.hpp"
@@ -92,16 +93,17 @@ TEST_F(PlacementProperty, EachPageIsInExactlyOneSlotAndPagesOnCountsThem) {
 TEST_F(PlacementProperty, PageAtInvertsHomeOfAndEachShardIsOnOneCore) {
   EXPECT_TRUE(rc::check([] {
     const Placement placement = any_placement();
-    std::map<CoreCoord, std::set<uint64_t>> shards;
+    std::map<std::pair<int, int>, std::set<uint64_t>> shards;
     for (uint64_t page = 0; page < placement.num_pages(); ++page) {
       const PageHome home = placement.home_of(page);
       RC_ASSERT(placement.page_at(home.core, home.slot) == page);
-      if (home.shard) shards[home.core].insert(*home.shard);
+      if (home.shard) shards[{home.core.x, home.core.y}].insert(*home.shard);
     }
     uint64_t total = 0;
     for (const CoreCoord core : placement.core_order()) {
-      RC_ASSERT(placement.shards_on(core) == shards[core].size());
-      total += shards[core].size();
+      const uint64_t count = shards[{core.x, core.y}].size();
+      RC_ASSERT(placement.shards_on(core) == count);
+      total += count;
     }
     RC_ASSERT(total == placement.num_shards().value_or(0));
   }));
