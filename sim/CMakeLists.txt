@@ -15,7 +15,7 @@ set(core_rtl ${rtl}/core_pkg.sv ${rtl}/core_execute.sv ${rtl}/core_muldiv.sv ${r
 set(bare_rtl ${core_rtl} ${rtl}/bare_risc.sv)
 set(tile_rtl ${rtl}/waivers.vlt ${rtl}/backdoor.vlt ${memory_map_package} ${core_rtl} ${rtl}/tile_pkg.sv
              ${rtl}/store_queue.sv ${rtl}/risc_bus.sv ${rtl}/risc_registers.sv ${rtl}/l1_memory.sv
-             ${rtl}/wall_clock.sv ${rtl}/tile.sv)
+             ${rtl}/dma_front_end.sv ${rtl}/wall_clock.sv ${rtl}/tile.sv)
 
 opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl})
 opstamp_verilate(VtileTraced TOP tile SOURCES ${tile_rtl} TRACE)
@@ -30,6 +30,6 @@ foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
 endforeach()
 
 opstamp_library(sim
-  SOURCES exec.cpp host_link.cpp sim_device.cpp tile.cpp waves.cpp
+  SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp tile.cpp waves.cpp
   PUBLIC opstamp::model
   PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare)

@@ -46,6 +46,10 @@ class HostLink {
   // Removes the next piece to land, if it has been sent and lands by `cycle`.
   std::optional<Piece> take_landed(uint64_t cycle);
 
+  uint64_t next_landing_cycle() const {
+    return in_flight_.empty() ? UINT64_MAX : in_flight_.front().landing_cycle;
+  }
+
   bool empty() const { return posted_.empty() && in_flight_.empty(); }
 
  private:

@@ -52,7 +52,7 @@ class VerilatedTile final : public Tile {
     Random random(options.seed);
     fill_stale(VerilatedTile::l1(), random);
     for (const auto ram : local_rams(*model_->rootp)) fill_stale(ram, random);
-    model_->core_xy_i = core_.x | core_.y << 8;
+    model_->core_xy_i = node_of(core_);
     model_->elapsed_i = 1;
   }
 
@@ -105,12 +105,29 @@ class VerilatedTile final : public Tile {
 
   bool trapped() const override { return started_ && model_->trapped_o != 0; }
 
-  std::vector<HaltedRisc> halt() override {
+  bool has_transfers() const override { return !transfers_.empty(); }
+
+  void take_transfers(std::vector<Transfer>& out) override {
+    if (transfers_.empty()) return;
+    out.insert(out.end(), transfers_.begin(), transfers_.end());
+    transfers_.clear();
+  }
+
+  void complete_transfer(Risc risc, bool is_read) override {
+    signal_write();
+    ++(is_read ? model_->dma_reads_done_i : model_->dma_writes_done_i)[index_of(risc)];
+  }
+
+  // The write makes a sleeping tile take the next edge.
+  void request_halt() override {
+    signal_write();
+    model_->halt_i = started_;
+  }
+
+  bool has_halted() const override { return !started_ || model_->idle_o; }
+
+  std::vector<HaltedRisc> halted_riscs() override {
     if (!started_) return {};
-    catch_up();
-    model_->halt_i = 1;
-    step();
-    while (!model_->idle_o) step();
     model_.flush_waves();
     std::vector<HaltedRisc> halted;
     for (const Risc risc : kRiscs) {
@@ -149,6 +166,11 @@ class VerilatedTile final : public Tile {
     for (unsigned readers = model_->clock_read_o; readers != 0; readers &= readers - 1) {
       clock_read_cycles_[std::countr_zero(readers)] = cycle;
     }
+    for (unsigned riscs = model_->dma_valid_o; riscs != 0; riscs &= riscs - 1) {
+      const int r = std::countr_zero(riscs);
+      transfers_.push_back({cycle, core_, kRiscs[r], model_->retire_pc_o[r], model_->dma_command_o[r],
+                            model_->dma_local_o[r], model_->dma_remote_o[r], model_->dma_size_o[r]});
+    }
     if (observer_ != nullptr) report_retired(cycle);
   }
 
@@ -168,6 +190,7 @@ class VerilatedTile final : public Tile {
   uint64_t asleep_from_ = 0;
   uint64_t skipped_cycles_ = 0;  // of cycle_, those that the RTL has not heard of yet
   std::array<uint64_t, kRiscs.size()> clock_read_cycles_{};
+  std::vector<Transfer> transfers_;
   RetireObserver* observer_ = nullptr;
 };
 

@@ -20,6 +20,18 @@ struct TileOptions {
   bool skip_sleep = true;  // false evaluates every cycle: slower, with the same results
 };
 
+// What a RISC's DMA front end held when it was given a command.
+struct Transfer {
+  uint64_t cycle = 0;
+  CoreCoord core;
+  Risc risc = Risc::kBrisc;
+  uint32_t pc = 0;
+  uint32_t command = 0;
+  uint32_t local = 0;
+  uint32_t remote = 0;
+  uint32_t size = 0;
+};
+
 class Tile {
  public:
   virtual ~Tile() = default;
@@ -44,8 +56,16 @@ class Tile {
   virtual void observe(RetireObserver* observer) = 0;
   virtual bool trapped() const = 0;
 
-  // Runs until every RISC has stopped and its stores are in L1. Empty if the tile was never started.
-  virtual std::vector<HaltedRisc> halt() = 0;
+  virtual bool has_transfers() const = 0;
+  // Appends those started since the last call.
+  virtual void take_transfers(std::vector<Transfer>& out) = 0;
+  virtual void complete_transfer(Risc risc, bool is_read) = 0;
+
+  // The tile has halted once every RISC has stopped and its stores are in L1.
+  virtual void request_halt() = 0;
+  virtual bool has_halted() const = 0;
+  // Empty if the tile was never started.
+  virtual std::vector<HaltedRisc> halted_riscs() = 0;
 };
 
 std::unique_ptr<Tile> make_tile(const TileOptions& options);

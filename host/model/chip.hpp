@@ -1,6 +1,8 @@
 // Places on a chip, and what the host knows about the chip itself.
 #pragma once
 
+#include <opstamp/memory_map.h>
+
 #include <array>
 #include <compare>
 #include <cstdint>
@@ -32,7 +34,7 @@ constexpr std::string_view key_of(Risc risc) {
 struct CoreCoord {
   uint16_t x = 0;
   uint16_t y = 0;
-  auto operator<=>(const CoreCoord&) const = default;
+  auto operator<=>(const CoreCoord&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
 };
 
 // One RISC of one tile of one device.
@@ -40,7 +42,7 @@ struct RiscAddress {
   uint16_t device = 0;
   CoreCoord core;
   Risc risc = Risc::kBrisc;
-  auto operator<=>(const RiscAddress&) const = default;
+  auto operator<=>(const RiscAddress&) const = default;  // NOLINT(modernize-use-nullptr): it has no pointer
 };
 
 inline constexpr uint32_t kMaxGridSide = 8;
@@ -53,6 +55,19 @@ struct Chip {
   uint32_t grid_y = 2;
   uint32_t clock_mhz = 1000;
 };
+
+// Outside the grid, but addressed like a core: the dispatcher's tile, and a DRAM bank for each row.
+inline constexpr CoreCoord kDispatchCore{OPSTAMP_DISPATCH_COLUMN, 0};
+constexpr CoreCoord dram_bank(uint32_t bank) { return {OPSTAMP_DRAM_COLUMN, static_cast<uint16_t>(bank)}; }
+constexpr bool is_dram(CoreCoord node) { return node.x == OPSTAMP_DRAM_COLUMN; }
+// As the DMA front end takes it.
+constexpr uint32_t node_of(CoreCoord core) { return core.x | uint32_t{core.y} << 8; }
+constexpr CoreCoord core_of(uint32_t node) {
+  return {static_cast<uint16_t>(node & 0xFF), static_cast<uint16_t>(node >> 8 & 0xFF)};
+}
+inline uint32_t dram_banks(const Chip& chip) { return chip.grid_y; }
+inline constexpr uint32_t kDramBankBytes = 256 << 20;
+inline constexpr uint32_t kDramBytesPerCycle = 24;  // for each bank
 
 // In row-major order.
 inline std::vector<CoreCoord> cores_of(const Chip& chip) {

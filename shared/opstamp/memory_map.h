@@ -44,5 +44,24 @@
 // Read only: the reader's number, from 0 (BRISC) to 4; the tile's place, as x | y << 8.
 #define OPSTAMP_REG_RISC_INDEX 0xFFFFF820
 #define OPSTAMP_REG_CORE_XY 0xFFFFF824
+// Each RISC's DMA front end. A write to COMMAND starts a transfer: one of the kinds below, plus the
+// peer as in CORE_XY. READS and WRITES count those not yet finished; each sets the tile's event bits.
+#define OPSTAMP_REG_DMA_LOCAL 0xFFFFF840
+#define OPSTAMP_REG_DMA_REMOTE 0xFFFFF844
+#define OPSTAMP_REG_DMA_SIZE 0xFFFFF848
+#define OPSTAMP_REG_DMA_COMMAND 0xFFFFF84C
+#define OPSTAMP_REG_DMA_READS 0xFFFFF850
+#define OPSTAMP_REG_DMA_WRITES 0xFFFFF854
+
+// ADD and STORE take a word from SIZE to the remote address, and count as writes.
+#define OPSTAMP_DMA_KIND_MASK 0xFFFF0000
+#define OPSTAMP_DMA_READ 0x00000
+#define OPSTAMP_DMA_WRITE 0x10000
+#define OPSTAMP_DMA_ADD 0x20000
+#define OPSTAMP_DMA_STORE 0x30000
+
+// Two columns of the network lie outside the grid. DRAM's addresses start at 0 in each bank.
+#define OPSTAMP_DISPATCH_COLUMN 254
+#define OPSTAMP_DRAM_COLUMN 255
 
 #endif

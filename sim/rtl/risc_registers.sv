@@ -11,6 +11,10 @@ module risc_registers
     input logic [63:0] elapsed_i,      // no more than a running timer has left
     input logic [63:0] clock_i,
     input logic [31:0] clock_latch_i,
+    input logic [15:0] dma_reads_issued_i,
+    input logic [15:0] dma_reads_done_i,
+    input logic [15:0] dma_writes_issued_i,
+    input logic [15:0] dma_writes_done_i,
 
     input  logic        read_i,
     input  logic        write_i,
@@ -63,6 +67,8 @@ module risc_registers
         REG_KERNEL_OFFSET: rdata_o <= kernel_offset_o;
         REG_RISC_INDEX: rdata_o <= 32'(risc_index_i);
         REG_CORE_XY: rdata_o <= 32'(core_xy_i);
+        REG_DMA_READS: rdata_o <= {16'd0, dma_reads_issued_i - dma_reads_done_i};
+        REG_DMA_WRITES: rdata_o <= {16'd0, dma_writes_issued_i - dma_writes_done_i};
         default: rdata_o <= '0;
       endcase
     end

@@ -1,4 +1,4 @@
-// Five RISCs, their shared L1 and the wall clock.
+// Five RISCs, their shared L1, the wall clock and their DMA front ends.
 // Inputs go straight to flip-flops: a simulator would evaluate any other logic behind them on both edges.
 module tile
   import core_pkg::*;
@@ -23,6 +23,15 @@ module tile
     output logic [31:0] retire_pc_o   [Riscs],
     output logic [31:0] retire_value_o[Riscs],
     output risc_mask_t  clock_read_o,
+
+    // Transfers started in the cycle before, and how many of each RISC's have finished since reset.
+    output risc_mask_t  dma_valid_o,
+    output logic [31:0] dma_command_o    [Riscs],
+    output logic [31:0] dma_local_o      [Riscs],
+    output logic [31:0] dma_remote_o     [Riscs],
+    output logic [31:0] dma_size_o       [Riscs],
+    input  logic [15:0] dma_reads_done_i [Riscs],
+    input  logic [15:0] dma_writes_done_i[Riscs],
 
     input  logic        halt_i,
     output risc_mask_t  trapped_o,
@@ -78,6 +87,7 @@ module tile
     logic [31:0] data_addr, data_mask, data_wdata, data_rdata;
     logic data_ready, data_err, fetch_err, irq, register_read, register_write;
     logic [31:0] fetch_offset, kernel_offset, register_rdata;
+    logic [15:0] dma_reads_issued, dma_writes_issued;
 
     assign fetch_offset = l1_offset(pc_o[r], kernel_offset);
     assign fetch_err = fetch_offset >= L1_BYTES;
@@ -143,6 +153,10 @@ module tile
         .elapsed_i,
         .clock_i        (clock),
         .clock_latch_i  (clock_latch),
+        .dma_reads_issued_i (dma_reads_issued),
+        .dma_reads_done_i   (dma_reads_done_i[r]),
+        .dma_writes_issued_i(dma_writes_issued),
+        .dma_writes_done_i  (dma_writes_done_i[r]),
         .read_i         (register_read),
         .write_i        (register_write),
         .addr_i         (data_addr),
@@ -155,6 +169,21 @@ module tile
         .event_o        (irq),
         .timer_o        (timer_o[r]),
         .kernel_offset_o(kernel_offset)
+    );
+
+    dma_front_end u_dma (
+        .clk_i,
+        .rst_ni,
+        .write_i        (register_write),
+        .addr_i         (data_addr),
+        .wdata_i        (data_wdata),
+        .valid_o        (dma_valid_o[r]),
+        .command_o      (dma_command_o[r]),
+        .local_o        (dma_local_o[r]),
+        .remote_o       (dma_remote_o[r]),
+        .size_o         (dma_size_o[r]),
+        .reads_issued_o (dma_reads_issued),
+        .writes_issued_o(dma_writes_issued)
     );
   end
 

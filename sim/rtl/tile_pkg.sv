@@ -25,11 +25,13 @@ package tile_pkg;
   endfunction
 
   function automatic logic is_writable_register(logic [31:0] addr);
-    return addr inside {REG_WAKE, REG_EVENT_CLEAR, REG_TIMER, REG_KERNEL_OFFSET};
+    return addr inside {REG_WAKE, REG_EVENT_CLEAR, REG_TIMER, REG_KERNEL_OFFSET, REG_DMA_LOCAL, REG_DMA_REMOTE,
+                        REG_DMA_SIZE, REG_DMA_COMMAND};
   endfunction
 
   function automatic logic is_read_only_register(logic [31:0] addr);
-    return addr inside {REG_CLOCK_LOW, REG_CLOCK_HIGH, REG_CLOCK_HIGH_LATCH, REG_RISC_INDEX, REG_CORE_XY};
+    return addr inside {REG_CLOCK_LOW, REG_CLOCK_HIGH, REG_CLOCK_HIGH_LATCH, REG_RISC_INDEX, REG_CORE_XY,
+                        REG_DMA_READS, REG_DMA_WRITES};
   endfunction
 
 endpackage
