@@ -3,9 +3,9 @@ function(example name source expected)
   target_link_libraries(${name}_example PRIVATE opstamp::host opstamp::sim)
   add_dependencies(${name}_example opstamp_sdk)
   opstamp_warnings(${name}_example)
-  add_test(NAME Example.${name} COMMAND ${name}_example ${CMAKE_CURRENT_BINARY_DIR}/${name}-out)
+  add_test(NAME Example.${name} COMMAND ${name}_example ${CMAKE_CURRENT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR}/${name}-out)
   set_tests_properties(Example.${name} PROPERTIES PASS_REGULAR_EXPRESSION ${expected}
                                                   ENVIRONMENT OPSTAMP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
 endfunction()
 
-example(host_api host_api/main.cpp "OK: 3 launches.*Audit passed")
+example(host_api host_api/main.cpp "sums to 1536.*OK: 3 launches.*Audit passed")

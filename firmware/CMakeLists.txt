@@ -26,6 +26,7 @@ foreach(root ${PROJECT_SOURCE_DIR}/shared ${here}/profiler ${here}/runtime)
   list(APPEND includes -I${root})
 endforeach()
 copy_to_sdk(${here}/ports/tile *.h include)
+copy_to_sdk(${here}/kernels * kernels)
 copy_to_sdk(${PROJECT_SOURCE_DIR}/examples/demo * demo)
 
 set(flags -march=rv32im_zicsr -mabi=ilp32 -O2 -g -ffreestanding -ffunction-sections -fno-strict-aliasing

@@ -15,7 +15,7 @@ cmake --build --preset lint
 tidy_one() {
   local flags=(-p build-lint "$1")
   # Device code is built by the cross compiler, and has no entry in the compile database.
-  if grep -qE '^(firmware/|examples/demo/|.*/kernels/)' <<<"$1"; then
+  if grep -qE '^(firmware/|.*/kernels/)' <<<"$1"; then
     flags=("$1" -- --target=riscv32 -march=rv32im -ffreestanding -Ishared -Ifirmware/profiler
       -Ifirmware/runtime -Ifirmware/ports/tile)
     [[ $1 == *.c ]] || flags+=(-std=gnu++20)

@@ -1,28 +1,12 @@
 // What the firmware's source files share. One image runs on all five RISCs, so it has no global variables.
 #pragma once
 
-#include <opstamp/profiler.h>
-
 #include <opstamp/launch.hpp>
+#include <opstamp/tile_registers.hpp>
 
 namespace opstamp {
 
-template <typename T>
-T* at(uint32_t address) {
-  return reinterpret_cast<T*>(address);
-}
-
 inline volatile Mailbox& mailbox() { return *at<volatile Mailbox>(OPSTAMP_MAILBOX_BASE); }
-
-template <typename Condition>
-void sleep_until(Condition condition) {
-  while (opstamp_port_prepare_wait(), !condition()) opstamp_port_wait();
-}
-
-inline void wake(uint32_t risc_mask) {
-  opstamp_port_fence();
-  OPSTAMP_REGISTER(WAKE) = risc_mask;
-}
 
 void init_profiler(uint32_t risc);
 

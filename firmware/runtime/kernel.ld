@@ -33,5 +33,7 @@ SECTIONS {
     . = ALIGN(4);
     opstamp_kernel_limit = .;
   }
+  .tdata : { *(.tdata .tdata.* .tbss .tbss.*) }
 #include "sections.ld"
 }
+ASSERT(SIZEOF(.tdata) == 0, "a kernel cannot have thread_local variables; each RISC has its own copy of plain ones")

@@ -51,11 +51,9 @@ void begin_launch(uint32_t risc, const Order& order) {
 void run_kernel(uint32_t risc, const Order& order) {
   using Function = void (*)();
   if (!has_kernel(risc, order)) return;
-  const KernelEntry& entry = at<LaunchMessage>(order.message)->kernels[risc];
-  const uint32_t args = OPSTAMP_L1_BASE + entry.args * kPlacementBytes;
-  *at<LaunchContext>(OPSTAMP_LAUNCH_CONTEXT_BASE) = {static_cast<uint32_t>(order.op_id), *at<uint32_t>(args),
-                                                     args + 4};
-  OPSTAMP_REGISTER(KERNEL_OFFSET) = entry.code * kPlacementBytes;
+  const LaunchMessage& message = *at<LaunchMessage>(order.message);
+  *at<LaunchContext>(OPSTAMP_LAUNCH_CONTEXT_BASE) = {static_cast<uint32_t>(order.op_id), message.resources};
+  OPSTAMP_REGISTER(KERNEL_OFFSET) = message.kernels[risc].address - OPSTAMP_L1_BASE;
   opstamp_port_fence();
 
   const KernelHeader header = *at<KernelHeader>(OPSTAMP_KERNEL_BASE);
@@ -71,6 +69,8 @@ void run_kernel(uint32_t risc, const Order& order) {
   reinterpret_cast<Function>(header.entry)();
   HOOK(opstamp_kernel_end(), OPSTAMP_PROBE_BARE_KERNEL_END);
 
+  // Done must mean that the kernel's data has arrived, even if it left out a barrier.
+  sleep_until([] { return (OPSTAMP_REGISTER(DMA_READS) | OPSTAMP_REGISTER(DMA_WRITES)) == 0; });
   if (OPSTAMP_PROFILE && sums != sums_end) opstamp_sums_flush(sums, sums_end);
 }
 

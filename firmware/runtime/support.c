@@ -44,6 +44,10 @@ WEAK int memcmp(const void* left, const void* right, size_t bytes) {
   return 0;
 }
 
+// operator delete, which virtual destructors name. There is no heap, so it is never due.
+WEAK void delete_sized(void) __asm__("_ZdlPvj");
+WEAK void delete_sized(void) { __builtin_trap(); }
+
 // A kernel's static objects are made anew at each launch, and never destroyed.
 WEAK int atexit(void (*function)(void)) {
   (void)function;

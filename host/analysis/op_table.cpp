@@ -146,6 +146,11 @@ void OpTable::op(const OpRecord& op) {
     row.host_end_ns = op.end->host_end_ns;
     row.flush_after = op.end->flush_cycles;
   }
+  const OpDetails& details = op.launch.details;
+  if (!details.inputs.empty() || !details.outputs.empty() || !details.attributes.empty() ||
+      details.operations + details.moved_bytes > 0) {
+    row.details = std::make_shared<OpDetails>(details);
+  }
   add_spans(op.runs, row);
   row.wait_front = total_of(op.runs, Risc::kTrisc0, "CB-COMPUTE-WAIT-FRONT");
   row.reserve_back = total_of(op.runs, Risc::kTrisc2, "CB-COMPUTE-RESERVE-BACK");
@@ -153,6 +158,16 @@ void OpTable::op(const OpRecord& op) {
     row.markers += run.kept_markers;
     row.lost_markers += run.lost_markers;
   }
+}
+
+void OpTable::host_op(uint64_t order, const HostOp& op) {
+  rows_.push_back({.order = order,
+                   .type = OpRow::Type::kHost,
+                   .name = op.name,
+                   .op_id = op.op_id,
+                   .details = std::make_shared<OpDetails>(op.details),
+                   .host_start_ns = op.start_ns,
+                   .host_end_ns = op.end_ns});
 }
 
 void OpTable::signpost(uint64_t order, const Signpost& signpost) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,7 @@ namespace opstamp {
 using Cycles = std::optional<int64_t>;
 
 struct OpRow {
-  enum class Type : uint8_t { kDevice, kSignpost };
+  enum class Type : uint8_t { kDevice, kHost, kSignpost };
 
   uint64_t order = 0;
   Type type = Type::kDevice;
@@ -23,6 +24,7 @@ struct OpRow {
   uint32_t serial = 0;
   uint16_t device = 0;
   uint32_t core_count = 0;
+  std::shared_ptr<const OpDetails> details;  // null if there are none
   std::optional<uint64_t> host_start_ns;
   std::optional<uint64_t> host_end_ns;
 
@@ -60,6 +62,7 @@ class OpTable final : public ProfileSink {
  public:
   void begin(const RunInfo& /*run*/, const SiteTable& sites) override { sites_ = &sites; }
   void op(const OpRecord& op) override;
+  void host_op(uint64_t order, const HostOp& op) override;
   void signpost(uint64_t order, const Signpost& signpost) override;
 
   // In launch order. Call it once, after the decode.

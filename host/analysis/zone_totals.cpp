@@ -9,12 +9,11 @@ void ZoneTotal::add(const ZoneTotal& other) {
   total_cycles += other.total_cycles;
   min_cycles = std::min(min_cycles, other.min_cycles);
   max_cycles = std::max(max_cycles, other.max_cycles);
-  stall_cycles += other.stall_cycles;
-  if (corrected_cycles && other.corrected_cycles) {
-    *corrected_cycles += *other.corrected_cycles;
-  } else {
-    corrected_cycles.reset();
-  }
+  const auto sum = [](std::optional<uint64_t> a, std::optional<uint64_t> b) {
+    return a && b ? std::optional(*a + *b) : std::nullopt;
+  };
+  stall_cycles = sum(stall_cycles, other.stall_cycles);
+  corrected_cycles = sum(corrected_cycles, other.corrected_cycles);
 }
 
 void ZoneTotals::begin(const RunInfo& run, const SiteTable& sites) {
@@ -35,9 +34,13 @@ void ZoneTotals::run_ended(const RiscRun& run) {
   running_.erase(run.origin.where);
   for (const Marker& total : run.totals) {
     if (total.trust != Trust::kExact) continue;
-    const uint64_t overhead = std::min(total.value, uint64_t{total.sum.count} * costs_.empty_sum_cycles);
-    totals[total.site].add({total.sum.count, total.value, total.sum.min_cycles, total.sum.max_cycles, 0,
-                            total.value - overhead});
+    // A sum has no times, so what lay inside it is known only if the kernel had nothing else.
+    ZoneTotal sum{total.sum.count, total.value, total.sum.min_cycles, total.sum.max_cycles, 0, std::nullopt};
+    if (run.stall_cycles != 0) sum.stall_cycles.reset();
+    if (run.kernel_overhead_cycles == costs_.empty_kernel_cycles + sum.count * costs_.sum_cycles) {
+      sum.corrected_cycles = total.value - std::min(total.value, sum.count * costs_.empty_sum_cycles);
+    }
+    totals[total.site].add(sum);
   }
   ended_.try_emplace({run.origin.serial, run.origin.where}, std::move(totals));
 }

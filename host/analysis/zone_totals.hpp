@@ -14,7 +14,7 @@ struct ZoneTotal {
   uint64_t total_cycles = 0;
   uint64_t min_cycles = UINT64_MAX;
   uint64_t max_cycles = 0;
-  uint64_t stall_cycles = 0;
+  std::optional<uint64_t> stall_cycles = 0;
   std::optional<uint64_t> corrected_cycles = 0;
 
   void add(const ZoneTotal& other);

@@ -88,7 +88,13 @@ void Audit::check(Stream& stream, const Origin& origin, const Marker& marker) {
     seen = std::ranges::lower_bound(waiting, marker.cycle, {}, &Witnessed::cycle);
   }
   if (seen != waiting.end() && seen->cycle == marker.cycle && agrees(*seen, origin, marker)) {
-    stream.passed_over += seen - waiting.begin();
+    if (seen->type == Witnessed::kFirmwareBegin && seen != waiting.begin()) {
+      report(origin.where, waiting.front().op_id, 0,
+             fmt::format("the profile lacks a whole launch: {} of the retire trace",
+                         counted(seen - waiting.begin(), "marker")));
+    } else {
+      stream.passed_over += seen - waiting.begin();
+    }
     waiting.erase(waiting.begin(), seen + 1);
     ++matched_;
     return;

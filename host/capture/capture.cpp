@@ -55,6 +55,8 @@ void check(const LaunchEnd& end) {
 void check(const PageBatch& batch) { check(batch.where); }
 void check(const WitnessBatch& batch) { check(batch.where); }
 void check(const Signpost& /*unlimited*/) {}
+void check(const HostOp& /*unlimited*/) {}
+void check(const ResultCheck& /*unlimited*/) {}
 void check(const RunEnd& /*unlimited*/) {}
 
 }  // namespace

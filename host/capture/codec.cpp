@@ -96,6 +96,10 @@ void get(pbf_reader& in, T& value) {
 
 template <typename T>
 void get_fields(pbf_reader in, T& record) {
+  // An entry is added to its list, so a list's default must go.
+  schema::fields(record, []<typename Member>(uint32_t /*number*/, Member& member) {
+    if constexpr (List<Member>) member.clear();
+  });
   while (in.next()) {
     const uint32_t tag = in.tag();
     bool is_known = false;

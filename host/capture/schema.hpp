@@ -44,6 +44,27 @@ void fields(Is<Image> auto& r, auto&& field) {
 }
 void fields(Is<Launch> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.op_id); field(3, r.name); field(4, r.cores); field(5, r.images);
+  field(6, r.details); field(7, r.circular_buffer_bytes);
+}
+void fields(Is<CoreRange> auto& r, auto&& field) { field(1, r.first); field(2, r.last); }
+void fields(Is<Attribute> auto& r, auto&& field) { field(1, r.name); field(2, r.value); }
+void fields(Is<TensorSpec> auto& r, auto&& field) {
+  field(1, r.shape); field(2, r.dtype); field(3, r.layout); field(4, r.tile_height); field(5, r.tile_width);
+  field(6, r.scheme); field(7, r.grid); field(8, r.orientation); field(9, r.shard_shape);
+  field(10, r.shard_align); field(11, r.distribution); field(12, r.dims); field(13, r.memory_alignment_bytes);
+}
+void fields(Is<TensorInfo> auto& r, auto&& field) {
+  field(1, r.name); field(2, r.spec); field(3, r.memory); field(4, r.padded_shape); field(5, r.address);
+}
+void fields(Is<OpDetails> auto& r, auto&& field) {
+  field(1, r.attributes); field(2, r.inputs); field(3, r.outputs); field(4, r.fidelity); field(5, r.operations);
+  field(6, r.moved_bytes); field(7, r.dram_bytes);
+}
+void fields(Is<HostOp> auto& r, auto&& field) {
+  field(1, r.op_id); field(2, r.name); field(3, r.details); field(4, r.start_ns); field(5, r.end_ns);
+}
+void fields(Is<ResultCheck> auto& r, auto&& field) {
+  field(1, r.serial); field(2, r.op_id); field(3, r.device); field(4, r.difference);
 }
 void fields(Is<TracedRun> auto& r, auto&& field) {
   field(1, r.where); field(2, r.serial); field(3, r.firmware); field(4, r.kernel);
@@ -63,13 +84,20 @@ void fields(Is<PageBatch> auto& r, auto&& field) {
 
 // Vectors of these are stored as one run of little-endian bytes.
 template <typename T>
-concept Packed = std::same_as<T, uint32_t> || std::same_as<T, uint64_t> || std::same_as<T, Witnessed>;
+concept Packed = std::is_integral_v<T> || std::same_as<T, Witnessed>;
 
 // The largest value of each enum that has one.
 constexpr uint64_t max_of(OpId /*unused*/) { return UINT32_MAX; }
 constexpr uint64_t max_of(Risc /*unused*/) { return kRiscs.size() - 1; }
 constexpr uint64_t max_of(OnFull /*unused*/) { return kOnFullNames.size() - 1; }
 constexpr uint64_t max_of(Drain /*unused*/) { return kDrainNames.size() - 1; }
+constexpr uint64_t max_of(Memory /*unused*/) { return kMemoryNames.size() - 1; }
+constexpr uint64_t max_of(DataType /*unused*/) { return kDataTypeNames.size() - 1; }
+constexpr uint64_t max_of(Layout /*unused*/) { return kLayoutNames.size() - 1; }
+constexpr uint64_t max_of(Scheme /*unused*/) { return kSchemeNames.size() - 1; }
+constexpr uint64_t max_of(Orientation /*unused*/) { return kOrientationNames.size() - 1; }
+constexpr uint64_t max_of(ShardAlign /*unused*/) { return kShardAlignNames.size() - 1; }
+constexpr uint64_t max_of(Distribution /*unused*/) { return kDistributionNames.size() - 1; }
 constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kInterrupted); }
 
 }  // namespace opstamp::schema

@@ -9,7 +9,7 @@
 #include "host/model/files.hpp"
 #include "host/model/text.hpp"
 #include "host/profile/output_folder.hpp"
-#include "host/workload/plan.hpp"
+#include "host/workload/steps.hpp"
 #include "sim/sim_device.hpp"
 
 namespace opstamp::cli {
@@ -34,7 +34,7 @@ SessionOptions session_options(const RunArguments& arguments, const Workload& wo
   for (const std::string& text : arguments.injections) {
     const Injection& injection = options.injections.emplace_back(parse_injection(text));
     if (!workload.has_op(injection.op_id))
-      throw Error(fmt::format("--inject {}: no step has that op id", text));
+      throw Error(fmt::format("--inject {}: no step has that op id on a device", text));
   }
   return options;
 }
@@ -71,29 +71,27 @@ void record(const RunArguments& arguments, const fs::path& capture) {
   SessionOptions options = session_options(arguments, workload);
   Firmware firmware = read_firmware(arguments, sdk);
   KernelBuilder builder(sdk);
-  const Plan plan(workload, builder, !arguments.no_profile);
+  check_workload(workload, builder, !arguments.no_profile);
   ensure_writable_folder(arguments.output.folder);
 
   Progress progress;
-  uint64_t launches = 0;
-  const auto show = [&](uint64_t cycle) {
+  std::optional<Session> session;
+  options.dispatch.on_poll = [&](uint64_t cycle) {
     progress.update([&] {
-      return fmt::format("running: launch {} of {}, cycle {}", grouped(launches + 1),
+      return fmt::format("running: launch {} of {}, cycle {}", grouped(session->launches()),
                          grouped(workload.launches()), grouped(cycle));
     });
   };
-  options.dispatch.on_poll = show;
-  Session session(make_devices(arguments, workload), std::move(firmware), std::move(options), [&] {
-    catch_interrupts();
+  session.emplace(make_devices(arguments, workload), std::move(firmware), std::move(options), [&] {
+    ByteSink sink = file_sink(capture);
     remove_outputs(arguments.output.folder);
-    return file_sink(capture);
+    catch_interrupts();
+    return sink;
   });
   try {
-    plan.run(session, [&] {
-      show(session.device(0).now_cycles());
-      ++launches;
-    });
-    session.finish();
+    Queue queue(*session, builder, workload.queue);
+    run_workload(workload, queue);
+    session->finish();
   } catch (const Error& error) {
     throw Error(fmt::format(
         "{}\nThe capture is cut short. `opstamp decode {} -o DIR` reads it up to its last whole chunk.",

@@ -30,6 +30,7 @@ class FanOut final : public ProfileSink {
   void signpost(uint64_t order, const Signpost& signpost) override {
     each(&ProfileSink::signpost, order, signpost);
   }
+  void host_op(uint64_t order, const HostOp& op) override { each(&ProfileSink::host_op, order, op); }
   void end() override { each(&ProfileSink::end); }
 
  private:
@@ -62,6 +63,19 @@ class CaptureDecoder {
   void operator()(const WitnessBatch& batch) { context_.sink.witnessed(batch); }
   void operator()(const PageBatch& batch) { stream(batch.where).add(batch); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
+
+  void operator()(const HostOp& op) { validator_.host_op(op); }
+
+  void operator()(const ResultCheck& check) {
+    ++profile_.checked_results;
+    if (check.difference.empty()) return;
+    profile_.findings.add({.kind = FindingKind::kWrongResult,
+                           .message = fmt::format("device {}: after op {}, {}", check.device,
+                                                  value_of(check.op_id), check.difference),
+                           .device = check.device,
+                           .op_id = check.op_id,
+                           .serial = check.serial});
+  }
 
   void operator()(const Image& image) {
     symbols_.add(image);

@@ -201,7 +201,10 @@ void RunBuilder::report(FindingKind kind, std::string_view text) {
 }
 
 void RunBuilder::report_open(const Frame& frame, std::optional<uint64_t> halt_cycle) {
-  if (frame.state != Frame::State::kWhole) return;
+  if (frame.state != Frame::State::kWhole) {
+    if (halt_cycle) run_.open_zones.emplace_back();
+    return;
+  }
   const Site& site = context_.sites[frame.begin.site];
   const std::string place = site.line == 0 ? "" : fmt::format(" ({}:{})", site.file, site.line);
   const uint64_t begin = frame.begin.cycle;

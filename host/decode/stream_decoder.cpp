@@ -90,7 +90,8 @@ std::optional<std::string_view> StreamDecoder::header_fault(const std::optional<
 void StreamDecoder::skip_page(const PageWords& words, std::string_view fault) {
   const std::string text =
       words.empty()
-          ? "the marker ring's state was overwritten, so an unknown number of pages was skipped"
+          ? "the marker ring's state or cursor (tp) was overwritten, so an unknown number of markers was "
+            "skipped"
           : fmt::format("page {} {}, so its {} were skipped; did the kernel write over its profiler buffer?",
                         next_sequence_, fault, counted(words.size() * 4, "byte"));
   if (run_) {
@@ -132,7 +133,7 @@ void StreamDecoder::enter(const opstamp_page& header, const PageBatch* first_of)
                              header.sequence - 1));
     run_->resume(first_of->depth, first_of->open_zones);
   }
-  if (!symbols_.has(header.image)) {
+  if (symbols_.of(header.image).are_lost()) {
     run_->report(FindingKind::kSymbolsMismatch,
                  fmt::format("the capture has no symbols for image {}, so its sites are named by address",
                              header.image));

@@ -22,6 +22,8 @@ class ImageSymbols {
     return index < dense_.size() ? dense_[index] : find_sparse(address);
   }
 
+  bool are_lost() const { return lost_id_.has_value(); }
+
  private:
   std::optional<SiteId> find_sparse(uint32_t address);
 
@@ -36,7 +38,6 @@ class Symbols {
   explicit Symbols(SiteTable& table);
 
   void add(const Image& image);
-  bool has(uint32_t image) const { return images_.contains(image); }
   ImageSymbols& of(uint32_t image);
 
  private:

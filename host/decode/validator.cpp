@@ -208,7 +208,8 @@ void Validator::report_stops(const Launch& launch, const LaunchEnd& end, const s
   for (const Stop& stop : end.stops) worst = std::max(worst, suspicion(run_of(runs, stop.where)));
   for (const Stop& stop : end.stops) {
     const RiscRun* run = run_of(runs, stop.where);
-    halts_.push_back({stop, launch.name, suspicion(run) > 0 ? std::optional(*run) : std::nullopt});
+    halts_.push_back(
+        {stop, launch.op_id, launch.name, suspicion(run) > 0 ? std::optional(*run) : std::nullopt});
     if (stop.trap) {
       findings_.add(about(launch, FindingKind::kTrap, stop.where,
                           fmt::format("{} trapped at {}: {}", describe_op(launch), describe_place(stop),

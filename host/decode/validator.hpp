@@ -16,6 +16,7 @@ class Validator {
 
   void expect(Launch launch);
   void signpost(const Signpost& signpost) { sink_.signpost(next_order_++, signpost); }
+  void host_op(const HostOp& op) { sink_.host_op(next_order_++, op); }
   void add(RiscRun run);
   // All of the launch's runs on that device must have been added.
   void end(const LaunchEnd& end);

@@ -28,6 +28,7 @@ enum class FindingKind : uint8_t {
   kSymbolsMismatch,
   kAmbiguousTime,
   kClockAnomaly,
+  kWrongResult,
   kMarkersDropped,
 };
 
@@ -51,6 +52,7 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"symbols_mismatch"},
     {"ambiguous_time"},
     {"clock_anomaly"},
+    {"wrong_result"},
     {"markers_dropped", false},
 });
 static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kMarkersDropped) + 1);

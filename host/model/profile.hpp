@@ -16,6 +16,7 @@ struct Profile {
   uint64_t markers = 0;
   uint64_t lost_markers = 0;
   uint64_t audited_markers = 0;  // that agree with the retire trace
+  uint64_t checked_results = 0;
   std::vector<HaltReport> halts;
 };
 

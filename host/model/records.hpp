@@ -57,7 +57,7 @@ struct Zone {
 };
 
 struct OpenZone {
-  SiteId site{};
+  std::optional<SiteId> site;  // unknown if its begin was lost
   uint64_t begin_cycle = 0;
 };
 
@@ -102,6 +102,7 @@ class ProfileSink {
   virtual void zones(const Origin& /*origin*/, std::span<const Zone> /*zones*/) {}
   virtual void run_ended(const RiscRun& /*run*/) {}
   virtual void op(const OpRecord& /*op*/) {}
+  virtual void host_op(uint64_t /*order*/, const HostOp& /*op*/) {}
   virtual void signpost(uint64_t /*order*/, const Signpost& /*signpost*/) {}
   virtual void end() {}
 };
@@ -109,6 +110,7 @@ class ProfileSink {
 // What a RISC was doing when the run was stopped.
 struct HaltReport {
   Stop stop;
+  OpId op_id = OpId::kUntagged;
   std::string op_name;
   std::optional<RiscRun> run;  // absent if it was between launches
 };

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/model/chip.hpp"
+#include "host/model/op_details.hpp"
 #include "host/model/profiler_options.hpp"
 
 namespace opstamp {
@@ -45,6 +46,25 @@ struct Launch {
   std::string name;
   std::vector<CoreCoord> cores;
   std::vector<uint32_t> images;  // for each RISC; 0 where it has no kernel
+  OpDetails details;
+  uint32_t circular_buffer_bytes = 0;  // on each core
+};
+
+// An op that the host computed itself.
+struct HostOp {
+  OpId op_id = OpId::kUntagged;
+  std::string name;
+  OpDetails details;
+  uint64_t start_ns = 0;
+  uint64_t end_ns = 0;
+};
+
+// A launch's result was read back from one device, and compared with the host's own.
+struct ResultCheck {
+  uint32_t serial = 0;
+  OpId op_id = OpId::kUntagged;
+  uint16_t device = 0;
+  std::string difference;  // empty if there is none
 };
 
 struct Signpost {
@@ -66,6 +86,10 @@ struct TracedRun {
 };
 
 inline constexpr uint32_t kEcallCause = 11;
+// Ours, for a transfer that cannot be made. The value is its command, or the address.
+inline constexpr uint32_t kDmaPeerCause = 24;
+inline constexpr uint32_t kDmaRemoteCause = 25;
+inline constexpr uint32_t kDmaLocalCause = 26;
 
 struct Trap {
   uint32_t cause = 0;  // as in mcause

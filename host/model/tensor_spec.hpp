@@ -21,8 +21,8 @@ enum class Layout : uint8_t { kTile, kRowMajor };
 inline constexpr std::array<std::string_view, 2> kLayoutNames{"tile", "row_major"};
 
 enum class Scheme : uint8_t { kInterleaved, kHeight, kWidth, kBlock, kAcross, kAcrossExcept, kNd };
-inline constexpr std::array<std::string_view, 7> kSchemeNames{"interleaved", "height",        "width", "block",
-                                                              "across",      "across_except", "nd"};
+inline constexpr std::array<std::string_view, 7> kSchemeNames{
+    "interleaved", "height", "width", "block", "across", "across_except", "nd"};
 
 enum class Orientation : uint8_t { kRowMajor, kColMajor };
 inline constexpr std::array<std::string_view, 2> kOrientationNames{"row_major", "col_major"};

@@ -38,6 +38,12 @@ std::string counted(uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : plural);
 }
 
+std::string in_capitals(std::string_view text) {
+  std::string capitals(text);
+  for (char& letter : capitals) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return capitals;
+}
+
 std::string printable(std::string_view text) {
   std::string out;
   for (const char letter : text) {
@@ -89,7 +95,14 @@ std::string describe(const Trap& trap) {
       return fmt::format("store to the bad address {:#010x}{}", trap.value,
                          is_under_stack ? " (the stack overflowed)" : "");
     }
-    case kEcallCause: return "ecall (opstamp::arg does this when the launch has no such argument)";
+    case kEcallCause:
+      return "ecall (the launch has no such argument, tensor, page, semaphore or room in a circular buffer)";
+    case kDmaPeerCause:
+      return fmt::format("transfer with core ({},{}), which is not there", core_of(trap.value).x,
+                         core_of(trap.value).y);
+    case kDmaRemoteCause: return fmt::format("transfer at {:#010x} leaves the peer's memory", trap.value);
+    case kDmaLocalCause:
+      return fmt::format("transfer at {:#010x} leaves L1 (the stack is not in L1)", trap.value);
     default: return fmt::format("trap with cause {}", trap.cause);
   }
 }

@@ -16,6 +16,8 @@ std::string grouped(uint64_t number);
 // "1 marker", "1,200 markers", "2 launches".
 std::string counted(uint64_t number, std::string_view noun);
 
+std::string in_capitals(std::string_view text);
+
 // Control characters become C escapes, so that a name cannot break a line or steer a terminal.
 std::string printable(std::string_view text);
 

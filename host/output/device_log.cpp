@@ -6,9 +6,19 @@ namespace {
 constexpr std::array<std::string_view, 5> kTypeNames{"ZONE_START", "ZONE_END", "ZONE_TOTAL", "TS_DATA",
                                                      "TS_EVENT"};
 
+bool is_transfer_site(const Site& site) {
+  return site.name.starts_with("DMA-") && site.file.ends_with("opstamp/dma.hpp");
+}
+
 // Unquoted JSON with `;` for `,`, as tt-metal writes it.
-std::string meta_data(const Marker& marker) {
+std::string meta_data(const Marker& marker, bool is_transfer) {
   std::string members;
+  if (is_transfer) {
+    const CoreCoord peer = core_of(marker.value >> 32);
+    members = is_dram(peer) ? fmt::format(R"("dram_bank":{})", peer.y)
+                            : fmt::format(R"("peer_x":{};"peer_y":{})", peer.x, peer.y);
+    members += fmt::format(R"(;"num_bytes":{})", static_cast<uint32_t>(marker.value));
+  }
   if (marker.type == MarkerType::kZoneTotal) {
     members = fmt::format(R"("count":{};"min":{};"max":{})", marker.sum.count, marker.sum.min_cycles,
                           marker.sum.max_cycles);
@@ -54,8 +64,10 @@ void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
   for (const Marker& marker : markers) {
     file_.print(FMT_COMPILE("{}{},{},{}{}{}"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
                 launch, cells_of(marker));
-    if (marker.type == MarkerType::kZoneTotal || marker.trust != Trust::kExact)
-      file_.write(meta_data(marker));
+    const bool is_transfer = marker.type == MarkerType::kData && is_transfer_site((*sites_)[marker.site]);
+    if (is_transfer || marker.type == MarkerType::kZoneTotal || marker.trust != Trust::kExact) {
+      file_.write(meta_data(marker, is_transfer));
+    }
     file_.write("\n");
   }
 }

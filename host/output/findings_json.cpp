@@ -45,6 +45,8 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
       R"({{"ok": {}, "launches": {}, "markers": {}, "markers_lost": {}, "ids_checked": {},)",
       profile.findings.ok(), profile.launches, profile.markers, profile.lost_markers, profile.run.profiled));
   if (profile.run.audited) file.write(fmt::format(R"( "markers_audited": {},)", profile.audited_markers));
+  if (profile.checked_results > 0)
+    file.write(fmt::format(R"( "results_checked": {},)", profile.checked_results));
   if (profile.run.profiled)
     file.write("\n \"marker_cost_cycles\": " + json_of(profile.run.costs).dump() + ",");
   file.write("\n \"findings\": [");

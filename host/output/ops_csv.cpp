@@ -2,13 +2,63 @@
 
 #include <utility>
 
+#include "host/model/text.hpp"
 #include "host/output/csv.hpp"
 
 namespace opstamp {
 namespace {
 
+constexpr std::array<std::string_view, 3> kOpTypeNames{"tt_dnn_device", "tt_dnn_cpu", "signpost"};
+
+// How many tensors the widest row has.
+struct TensorColumns {
+  size_t inputs = 1;
+  size_t outputs = 1;
+};
+
+std::string attributes_of(const OpDetails& details) {
+  std::string text;
+  for (const Attribute& attribute : details.attributes) {
+    text += fmt::format("{}'{}': '{}'", text.empty() ? "" : "; ", attribute.name, attribute.value);
+  }
+  std::ranges::replace(text, ',', ';');
+  return csv_text("{" + text + "}");
+}
+
+// W takes all but the last three dimensions.
+std::array<uint64_t, 4> in_four_dimensions(const Shape& shape) {
+  std::array<uint64_t, 4> sizes{1, 1, 1, 1};
+  for (const uint64_t size : shape) sizes = {sizes[0] * sizes[1], sizes[2], sizes[3], size};
+  return sizes;
+}
+
+void each_tensor_cell(std::string_view side, const std::vector<TensorInfo>& tensors, size_t count,
+                      uint16_t device, auto cell) {
+  for (size_t i = 0; i < count; ++i) {
+    const TensorInfo* tensor = i < tensors.size() ? &tensors[i] : nullptr;
+    const auto tensor_cell = [&](std::string_view suffix, auto text) {
+      cell(fmt::format("{}_{}_{}", side, i, suffix), tensor != nullptr ? text() : "");
+    };
+    for (size_t axis = 0; axis < 4; ++axis) {
+      tensor_cell(fmt::format("{}_PAD[LOGICAL]", "WZYX"[axis]), [&] {
+        return fmt::format("{}[{}]", in_four_dimensions(tensor->padded_shape)[axis],
+                           in_four_dimensions(tensor->spec.shape)[axis]);
+      });
+    }
+    tensor_cell("LAYOUT", [&] { return in_capitals(name_in(kLayoutNames, tensor->spec.layout)); });
+    tensor_cell("DATATYPE", [&] { return in_capitals(name_in(kDataTypeNames, tensor->spec.dtype)); });
+    tensor_cell("MEMORY", [&] {
+      return fmt::format("DEV_{}_{}_{}", device, in_capitals(name_in(kMemoryNames, tensor->memory)),
+                         memory_layout_of(tensor->spec.scheme));
+    });
+  }
+}
+
 // Calls cell(column, text) for each column. Defining the header and the rows here keeps them in step.
-void each_cell(const OpRow& row, const Chip& chip, auto cell) {
+void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto cell) {
+  const OpDetails none;
+  const OpDetails& details = row.details ? *row.details : none;
+  const bool is_op = row.type != OpRow::Type::kSignpost;
   const bool on_device = row.type == OpRow::Type::kDevice;
   const auto ns = [&](const auto& cycles) {
     return cycles ? std::to_string(to_ns(*cycles, chip.clock_mhz)) : "";
@@ -16,11 +66,11 @@ void each_cell(const OpRow& row, const Chip& chip, auto cell) {
   const auto number = [&](uint64_t value) { return on_device ? std::to_string(value) : ""; };
 
   cell("OP CODE", csv_text(row.name));
-  cell("OP TYPE", on_device ? "tt_dnn_device" : "signpost");
-  cell("GLOBAL CALL COUNT", number(value_of(row.op_id)));
+  cell("OP TYPE", name_in(kOpTypeNames, row.type));
+  cell("GLOBAL CALL COUNT", is_op ? std::to_string(value_of(row.op_id)) : "");
   cell("DEVICE ID", number(row.device));
-  cell("ATTRIBUTES", on_device ? "{}" : "");
-  cell("MATH FIDELITY", "");
+  cell("ATTRIBUTES", is_op ? attributes_of(details) : "");
+  cell("MATH FIDELITY", csv_text(details.fidelity));
   cell("CORE COUNT", number(row.core_count));
   cell("HOST START TS", csv_number(row.host_start_ns));
   cell("HOST END TS", csv_number(row.host_end_ns));
@@ -44,8 +94,13 @@ void each_cell(const OpRow& row, const Chip& chip, auto cell) {
   cell("DEVICE ERISC KERNEL DURATION [ns]", "");
   cell("DEVICE COMPUTE CB WAIT FRONT [ns]", ns(row.wait_front));
   cell("DEVICE COMPUTE CB RESERVE BACK [ns]", ns(row.reserve_back));
-  cell("INPUT_0_MEMORY", "");
+  each_tensor_cell("INPUT", details.inputs, tensors.inputs, row.device, cell);
+  each_tensor_cell("OUTPUT", details.outputs, tensors.outputs, row.device, cell);
 
+  const bool declares_work = details.operations + details.moved_bytes > 0;
+  cell("OPERATIONS", declares_work ? std::to_string(details.operations) : "");
+  cell("BYTES MOVED", declares_work ? std::to_string(details.moved_bytes) : "");
+  cell("DRAM BYTES", declares_work ? std::to_string(details.dram_bytes) : "");
   cell("DEVICE KERNEL DURATION CORRECTED [ns]", ns(row.corrected_kernel));
   cell("PROFILER STALL [ns]", ns(row.stall));
   cell("PROFILER FLUSH [ns]", ns(row.flush_before));
@@ -63,10 +118,16 @@ void each_cell(const OpRow& row, const Chip& chip, auto cell) {
 }  // namespace
 
 void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip) {
+  TensorColumns tensors;
+  for (const OpRow& row : rows) {
+    if (row.details)
+      tensors = {std::max(tensors.inputs, row.details->inputs.size()),
+                 std::max(tensors.outputs, row.details->outputs.size())};
+  }
   TextFile file(path);
   const auto write_line = [&](const OpRow& row, bool is_header) {
     std::string_view separator;
-    each_cell(row, chip, [&](std::string_view column, std::string_view text) {
+    each_cell(row, chip, tensors, [&](std::string_view column, std::string_view text) {
       file.write(std::exchange(separator, ","));
       file.write(is_header ? column : text);
     });

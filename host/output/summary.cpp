@@ -26,6 +26,8 @@ std::string shortened(std::string name) {
 
 std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
   if (row.type == OpRow::Type::kSignpost) return {fmt::format("-- {} --", printable(row.name))};
+  if (row.type == OpRow::Type::kHost)
+    return {std::to_string(value_of(row.op_id)), shortened(printable(row.name)), "host"};
   const auto ns = [&](const Cycles& cycles) -> std::string {
     if (!cycles) return "-";
     const int64_t value = to_ns(*cycles, clock_mhz);
@@ -36,7 +38,7 @@ std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
           std::to_string(row.device),
           std::to_string(row.core_count),
           ns(length_of(row.kernel)),
-          ns(row.corrected_kernel),
+          ns(row.core_kernel_min),
           ns(row.op_to_op),
           grouped(row.markers),
           row.findings};
@@ -49,7 +51,7 @@ std::string render_ops(std::span<const OpRow> rows, uint32_t clock_mhz) {
                    {"device"},
                    {"cores"},
                    {"kernel ns"},
-                   {"corrected"},
+                   {"fastest core"},
                    {"gap ns"},
                    {"markers"},
                    {any_findings ? "findings" : "", true}});
@@ -87,19 +89,27 @@ std::string render_verdict(const Profile& profile) {
   if (warnings > 0)
     text += fmt::format("{} {}", findings.ok() ? " with" : " and", counted(warnings, "warning"));
   text += ": " + counted(profile.launches, "launch");
+  const size_t wrong = findings.count(FindingKind::kWrongResult);
+  const std::string results =
+      profile.checked_results == 0
+          ? ""
+          : fmt::format("{} of {} match the host's computation.\n", grouped(profile.checked_results - wrong),
+                        counted(profile.checked_results, "result"));
   if (!profile.run.profiled) {
     return text +
-           " with markers compiled out. Durations are from the retire trace; op ids were not checked.\n";
+           " with markers compiled out. Durations are from the retire trace; op ids were not checked.\n" +
+           results;
   }
   text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"),
                       profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers));
   if (findings.ok()) text += " Every op id matches the host's.";
   if (profile.run.audited) {
-    text += fmt::format("\nAudit {}: {} of {} match the retire trace, cycle for cycle.",
-                        findings.count(FindingKind::kAuditMismatch) == 0 ? "passed" : "FAILED",
-                        grouped(profile.audited_markers), counted(profile.markers, "marker"));
+    const size_t mismatches = findings.count(FindingKind::kAuditMismatch);
+    text += mismatches > 0 ? "\nAudit FAILED with " + counted(mismatches, "mismatch") + "."
+                           : fmt::format("\nAudit passed: {} match the retire trace, cycle for cycle.",
+                                         counted(profile.audited_markers, "marker"));
   }
-  return text + "\n";
+  return text + "\n" + results;
 }
 
 std::string render_marker(const Marker& marker, const SiteTable& sites) {
@@ -115,13 +125,23 @@ std::string render_marker(const Marker& marker, const SiteTable& sites) {
 std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
   const std::string place = printable(describe_place(halt.stop));
   const std::string trap = halt.stop.trap ? fmt::format("    trap: {}\n", describe(*halt.stop.trap)) : "";
-  if (!halt.run) return fmt::format("  {}: not in a launch, {}\n{}", describe(halt.stop.where), place, trap);
+  const bool is_idle = !halt.run && !halt.stop.trap;
+  std::string text = fmt::format(
+      "  {}: {}op {} \"{}\", {}\n{}", describe(halt.stop.where), is_idle ? "idle outside " : "",
+      value_of(halt.run ? halt.run->origin.op_id : halt.op_id), printable(halt.op_name), place, trap);
+  if (!halt.run) return text;
   const RiscRun& run = *halt.run;
-  std::string text = fmt::format("  {}: op {} \"{}\", {}\n{}", describe(halt.stop.where),
-                                 value_of(run.origin.op_id), printable(halt.op_name), place, trap);
   const uint64_t now = run.halt_cycle.value_or(0);
-  for (const OpenZone& zone : run.open_zones) {
-    const Site& site = sites[zone.site];
+  for (auto next = run.open_zones.begin(); next != run.open_zones.end();) {
+    const auto known =
+        std::find_if(next, run.open_zones.end(), [](const OpenZone& zone) { return zone.site.has_value(); });
+    if (known != next) {
+      text += fmt::format("    in {} with no known begin, which was lost\n", counted(known - next, "zone"));
+      next = known;
+      continue;
+    }
+    const OpenZone& zone = *next++;
+    const Site& site = sites[*zone.site];
     text += fmt::format("    in {}{}, open for {}\n", printable(site.name),
                         site.line == 0 ? "" : fmt::format(" ({}:{})", printable(site.file), site.line),
                         counted(now - std::min(now, zone.begin_cycle), "cycle"));

@@ -6,7 +6,7 @@ ZonesCsv::ZonesCsv(const std::filesystem::path& path)
     : file_(path), totals_([this](const OpRecord& op, Risc risc, const Site& site, const ZoneTotal& total) {
         file_.print(FMT_COMPILE("{},{},{},{},{},{},{},{},{},{},{},{},{}\n"), csv_text(op.launch.name),
                     value_of(op.launch.op_id), op.device, name_of(risc), csv_text(site.name), total.count,
-                    total.total_cycles, csv_number(total.corrected_cycles), total.stall_cycles,
+                    total.total_cycles, csv_number(total.corrected_cycles), csv_number(total.stall_cycles),
                     total.min_cycles, total.max_cycles, site.line, csv_text(site.file));
       }) {
   file_.write(

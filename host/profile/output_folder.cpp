@@ -43,6 +43,9 @@ std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path
   result.rows = ops.take_rows(profile.findings);
 
   const auto written = [&](std::string_view name) { return result.files.emplace_back(folder / name); };
+  // What this pass does not write must not be left from another capture.
+  std::error_code ignored;
+  if (options.only_ops && !fs::equivalent(capture, folder / kCaptureName, ignored)) remove_outputs(folder);
   write_ops_csv(written(kOpsName), result.rows, profile.run.chip);
   if (!options.only_ops) {
     log->commit();
@@ -50,8 +53,7 @@ std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path
     zones->commit();
     written(kZonesName);
   }
-  std::error_code ignored;
-  fs::remove(folder / kHaltName, ignored);
+  if (profile.halts.empty()) fs::remove(folder / kHaltName, ignored);
   if (!options.only_ops && !profile.halts.empty()) {
     ensure_writable_folder((folder / kHaltName).parent_path());
     write_file(written(kHaltName), render_halts(profile, SIZE_MAX));

@@ -43,7 +43,7 @@ class RetireObserver {
   virtual void retired(CoreCoord core, Risc risc, const Retired& instruction) = 0;
 };
 
-// Addresses are L1 addresses as a RISC sees them. One outside L1, or a core outside the grid, throws Error.
+// Addresses are L1 addresses as a RISC sees them, or offsets in a dram_bank(). A bad one throws Error.
 // On a model, time passes only inside these calls.
 class Device {
  public:
@@ -63,6 +63,9 @@ class Device {
   // One round trip for the whole batch. Memory is sampled in the batch's order and by rising address,
   // while the firmware runs on, so only an aligned 16-byte piece is sure to be consistent.
   virtual void read(std::span<const ReadRequest> requests) = 0;
+
+  // Like read(), but for checks that should not show in the profile: a model lets no time pass.
+  virtual void inspect(std::span<const ReadRequest> requests) { read(requests); }
 
   // Takes a tile's RISCs out of reset.
   virtual void start(CoreCoord core) = 0;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/model/error.hpp"
+#include "host/runtime/resources.hpp"
 
 namespace opstamp {
 namespace {
@@ -17,15 +18,12 @@ constexpr int64_t kClockJumpCycles = 1'000'000'000;
 // Longer than any write takes to land.
 constexpr uint64_t kLandingCycles = 2000;
 
-uint16_t units_of(uint32_t address) { return (address - OPSTAMP_L1_BASE) / kPlacementBytes; }
-
 LaunchMessage message_for(const LaunchOrder& order) {
-  LaunchMessage message{.op_id = order.launch.op_id};
+  LaunchMessage message{.op_id = order.launch.op_id, .resources = order.placement.resources};
   for (size_t risc = 0; risc < kRiscs.size(); ++risc) {
     if (order.launch.images[risc] == 0) continue;
     message.enables |= 1U << risc;
-    message.kernels[risc] = {units_of(order.placement.kernels[risc]), units_of(order.placement.args),
-                             order.launch.images[risc]};
+    message.kernels[risc] = {order.placement.kernels[risc], order.launch.images[risc]};
   }
   return message;
 }
@@ -77,16 +75,14 @@ void Dispatcher::boot() {
 }
 
 void Dispatcher::load(const LaunchOrder& order) {
-  std::vector<uint32_t> args{static_cast<uint32_t>(order.program.args.size())};
-  args.insert(args.end(), order.program.args.begin(), order.program.args.end());
   for (const CoreCoord& core : order.launch.cores) {
-    if (std::exchange(tile_of(core).resident_images, order.launch.images) != order.launch.images) {
-      for (size_t risc = 0; risc < kRiscs.size(); ++risc) {
-        if (const auto& kernel = order.program.kernels[risc])
-          device_.write(core, order.placement.kernels[risc], kernel->bytes);
-      }
+    for (size_t risc = 0; risc < kRiscs.size(); ++risc) {
+      if (const auto& kernel = order.program.kernels[risc])
+        device_.write(core, order.placement.kernels[risc], kernel->bytes);
     }
-    device_.write(core, order.placement.args, std::as_bytes(std::span(args)));
+    const std::vector<uint32_t> resources =
+        resources_for(order.program, core, order.placement.circular_buffers);
+    device_.write(core, order.placement.resources, std::as_bytes(std::span(resources)));
   }
 }
 

@@ -39,7 +39,6 @@ class Dispatcher {
  private:
   struct Tile {
     uint32_t slot = 0;
-    std::vector<uint32_t> resident_images;
   };
 
   // The part of the mailbox that the host polls. Go is read first, so done implies that the rings are final.

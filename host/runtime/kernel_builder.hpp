@@ -27,6 +27,8 @@ class KernelBuilder {
   // Throws Error with the compiler's own words. One builder builds each source once.
   std::shared_ptr<const Kernel> build(const KernelSource& source);
 
+  const Sdk& sdk() const { return sdk_; }
+
   // How many of the kernels were not in the cache.
   size_t compiled_kernels() const { return compiled_kernels_; }
 

@@ -6,13 +6,12 @@
 
 #include "host/model/error.hpp"
 #include "host/model/text.hpp"
+#include "host/runtime/resources.hpp"
 
 namespace opstamp {
 namespace {
 
 static_assert((OPSTAMP_GAP_AREA_BYTES + L1Layout::kGuardBytes) % kCacheLineBytes == 0);
-
-uint64_t aligned(uint64_t bytes) { return (bytes + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes; }
 
 std::string markers_advice(const Kernel& kernel, Risc risc) {
   if (kernel.sites.empty()) return "";
@@ -36,12 +35,9 @@ L1Layout::L1Layout(const ProfilerOptions& options) : buffer_bytes_(options.buffe
 }
 
 L1Layout::Placement L1Layout::place(const Program& program, std::optional<uint32_t> max_kernel_bytes) const {
-  if (program.args.size() > kMaxArgs) {
-    throw Error(
-        fmt::format("{} are over the limit of {}", counted(program.args.size(), "argument"), kMaxArgs));
-  }
-  Placement placement;
-  uint64_t next = kernels_base();
+  Placement placement{.circular_buffers = programs_base()};
+  const uint64_t buffer_bytes = circular_buffer_bytes(program);
+  uint64_t next = programs_base() + buffer_bytes;
   std::optional<Risc> largest;
   for (const Risc risc : kRiscs) {
     const Kernel* kernel = program.kernels[index_of(risc)].get();
@@ -55,20 +51,29 @@ L1Layout::Placement L1Layout::place(const Program& program, std::optional<uint32
     }
     if (!largest || kernel->l1_bytes > program.kernels[index_of(*largest)]->l1_bytes) largest = risc;
     placement.kernels[index_of(risc)] = next;
-    next += aligned(kernel->l1_bytes);
+    next += in_cache_lines(kernel->l1_bytes);
   }
-  placement.args = next;
-  next += (1 + program.args.size()) * sizeof(uint32_t);
-  constexpr uint64_t kEnd = OPSTAMP_L1_BASE + OPSTAMP_L1_BYTES;
-  if (next > kEnd) {
+  placement.resources = next;
+  const uint64_t kernel_bytes = next - programs_base() - buffer_bytes;
+  next += resource_bytes(program);
+  if (next <= program.l1_limit) return placement;
+  std::string text = fmt::format(
+      "{} is too large for L1: it takes {} bytes, which is {} bytes over the {} that are free. Its "
+      "kernels take {}, its circular buffers {}, and its arguments and page tables {}; tensors hold {}",
+      program.name, next - programs_base(), next - program.l1_limit, program.l1_limit - programs_base(),
+      kernel_bytes, buffer_bytes, resource_bytes(program), kL1End - program.l1_limit);
+  if (largest) {
     const Kernel& kernel = *program.kernels[index_of(*largest)];
-    throw Error(fmt::format(
-        "the kernels are too large: they take {} bytes, which is {} bytes over the {} that L1 has "
-        "free. The largest is the {} kernel {}, at {} bytes{}",
-        next - kernels_base(), next - kEnd, kEnd - kernels_base(), key_of(*largest), kernel.name,
-        kernel.l1_bytes, markers_advice(kernel, *largest)));
+    text += fmt::format(". The largest is the {} kernel {}, at {} bytes{}", key_of(*largest), kernel.name,
+                        kernel.l1_bytes, markers_advice(kernel, *largest));
   }
-  return placement;
+  throw Error(text);
+}
+
+void check_in_grid(CoreCoord core, const Chip& chip) {
+  if (core.x < chip.grid_x && core.y < chip.grid_y) return;
+  throw Error(
+      fmt::format("core ({},{}) is outside the {}x{} grid", core.x, core.y, chip.grid_x, chip.grid_y));
 }
 
 }  // namespace opstamp

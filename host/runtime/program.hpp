@@ -2,7 +2,9 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
+#include <opstamp/resources.hpp>
 #include <optional>
 #include <vector>
 
@@ -10,7 +12,21 @@
 
 namespace opstamp {
 
-inline constexpr size_t kMaxArgs = 1024;
+inline constexpr uint32_t kL1End = OPSTAMP_L1_BASE + OPSTAMP_L1_BYTES;
+
+constexpr uint64_t in_cache_lines(uint64_t bytes) {
+  return (bytes + kCacheLineBytes - 1) / kCacheLineBytes * kCacheLineBytes;
+}
+
+struct CircularBufferSpec {
+  uint32_t page_bytes = 4096;  // a multiple of 4
+  uint32_t pages = 2;
+};
+
+struct PageTable {
+  uint32_t page_bytes = 0;
+  std::vector<Remote> pages;
+};
 
 struct Program {
   std::string name;
@@ -18,10 +34,20 @@ struct Program {
   std::vector<CoreCoord> cores;  // empty for the whole grid
   std::array<std::shared_ptr<const Kernel>, kRiscs.size()> kernels;
   std::vector<uint32_t> args;
+  std::map<CoreCoord, std::vector<uint32_t>> core_args;  // each core's own, after `args`
+  std::vector<CircularBufferSpec> circular_buffers;
+  uint32_t semaphores = 0;
+  OpDetails details;
+  // A Queue sets these two.
+  std::vector<std::shared_ptr<const PageTable>> tensors;
+  uint32_t l1_limit = kL1End;  // where tensors start
 };
 
+// Throws Error.
+void check_in_grid(CoreCoord core, const Chip& chip);
+
 // Every tile's L1 is laid out alike: firmware, mailbox, each RISC's marker buffer between guards, then
-// the kernels and arguments of the launch at hand.
+// the circular buffers, kernels and resources of the launch at hand. Tensors fill it from the top.
 class L1Layout {
  public:
   // Throws Error if the options are out of range, or contradict each other.
@@ -34,11 +60,12 @@ class L1Layout {
   uint32_t buffer_stride_bytes() const { return buffer_bytes_ + OPSTAMP_GAP_AREA_BYTES + kGuardBytes; }
   uint32_t buffer(Risc risc) const { return kBuffersBase + index_of(risc) * buffer_stride_bytes(); }
   uint32_t gaps(Risc risc) const { return buffer(risc) + buffer_bytes_; }
-  uint32_t kernels_base() const { return kBuffersBase + kRiscs.size() * buffer_stride_bytes(); }
+  uint32_t programs_base() const { return kBuffersBase + kRiscs.size() * buffer_stride_bytes(); }
 
   struct Placement {
     std::array<uint32_t, kRiscs.size()> kernels{};
-    uint32_t args = 0;
+    uint32_t resources = 0;
+    uint32_t circular_buffers = 0;
   };
 
   // Throws Error, with the bytes over, if the program does not fit, or one kernel is over `max_kernel_bytes`.

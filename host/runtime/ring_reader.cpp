@@ -101,16 +101,17 @@ void RingReader::collect_open_page(const Halt& halt, std::vector<PageWords>& out
   std::memcpy(&header, first, sizeof header);
   if (header.sequence != next_sequence_) return;
   if ((header.extent & OPSTAMP_PAGE_CLOSED) != 0) return emit(page_in(head_), out);
-  const uint32_t bytes = halt.cursor - address_of(head_);
-  if (bytes < sizeof header || bytes > shape_.page_bytes || bytes % sizeof(uint32_t) != 0) {
-    out.emplace_back();
-    return;
-  }
+  uint32_t bytes = halt.cursor - address_of(head_);
+  // If the kernel changed the cursor, the header still says which launch this is.
+  const bool is_cursor_lost =
+      bytes < sizeof header || bytes > shape_.page_bytes || bytes % sizeof(uint32_t) != 0;
+  if (is_cursor_lost) bytes = sizeof header;
   header.extent |= bytes;
   header.close_cycle = halt.cycle;
   PageWords words(first, first + bytes / sizeof(uint32_t));
   std::memcpy(words.data(), &header, sizeof header);
   emit(std::move(words), out);
+  if (is_cursor_lost) out.emplace_back();
 }
 
 std::vector<PageWords> RingReader::collect(const opstamp_ring& state_after, std::optional<Halt> halt) {

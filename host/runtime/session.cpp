@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/model/error.hpp"
+#include "host/runtime/resources.hpp"
 
 namespace opstamp {
 
@@ -74,21 +75,19 @@ Launch Session::describe(const Program& program) {
                 program.cores.empty() ? cores_of(chip) : program.cores};
   std::ranges::sort(launch.cores, {}, [&](CoreCoord core) { return index_of(core, chip); });
   launch.cores.erase(std::unique(launch.cores.begin(), launch.cores.end()), launch.cores.end());
-  for (const CoreCoord& core : program.cores) {
-    if (core.x < chip.grid_x && core.y < chip.grid_y) continue;
-    throw Error(
-        fmt::format("core ({},{}) is outside the {}x{} grid", core.x, core.y, chip.grid_x, chip.grid_y));
-  }
+  for (const CoreCoord& core : program.cores) check_in_grid(core, chip);
   for (const auto& kernel : program.kernels) {
     if (kernel && !kernel->sites.empty() && !firmware_.has_profiler) {
       throw Error(kernel->name + " has markers, and the firmware has no profiler");
     }
     launch.images.push_back(image_of(kernel));
   }
+  launch.details = program.details;
+  launch.circular_buffer_bytes = circular_buffer_bytes(program);
   return launch;
 }
 
-Outcome Session::launch(const Program& program) {
+Outcome Session::launch(const Program& program, const std::function<void(uint32_t)>& on_done) {
   if (outcome_ != Outcome::kDone) return outcome_;
   if (!is_open_) throw Error("the session is finished");
   if (serial_ == UINT32_MAX) throw Error(fmt::format("a session holds at most {} launches", UINT32_MAX));
@@ -114,7 +113,21 @@ Outcome Session::launch(const Program& program) {
   }
   capture_.flush();
   is_open_ = true;
+  if (on_done && outcome_ == Outcome::kDone) on_done(launch.serial);
   return outcome_;
+}
+
+Setup Session::setup() const {
+  return {devices_.front()->chip(), static_cast<uint32_t>(devices_.size()), options_.dispatch.profiler,
+          firmware_.has_profiler, options_.max_kernel_bytes};
+}
+
+void Session::run_on_host(OpId op_id, const std::string& name, OpDetails details,
+                          const std::function<void()>& work) {
+  if (synchronise() != Outcome::kDone) return;
+  const uint64_t start_ns = host_ns();
+  work();
+  capture_.write(HostOp{op_id, name, std::move(details), start_ns, host_ns()});
 }
 
 void Session::signpost(const std::string& name) {

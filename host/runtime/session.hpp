@@ -17,6 +17,15 @@ struct SessionOptions {
   std::vector<Injection> injections;
 };
 
+// What a program must suit.
+struct Setup {
+  Chip chip;
+  uint32_t devices = 1;
+  ProfilerOptions profiler;
+  bool has_profiler = true;
+  std::optional<uint32_t> max_kernel_bytes;
+};
+
 class Session {
  public:
   // Boots the devices, which must be alike, and only then calls `open_capture`. Firmware without the
@@ -31,10 +40,18 @@ class Session {
   // Runs the program on every device, and flushes its markers to the capture. After any outcome but
   // kDone, the devices are halted, and further launches only return that outcome.
   // Throws Error if the program does not suit the devices, or the capture cannot be written.
-  Outcome launch(const Program& program);
+  Outcome launch(const Program& program, const std::function<void(uint32_t serial)>& on_done = {});
+  // Waits for every launch so far.
+  Outcome synchronise() { return outcome_; }
+  // Calls `work` once the devices are idle, and records it as an op.
+  void run_on_host(OpId op_id, const std::string& name, OpDetails details, const std::function<void()>& work);
+  void record(const ResultCheck& check) { capture_.write(check); }
   void signpost(const std::string& name);
   void finish();
 
+  Outcome outcome() const { return outcome_; }
+  uint32_t launches() const { return serial_; }
+  Setup setup() const;
   Device& device(size_t index) { return *devices_.at(index); }
 
  private:

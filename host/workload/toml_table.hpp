@@ -11,6 +11,10 @@
 
 namespace opstamp {
 
+using Keys = std::initializer_list<std::string_view>;
+
+inline constexpr size_t kMaxListValues = 4096;
+
 class TomlValue {
  public:
   // `what` names the value in messages, such as `"repeat" in step "spin"`.
@@ -24,7 +28,7 @@ class TomlValue {
   [[noreturn]] void fail(std::string_view complaint) const;
 
   bool is_array() const { return node_.is_array(); }
-  bool is_table() const { return node_.is_table(); }
+  bool is_integer() const { return node_.is_integer(); }
 
   // Each of these fails if the value has another type, or is out of range.
   int64_t integer(int64_t least, int64_t most) const;
@@ -42,6 +46,11 @@ class TomlValue {
   template <typename T>
   void read(std::string_view key, T& into, int64_t least, int64_t most) const {
     if (const auto value = find(key)) into = value->integer(least, most);
+  }
+
+  template <typename Enum>
+  void read(std::string_view key, Enum& into, std::span<const std::string_view> names) const {
+    if (const auto value = find(key)) into = static_cast<Enum>(value->choice(names));
   }
 
  private:

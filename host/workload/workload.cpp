@@ -11,18 +11,17 @@
 #include "host/model/files.hpp"
 #include "host/model/text.hpp"
 #include "host/runtime/program.hpp"
-#include "host/workload/toml_table.hpp"
+#include "host/workload/tensor_keys.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;
 namespace {
 
-using Keys = std::initializer_list<std::string_view>;
 using RiscSet = std::set<Risc>;
 
 constexpr uint64_t kMaxWorkloadBytes = 64 << 20;
 constexpr size_t kMaxSteps = 1 << 20;
-constexpr size_t kMaxListValues = 4096;
+constexpr size_t kMaxArgs = 1024;
 
 RiscSet read_riscs(const TomlValue& list) {
   std::array<std::string_view, kRiscs.size()> keys;
@@ -34,17 +33,9 @@ RiscSet read_riscs(const TomlValue& list) {
 
 std::vector<CoreCoord> read_cores(const TomlValue& list, const Chip& chip) {
   std::set<CoreCoord> cores;
-  for (const TomlValue& rectangle : list.array(1, kMaxListValues)) {
-    if (!rectangle.is_array()) list.fail("must be a list of rectangles, such as [[0, 0, 1, 1]]");
-    std::vector<uint16_t> at;
-    for (const TomlValue& number : rectangle.array(4, 4)) at.push_back(number.integer(0, UINT16_MAX));
-    if (at[0] > at[2] || at[1] > at[3]) rectangle.fail("must be x0, y0, x1, y1, with x0 <= x1 and y0 <= y1");
-    if (at[2] >= chip.grid_x || at[3] >= chip.grid_y) {
-      rectangle.fail(fmt::format("reaches core ({},{}), outside the {}x{} grid", at[2], at[3], chip.grid_x,
-                                 chip.grid_y));
-    }
-    for (uint16_t y = at[1]; y <= at[3]; ++y) {
-      for (uint16_t x = at[0]; x <= at[2]; ++x) cores.insert({x, y});
+  for (const CoreRange& range : read_rectangles(list, chip)) {
+    for (uint16_t y = range.first.y; y <= range.last.y; ++y) {
+      for (uint16_t x = range.first.x; x <= range.last.x; ++x) cores.insert({x, y});
     }
   }
   return {cores.begin(), cores.end()};
@@ -55,9 +46,10 @@ class WorkloadReader {
   explicit WorkloadReader(fs::path folder) : folder_(std::move(folder)) {}
 
   Workload read(const TomlValue& root) {
-    root.allow_only(Keys{"device", "profiler", "step"});
+    root.allow_only(Keys{"device", "profiler", "tensor", "step"});
     if (const auto device = root.find("device")) read_device(device->named("[device]"));
     if (const auto profiler = root.find("profiler")) read_profiler(profiler->named("[profiler]"));
+    if (const auto tensors = root.find("tensor")) read_tensors(*tensors);
     const auto steps = root.find("step");
     if (!steps) root.fail("has no [[step]]");
     if (!steps->is_array()) steps->fail("must be written [[step]], with two pairs of brackets");
@@ -81,7 +73,8 @@ class WorkloadReader {
   }
 
   void read_profiler(const TomlValue& table) {
-    table.allow_only(Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile"});
+    table.allow_only(
+        Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile", "transfers"});
     ProfilerOptions& options = workload_.profiler;
     // Each value is checked as it is set, so that the complaint has its line.
     const auto check = [&](const TomlValue& value) { at_place(value.place(), [&] { L1Layout{options}; }); };
@@ -89,14 +82,27 @@ class WorkloadReader {
       options.buffer_bytes = value->integer(kMinBufferBytes, kMaxBufferBytes);
       check(*value);
     }
-    if (const auto value = table.find("on_full"))
-      options.on_full = static_cast<OnFull>(value->choice(kOnFullNames));
+    table.read("on_full", options.on_full, kOnFullNames);
     if (const auto value = table.find("drain")) {
       options.drain = static_cast<Drain>(value->choice(kDrainNames));
       check(*value);
     }
     table.read("drain_interval_cycles", options.drain_interval_cycles, 0, UINT32_MAX);
     if (const auto value = table.find("profile")) profiled_ = read_riscs(*value);
+    for (const Risc risc : kRiscs) workload_.queue.profile[index_of(risc)] = profiled_.contains(risc);
+    if (const auto value = table.find("transfers")) workload_.queue.record_transfers = value->boolean();
+  }
+
+  void read_tensors(const TomlValue& tables) {
+    if (tables.is_array()) tables.fail("must be written [tensor.NAME]");
+    // In the file's order, which is the order of allocation.
+    std::multimap<uint32_t, TensorDeclaration> by_line;
+    for (const auto& [name, table] : tables.entries()) {
+      by_line.emplace(
+          table.line(),
+          read_tensor(name, table.named(fmt::format("tensor \"{}\"", printable(name))), workload_.chip));
+    }
+    for (auto& [line, tensor] : by_line) workload_.tensors.push_back(std::move(tensor));
   }
 
   Step read_step(const TomlValue& unnamed) {
@@ -106,10 +112,16 @@ class WorkloadReader {
       unnamed.allow_only(Keys{"signpost"});
       return SignpostStep{signpost->text()};
     }
+    if (const auto names = unnamed.find("free")) {
+      unnamed.allow_only(Keys{"free"});
+      return FreeStep{read_names(*names), names->place()};
+    }
     const auto op = unnamed.find("op");
     const TomlValue table = op ? unnamed.named(fmt::format("step \"{}\"", printable(op->text()))) : unnamed;
-    table.allow_only(Keys{"op", "signpost", "id", "cores", "brisc", "ncrisc", "trisc0", "trisc1", "trisc2",
-                          "args", "repeat", "defines", "profile"});
+    table.allow_only(Keys{
+        "op",     "signpost", "id",     "cores",   "brisc",   "ncrisc",  "trisc0",           "trisc1",
+        "trisc2", "args",     "repeat", "defines", "profile", "tensors", "circular_buffers", "semaphores",
+        "inputs", "output",   "scalar", "dim",     "free"});
     if (!op) table.fail("needs \"op\" or \"signpost\"");
     LaunchStep step{op->text(), op->place()};
     table.read("repeat", step.repeat, 1, UINT32_MAX);
@@ -119,6 +131,12 @@ class WorkloadReader {
       for (const TomlValue& arg : args->array(0, kMaxArgs))
         step.args.push_back(arg.integer(INT32_MIN, UINT32_MAX));
     }
+    if (table.find("inputs") || table.find("output") || table.find("scalar") || table.find("dim")) {
+      if (!table.find("inputs"))
+        table.fail("needs \"inputs\" to be a library op; a step with kernels lists \"tensors\"");
+      step.call = read_library_call(table);
+    }
+    read_resources(table, step);
     read_kernels(table, step);
     return step;
   }
@@ -185,7 +203,8 @@ Workload Workload::parse(std::string_view text, const fs::path& path) {
 uint64_t Workload::launches() const {
   uint64_t count = 0;
   for (const Step& step : steps) {
-    if (const auto* launch = std::get_if<LaunchStep>(&step)) count += launch->repeat;
+    if (const auto* launch = std::get_if<LaunchStep>(&step); launch != nullptr && launch->is_on_device())
+      count += launch->repeat;
   }
   return count;
 }
@@ -193,7 +212,8 @@ uint64_t Workload::launches() const {
 bool Workload::has_op(OpId id) const {
   return std::ranges::any_of(steps, [&](const Step& step) {
     const auto* launch = std::get_if<LaunchStep>(&step);
-    return launch != nullptr && id >= launch->first_id && id <= launch->id_of(launch->repeat - 1);
+    return launch != nullptr && launch->is_on_device() && id >= launch->first_id &&
+           id <= launch->id_of(launch->repeat - 1);
   });
 }
 

@@ -3,16 +3,56 @@
 
 #include <array>
 #include <filesystem>
+#include <opstamp/op_args.hpp>
 #include <optional>
 #include <variant>
 #include <vector>
 
-#include "host/runtime/kernel_builder.hpp"
+#include "host/ops/queue.hpp"
 
 namespace opstamp {
 
 struct SignpostStep {
   std::string name;
+};
+
+struct FreeStep {
+  std::vector<std::string> tensors;
+  std::string place;
+};
+
+enum class Fill : uint8_t { kRandom, kZeros, kIndex, kNone, kConstant };
+
+struct TensorDeclaration {
+  std::string name;
+  std::string place;
+  TensorConfig config;
+  bool has_shape = false;  // if not, the op that makes it gives it one
+  Fill fill = Fill::kRandom;
+  int32_t constant = 0;
+};
+
+// An elementwise op goes by its function's name.
+enum class LibraryOp : uint8_t {
+  kMatmul,
+  kReduceSum,
+  kReduceMax,
+  kReduceMin,
+  kTranspose,
+  kReshard,
+  kArgmax,
+  kElementwise
+};
+inline constexpr std::array<std::string_view, 7> kLibraryOpNames{
+    "matmul", "reduce_sum", "reduce_max", "reduce_min", "transpose", "reshard", "argmax"};
+
+struct LibraryCall {
+  LibraryOp op = LibraryOp::kMatmul;
+  ops::Function function = ops::Function::kAdd;
+  std::vector<std::string> inputs;
+  std::string output;
+  std::optional<int32_t> scalar;
+  int64_t dim = -1;
 };
 
 struct StepKernel {
@@ -28,19 +68,27 @@ struct LaunchStep {
   std::vector<CoreCoord> cores;
   std::array<std::optional<StepKernel>, kRiscs.size()> kernels;
   std::vector<uint32_t> args;
+  std::vector<std::string> tensors;
+  std::vector<CircularBufferSpec> circular_buffers;
+  uint32_t semaphores = 0;
+  std::optional<LibraryCall> call;  // in place of kernels and all that follows them here
+
+  bool is_on_device() const { return !call || call->op != LibraryOp::kArgmax; }
 
   OpId id_of(uint32_t repetition) const {
     return first_id == OpId::kUntagged ? first_id : OpId{value_of(first_id) + repetition};
   }
 };
 
-using Step = std::variant<SignpostStep, LaunchStep>;
+using Step = std::variant<SignpostStep, FreeStep, LaunchStep>;
 
 struct Workload {
   Chip chip;
   uint32_t devices = 1;
   std::optional<uint32_t> max_kernel_bytes;
   ProfilerOptions profiler;
+  QueueOptions queue;
+  std::vector<TensorDeclaration> tensors;
   std::vector<Step> steps;
 
   // Both throw Error with the file, the line and the cause. Kernels are relative to `path`.

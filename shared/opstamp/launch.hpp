@@ -14,17 +14,12 @@ inline constexpr uint32_t kLaunchSlots = 8;
 
 #define OPSTAMP_PIN_MEMBER(type, member, offset) OPSTAMP_STATIC_ASSERT(offsetof(type, member) == (offset))
 
-// Where one RISC's kernel and its arguments lie, in units of kPlacementBytes from the start of L1.
 struct KernelEntry {
-  uint16_t code = 0;
-  uint16_t args = 0;  // a count, then that many words
+  uint32_t address = 0;
   uint32_t image = 0;
 };
-inline constexpr uint32_t kPlacementBytes = 32;
-static_assert(OPSTAMP_L1_BYTES / kPlacementBytes <= UINT16_MAX);
 OPSTAMP_STATIC_ASSERT(sizeof(KernelEntry) == 8);
-OPSTAMP_PIN_MEMBER(KernelEntry, code, 0);
-OPSTAMP_PIN_MEMBER(KernelEntry, args, 2);
+OPSTAMP_PIN_MEMBER(KernelEntry, address, 0);
 OPSTAMP_PIN_MEMBER(KernelEntry, image, 4);
 
 // A fault to inject: BRISC hands NCRISC an op id that is one too low.
@@ -37,7 +32,8 @@ struct alignas(kCacheLineBytes) LaunchMessage {
   uint32_t trace_id = 0;
   uint32_t replay = 0;
   KernelEntry kernels[OPSTAMP_RISC_COUNT] = {};
-  uint32_t reserved[2] = {};
+  uint32_t resources = 0;  // the address of the LaunchResources
+  uint32_t reserved = 0;
 };
 OPSTAMP_STATIC_ASSERT(sizeof(LaunchMessage) == kCacheLineBytes);
 OPSTAMP_STATIC_ASSERT(alignof(LaunchMessage) == kCacheLineBytes);
@@ -47,6 +43,7 @@ OPSTAMP_PIN_MEMBER(LaunchMessage, flags, 6);
 OPSTAMP_PIN_MEMBER(LaunchMessage, trace_id, 8);
 OPSTAMP_PIN_MEMBER(LaunchMessage, replay, 12);
 OPSTAMP_PIN_MEMBER(LaunchMessage, kernels, 16);
+OPSTAMP_PIN_MEMBER(LaunchMessage, resources, 56);
 
 // The host writes this before it takes the tile out of reset.
 struct BootConfig {

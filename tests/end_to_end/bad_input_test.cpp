@@ -48,11 +48,31 @@ TEST_F(BadInput, KernelThatIsMissingOrDoesNotBuild) {
   expect_refusal(run(workload), {"w.toml:6: bad.cpp does not compile"});
 }
 
+TEST_F(BadInput, KernelThatWouldSilentlyGoWrong) {
+  const std::map<std::string, std::string> complaints{
+      {"thread_local int x = 5; OPSTAMP_DATA(\"x\", ++x);", "cannot have thread_local"},
+      {"OPSTAMP_DATA(\"x\", 1.5F);", "takes an integer or a pointer"},
+      {R"(OPSTAMP_EVENT("x\ay");)", "a marker name can have no"},
+      {R"(OPSTAMP_EVENT("x\0y");)", "a marker name can have no"},
+      {R"(OPSTAMP_EVENT("\u00e9");)", "a marker name can have no"}};
+  for (const auto& [statement, complaint] : complaints) {
+    kernel(fmt::format("void kernel_main() {{ {} }}", statement));
+    expect_refusal(run(one_launch("")), {complaint});
+  }
+}
+
+TEST_F(BadInput, CaptureThatCannotBeWritten) {
+  std::filesystem::remove(folder_ / "out" / kCaptureName);
+  std::filesystem::create_symlink(folder_ / "none/none", folder_ / "out" / kCaptureName);
+  EXPECT_EQ(run(one_launch("1")).status, 2);
+  EXPECT_EQ(read_text(folder_ / "out/findings.json"), before_.at(folder_ / "out/findings.json"));
+}
+
 TEST_F(BadInput, KernelTooLarge) {
   for (const char* initial : {"", " = {1}"}) {
     kernel(fmt::format("volatile char big[3000000]{};\nvoid kernel_main() {{ big[5] = 1; }}", initial));
     expect_refusal(run(one_launch("")),
-                   {"w.toml:7: the kernels are too large", "bytes over", "brisc kernel k.cpp"});
+                   {"w.toml:7: one is too large for L1", "bytes over", "brisc kernel k.cpp"});
   }
 }
 

@@ -35,7 +35,7 @@ void kernel_main() {
                 ContainsRegex("TRISC_1: op 2 \"one\", pc 0x2000.*k.cpp:5\n.*\n.*\n    in outer .*k.cpp:8., "
                               "open for (19|20),[0-9]+ cycles\n"
                               "    in inner .*\n    last markers: .*begin inner @[0-9]+, waiting for = 42"));
-    EXPECT_THAT(text, HasSubstr("NCRISC: not in a launch, pc 0x1000"));
+    EXPECT_THAT(text, HasSubstr("NCRISC: idle outside op 2 \"one\", pc 0x1000"));
   }
   EXPECT_THAT(brisc_log(result).where({{"zone name", "inner"}}).column("type"),
               ElementsAre("ZONE_START", "ZONE_END", "ZONE_START"));
@@ -54,6 +54,21 @@ TEST_F(Halt, ASleepingHangIsFoundAtOnceWithOrWithoutMarkers) {
   }
 }
 
+TEST_F(Halt, AStackThatLostFramesOrItsCursorSaysSo) {
+  kernel(R"(__attribute__((noinline)) void descend(uint32_t left) {
+  OPSTAMP_ZONE("level");
+  if (left) return descend(left - 1);
+  for (int i = 0; i < 500; ++i) OPSTAMP_EVENT("filler");
+  if (opstamp::arg(0)) asm volatile("li tp, 0");
+  __builtin_trap();
+}
+void kernel_main() { descend(29); })");
+  EXPECT_THAT(run(one_launch("0", "on_full = 'overwrite'\ndrain = 'end'")).text,
+              HasSubstr("in 14 zones with no known begin"));
+  EXPECT_THAT(run(one_launch("1")).text,
+              AllOf(HasSubstr("BRISC: op 1 \"one\", pc"), HasSubstr("cursor (tp) was overwritten")));
+}
+
 TEST_F(Halt, ATrapNamesItsCauseAndLine) {
   const std::map<std::string, std::string> causes{
       {"asm volatile(\".word 0\");", "k.cpp:4: illegal instruction 0x00000000"},
@@ -61,8 +76,7 @@ TEST_F(Halt, ATrapNamesItsCauseAndLine) {
       {"(void)*reinterpret_cast<volatile uint32_t*>(0x4000);",
        "k.cpp:4: load from the bad address 0x00004000"},
       {"reinterpret_cast<void (*)()>(0x4000)();", "k.cpp:4: jump to the bad address 0x00004000"},
-      {"OPSTAMP_DATA(\"absent\", opstamp::arg(3));",
-       "k.cpp:4: ecall (opstamp::arg does this when the launch has no such argument)"},
+      {"OPSTAMP_DATA(\"absent\", opstamp::arg(3));", "k.cpp:4: ecall (the launch has no such argument"},
       {"volatile char large[30000]; large[0] = 1;", "(the stack overflowed)"}};
   for (const auto& [statement, cause] : causes) {
     kernel(fmt::format("void kernel_main() {{\n  OPSTAMP_ZONE(\"risky\");\n  {}\n}}", statement));
@@ -128,7 +142,7 @@ TEST_P(HaltAnywhere, EachInstructionOfAMarkerAndAPageTurnAfterTheRingHasWrapped)
         << delay;
     const HaltReport& brisc = decoded.profile.halts.at(0);
     ASSERT_GT(brisc.run->record_bytes, 1536);
-    ASSERT_EQ(decoded.profile.sites[brisc.run->open_zones.at(2).site].name, "outer");
+    ASSERT_EQ(decoded.profile.sites[brisc.run->open_zones.at(2).site.value()].name, "outer");
     ASSERT_EQ(brisc.stop.pc, pc);
   }
 }

@@ -206,6 +206,17 @@ TEST_F(Stalls, AreShownApartFromTheZoneAroundThem) {
   EXPECT_NEAR(around.number("TOTAL CORRECTED [cycles]"), quick.number("TOTAL CORRECTED [cycles]"), 100);
 }
 
+TEST_F(Stalls, LeaveASumZonesCorrectionEmptyRatherThanWrong) {
+  kernel(
+      R"(void kernel_main() { OPSTAMP_SUM_ZONE("sum"); for (uint32_t i = 0; i < opstamp::arg(0); ++i) OPSTAMP_EVENT("e"); })");
+  const auto sum_of = [&](const char* events) {
+    return run(one_launch(events, "drain_interval_cycles = 50000")).zones().only({{"ZONE", "sum"}});
+  };
+  EXPECT_LT(sum_of("0").number("TOTAL CORRECTED [cycles]"), 50);
+  const Row stalled = sum_of("500");
+  EXPECT_EQ(stalled.at("TOTAL CORRECTED [cycles]") + stalled.at("PROFILER STALL [cycles]"), "");
+}
+
 TEST_F(Stalls, NeverHappenUnderTheOtherPoliciesAndAPromptHostLosesNothing) {
   kernel(kStepsKernel);
   for (const char* policy : {"on_full = 'drop'", "on_full = 'overwrite'"}) {

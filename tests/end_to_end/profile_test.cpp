@@ -110,7 +110,7 @@ TEST_F(Profiling, LargestGridRuns) {
 
 TEST_F(Profiling, KernelVariablesStartAfreshAtEachLaunchAndOnEachRisc) {
   kernel(R"(uint32_t counter = 5; uint32_t zero[3];
-struct Setup { Setup() { counter += 10; } ~Setup() { counter = 0; } } setup;
+struct Setup { Setup() { counter += 10; } virtual ~Setup() { counter = 0; } } setup;
 void kernel_main() { OPSTAMP_DATA("sum", ++counter + ++zero[opstamp::arg(0)] + (1ULL << 40) / (opstamp::arg(0) + (1ULL << 41))); })");
   const Result result = run(one_launch("2") + "ncrisc = 'k.cpp'\nrepeat = 2\n");
   ASSERT_STATUS(result, 0);
@@ -129,6 +129,7 @@ TEST_F(Profiling, SameSeedGivesTheSameLogAndADecodeRepeatsIt) {
        {"profile_log_device.csv", "ops_perf_results.csv", "zone_summary.csv", "findings.json"}) {
     EXPECT_EQ(read_text(first.folder / name), read_text(decoded.folder / name)) << name;
   }
+  cli({"decode", second.folder}, "brief");
   const Result brief = cli({"decode", first.folder, "--only", "ops"}, "brief");
   EXPECT_EQ(brief.ops(), first.ops());
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(brief.folder), {}), 2);

@@ -140,6 +140,25 @@ TEST(Damage, AZoneAroundALostChunkStaysWholeAndItsNeighboursAreNotMispaired) {
   EXPECT_THAT(damaged.rows.at(0).findings, HasSubstr("corrupt_data"));
 }
 
+TEST(Damage, FindingsGoToTheOpsThatALostChunkTouched) {
+  const auto without_first = [](auto is_lost) {
+    std::vector<Record> records = records_of(small_capture());
+    const auto lost = std::ranges::find_if(records, is_lost);
+    const size_t offset = capture_of({records.begin(), lost}).size();
+    std::string capture = capture_of(records);
+    capture[offset] = 0;
+    return capture;
+  };
+  const Decoded no_pages(
+      without_first([](const Record& record) { return std::holds_alternative<PageBatch>(record); }));
+  EXPECT_EQ(no_pages.rows.front().findings, "missing_launch");
+  EXPECT_EQ(no_pages.rows.back().findings, "");
+  const Decoded no_symbols(
+      without_first([](const Record& record) { return std::holds_alternative<Image>(record); }));
+  EXPECT_THAT(no_symbols.rows.front().findings, HasSubstr("symbols_mismatch"));
+  EXPECT_THAT(no_symbols.rows.back().findings, HasSubstr("symbols_mismatch"));
+}
+
 TEST(Damage, ANewerVersionIsRefusedNamingBoth) {
   std::string capture = small_capture();
   capture[kCaptureMagic.size()] = 2;

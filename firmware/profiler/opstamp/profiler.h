@@ -117,6 +117,8 @@ OPSTAMP_INLINE uint64_t opstamp_widen(T* value) {
 }
 template <typename T>
 OPSTAMP_INLINE uint64_t opstamp_widen(T value) {
+  static_assert(!__is_same(T, float) && !__is_same(T, double) && !__is_same(T, long double),
+                "OPSTAMP_DATA takes an integer or a pointer; scale the number, or pass its bits");
   return static_cast<uint64_t>(value);
 }
 #else

@@ -30,8 +30,8 @@
       ".endif");                                                                          \
   __asm__ __inline__ __volatile__(                                                        \
       ".if " OPSTAMP_SITE(number) "_bytes != %0\n"                                        \
-      ".error \"write this marker name with plain characters, not universal escapes\"\n"  \
-      ".endif" :: "i"(sizeof("" name)))
+      ".error \"a marker name can have no universal, zero, alert or ESC escape\"\n"       \
+      ".endif" :: "i"(__builtin_strcspn("" name, "\a\033") + 1))
 
 // Labels the next instruction. The entry is tied to the code's own section, so the linker drops both
 // or neither. For extended asm only.

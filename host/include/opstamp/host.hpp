@@ -3,6 +3,7 @@
 
 #include "host/decode/decoder.hpp"
 #include "host/model/error.hpp"
+#include "host/ops/ops.hpp"
 #include "host/output/summary.hpp"
 #include "host/profile/output_folder.hpp"
-#include "host/workload/plan.hpp"
+#include "host/workload/steps.hpp"

@@ -1,0 +1,82 @@
+// Tensors, and launches that use them, on top of a Session.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "host/ops/allocator.hpp"
+#include "host/ops/tensor.hpp"
+#include "host/runtime/kernel_builder.hpp"
+#include "host/runtime/session.hpp"
+
+namespace opstamp {
+
+// The values that an op should leave in its output, given those of its inputs.
+using Reference = std::function<Values(const std::vector<const Values*>& inputs)>;
+
+struct TensorUse {
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> outputs;
+  Reference reference;  // if set, the one output is read back and compared with it
+  bool may_write_inputs = false;
+};
+
+struct QueueOptions {
+  bool record_transfers = false;  // each transfer is a data marker
+  std::array<bool, kRiscs.size()> profile{true, true, true, true,
+                                          true};  // where the library's kernels keep their markers
+};
+
+// Every call throws Error, with nothing changed, if what it is given is invalid or does not fit.
+// It must outlive its tensors.
+class Queue {
+ public:
+  Queue(Session& session, KernelBuilder& builder, const QueueOptions& options = {});
+  // Allocates, builds and checks as usual, and dispatches nothing.
+  Queue(const Setup& setup, KernelBuilder& builder, const QueueOptions& options = {});
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+
+  const Chip& chip() const { return setup_.chip; }
+  bool is_dispatching() const { return session_ != nullptr && session_->outcome() == Outcome::kDone; }
+
+  // Its contents are whatever the memory held.
+  Tensor create(const std::string& name, TensorConfig config);
+  void write(const Tensor& tensor, const Values& values);
+  // Gives zeros if nothing is being dispatched.
+  Values read(const Tensor& tensor, size_t device = 0);
+
+  // Library ops take their ids from here, counting up from 1. kUntagged stays so.
+  void set_next_id(OpId id) { next_id_ = id; }
+  OpId take_id();
+
+  // These two apply the options, and leave markers out if the firmware has no profiler.
+  std::shared_ptr<const Kernel> build(KernelSource source);
+  std::shared_ptr<const Kernel> build_from_library(const std::string& file, Risc risc);
+
+  // The kernels see the outputs and then the inputs as their tensors.
+  void launch(Program program, const TensorUse& use = {});
+  // Reads the inputs, computes the output from them with the reference, and writes it.
+  void run_on_host(const std::string& name, OpDetails details, const TensorUse& use);
+  void signpost(const std::string& name);
+  // Waits for every launch so far, and for its check.
+  void finish();
+
+ private:
+  Allocator& allocator_of(Memory memory) { return memory == Memory::kL1 ? l1_ : dram_; }
+  TensorSpec complete(TensorConfig config) const;
+  void refresh(DeviceTensor& tensor);
+  void check(uint32_t serial, const Program& program, const TensorUse& use);
+
+  Setup setup_;
+  Session* session_ = nullptr;
+  KernelBuilder& builder_;
+  QueueOptions options_;
+  L1Layout layout_;
+  Allocator l1_;
+  Allocator dram_;
+  OpId next_id_{1};
+  uint64_t tensors_ = 0;
+};
+
+}  // namespace opstamp

@@ -1,0 +1,16 @@
+// Carries out a workload's steps.
+#pragma once
+
+#include "host/ops/queue.hpp"
+#include "host/workload/workload.hpp"
+
+namespace opstamp {
+
+// Builds every kernel, and allocates every tensor, without a device. After this, running the workload cannot
+// fail for its input. Throws Error with the workload's file and line.
+void check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler);
+
+// Stops early if the queue's session does.
+void run_workload(const Workload& workload, Queue& queue);
+
+}  // namespace opstamp
