@@ -56,7 +56,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_
 
 function(firmware_image name profile)
   set(objects)
-  foreach(source runtime/start.S runtime/main.cpp runtime/launch.cpp ${ARGN})
+  foreach(source runtime/start.S runtime/main.cpp runtime/launch.cpp runtime/dispatch.cpp ${ARGN})
     get_filename_component(stem ${source} NAME_WE)
     cross_compile(${source} ${work}/${name}-${stem}.o -c -DOPSTAMP_PROFILE=${profile} ${version})
     list(APPEND objects ${work}/${name}-${stem}.o)

@@ -12,6 +12,8 @@
 namespace opstamp::sim {
 namespace {
 
+constexpr uint32_t kBankBytes = kDramBankBytes + kTraceRegionBytes;
+
 CoreCoord peer_of(const Transfer& transfer) { return core_of(transfer.command); }
 
 uint32_t kind_of(const Transfer& transfer) { return transfer.command & OPSTAMP_DMA_KIND_MASK; }
@@ -55,7 +57,7 @@ size_t Fabric::node_of(CoreCoord core) const {
 
 std::optional<uint32_t> Fabric::find_offset(CoreCoord core, uint32_t address, size_t size) const {
   const uint32_t offset = is_dram(core) ? address : address - OPSTAMP_L1_BASE;
-  const uint32_t limit = is_dram(core) ? kDramBankBytes : OPSTAMP_L1_BYTES;
+  const uint32_t limit = is_dram(core) ? kBankBytes : OPSTAMP_L1_BYTES;
   return offset <= limit && size <= limit - offset ? std::optional(offset) : std::nullopt;
 }
 
@@ -97,9 +99,9 @@ std::span<std::byte> Fabric::memory(size_t node, uint64_t cycle) {
   }
   // calloc leaves the untouched part of a bank to the operating system.
   auto& bank = banks_.try_emplace(node, nullptr, std::free).first->second;
-  if (!bank) bank.reset(static_cast<std::byte*>(std::calloc(kDramBankBytes, 1)));
+  if (!bank) bank.reset(static_cast<std::byte*>(std::calloc(kBankBytes, 1)));
   if (!bank) throw std::bad_alloc();
-  return {bank.get(), kDramBankBytes};
+  return {bank.get(), kBankBytes};
 }
 
 void Fabric::write(size_t node, uint32_t offset, std::span<const std::byte> bytes, uint64_t cycle) {

@@ -15,11 +15,20 @@ namespace {
 class SimDevice final : public Device {
  public:
   explicit SimDevice(const SimOptions& options)
-      : chip_(options.chip), now_(options.start_cycle), link_(options.seed), fabric_(options, link_) {}
+      : chip_(options.chip),
+        start_cycle_(options.start_cycle),
+        cycles_per_ns_(options.chip.clock_mhz * (1 + options.drift_ppm / 1e6) / 1000),
+        now_(options.start_cycle),
+        link_(options.seed),
+        fabric_(options, link_) {}
 
   const Chip& chip() const override { return chip_; }
 
   uint64_t now_cycles() const override { return now_; }
+
+  uint64_t host_ns() const override {
+    return static_cast<uint64_t>(static_cast<double>(now_ - start_cycle_) / cycles_per_ns_);
+  }
 
   void write(CoreCoord core, uint32_t address, std::span<const std::byte> bytes) override {
     const size_t node = fabric_.node_of(core);
@@ -123,6 +132,8 @@ class SimDevice final : public Device {
   }
 
   Chip chip_;
+  uint64_t start_cycle_;  // when the host's clock read 0
+  double cycles_per_ns_;
   uint64_t now_;
   HostLink link_;
   Fabric fabric_;

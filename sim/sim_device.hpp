@@ -15,7 +15,9 @@ struct SimOptions {
   uint64_t seed = 1;            // of stale memory and of the host link's timing
   uint64_t start_cycle = 0;     // the first value of now_cycles() and of every wall clock
   std::filesystem::path waves;  // a VCD file to write, if not empty
-  CoreCoord waves_core;         // the tile that it shows
+  CoreCoord waves_core;
+  double drift_ppm = 0;  // how much faster than chip.clock_mhz it runs, by the host's clock         // the
+                         // tile that it shows
 };
 
 // Throws Error if the grid is empty or too large, or if the waves cannot be written.

@@ -24,17 +24,17 @@ static_assert(kRiscs.size() == OPSTAMP_RISC_COUNT);
 constexpr uint64_t kForever = std::numeric_limits<uint64_t>::max();
 
 template <typename Memory>
-std::span<std::byte> bytes_of(Memory& memory) {
+std::span<std::byte> storage_of(Memory& memory) {
   return std::as_writable_bytes(std::span(memory.m_storage));
 }
 
 template <typename Root>
 std::array<std::span<std::byte>, kRiscs.size()> local_rams(Root& root) {
-  return {bytes_of(root.tile__DOT__g_risc__BRA__0__KET____DOT__u_bus__DOT__local_ram_q),
-          bytes_of(root.tile__DOT__g_risc__BRA__1__KET____DOT__u_bus__DOT__local_ram_q),
-          bytes_of(root.tile__DOT__g_risc__BRA__2__KET____DOT__u_bus__DOT__local_ram_q),
-          bytes_of(root.tile__DOT__g_risc__BRA__3__KET____DOT__u_bus__DOT__local_ram_q),
-          bytes_of(root.tile__DOT__g_risc__BRA__4__KET____DOT__u_bus__DOT__local_ram_q)};
+  return {storage_of(root.tile__DOT__g_risc__BRA__0__KET____DOT__u_bus__DOT__local_ram_q),
+          storage_of(root.tile__DOT__g_risc__BRA__1__KET____DOT__u_bus__DOT__local_ram_q),
+          storage_of(root.tile__DOT__g_risc__BRA__2__KET____DOT__u_bus__DOT__local_ram_q),
+          storage_of(root.tile__DOT__g_risc__BRA__3__KET____DOT__u_bus__DOT__local_ram_q),
+          storage_of(root.tile__DOT__g_risc__BRA__4__KET____DOT__u_bus__DOT__local_ram_q)};
 }
 
 void fill_stale(std::span<std::byte> memory, Random& random) {
@@ -82,7 +82,7 @@ class VerilatedTile final : public Tile {
 
   uint64_t asleep_from() const override { return asleep_from_; }
 
-  std::span<std::byte> l1() override { return bytes_of(model_->rootp->tile__DOT__u_l1__DOT__words_q); }
+  std::span<std::byte> l1() override { return storage_of(model_->rootp->tile__DOT__u_l1__DOT__words_q); }
 
   void signal_write() override {
     if (!started_) return;

@@ -4,14 +4,6 @@
 
 #include "gap.h"
 
-// A plain pair of reads tears at the wrap, and a retry would change the timing there.
-OPSTAMP_INLINE uint64_t clock_now(void) {
-  const uint32_t before = opstamp_port_clock_high();
-  const uint32_t low = opstamp_port_clock_low();
-  const uint32_t after = opstamp_port_clock_high();
-  return (uint64_t)(after - ((after - before) & low >> 31)) << 32 | low;
-}
-
 OPSTAMP_INLINE struct opstamp_page* following(const struct opstamp_stream* stream,
                                               struct opstamp_page* page) {
   char* next = (char*)page + stream->config.page_bytes;
@@ -31,14 +23,14 @@ OPSTAMP_INLINE void open_page(struct opstamp_stream* stream, uint32_t flags) {
   page->stream = 0;
   page->trace_id = stream->launch.trace_id;
   page->replay = stream->launch.replay;
-  page->open_cycle = clock_now();
+  page->open_cycle = opstamp_clock_now();
   OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_OPEN, page->sequence, ++stream->sequence);
 }
 
 OPSTAMP_INLINE void close_page(struct opstamp_stream* stream, uint32_t flags) {
   struct opstamp_page* page = stream->page;
   const uint32_t bytes = (uint32_t)((char*)opstamp_cursor() - (char*)page);
-  page->close_cycle = clock_now();
+  page->close_cycle = opstamp_clock_now();
   OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_CLOSE, page->extent, stream->page_flags | flags | bytes);
 }
 
@@ -67,9 +59,10 @@ static void set_gap(struct opstamp_stream* stream, uint32_t gap) {
 static void discard(struct opstamp_stream* stream, uint32_t slot, uint32_t was_published) {
   const uint32_t spare = stream->gap == 1 ? 2 : 1;
   struct opstamp_gap* gap = &stream->gaps[spare - 1];
-  const struct opstamp_gap* earlier = stream->gap ? &stream->gaps[stream->gap - 1] : NULL;
+  const int is_first = stream->gap == 0;
+  const struct opstamp_gap* earlier = is_first ? NULL : &stream->gaps[stream->gap - 1];
   opstamp_gap_fold(gap, earlier, stream->page, stream->config.page_bytes);
-  if (!earlier) gap->slot = slot;
+  if (is_first) gap->slot = slot;
   gap->slots += was_published;
   set_gap(stream, spare);
 }
@@ -112,6 +105,7 @@ void opstamp_next_page(void) {
 void opstamp_init(const struct opstamp_config* config) {
   struct opstamp_stream* stream = opstamp_port_stream();
   stream->config = *config;
+  if (config->on_full == OPSTAMP_ON_FULL_OVERWRITE) stream->config.starts_empty = 1;
   stream->page = (struct opstamp_page*)config->buffer;
   stream->gaps = (struct opstamp_gap*)((char*)config->buffer + (size_t)config->pages * config->page_bytes);
   stream->head = stream->gap = stream->sequence = 0;
@@ -129,7 +123,7 @@ void opstamp_launch_begin(const struct opstamp_launch* launch) {
   struct opstamp_stream* stream = opstamp_port_stream();
   stream->launch = *launch;
   // A launch never discards another's pages or gap.
-  if (__builtin_expect(stream->gap != 0 || stream->config.on_full == OPSTAMP_ON_FULL_OVERWRITE, 0)) {
+  if (__builtin_expect(stream->gap != 0 || stream->config.starts_empty, 0)) {
     wait_for_host(stream, 0);
     set_gap(stream, 0);
   } else if (__builtin_expect(unread(stream) >= stream->config.pages, 0)) {
@@ -150,7 +144,7 @@ OPSTAMP_INLINE void write_anchor(uint32_t kind) {
   if (__builtin_expect(opstamp_cursor() >= opstamp_limit(), 0)) opstamp_next_page();
   uint32_t* record = opstamp_cursor();
   record[0] = kind;
-  const uint64_t cycle = clock_now();
+  const uint64_t cycle = opstamp_clock_now();
   record[1] = (uint32_t)cycle;
   record[2] = (uint32_t)(cycle >> 32);
 }

@@ -33,9 +33,10 @@ void reset_variables(const KernelHeader& header) {
 void init_profiler(uint32_t risc) {
   if constexpr (OPSTAMP_PROFILE) {
     const volatile BootConfig& boot = mailbox().boot;
-    const opstamp_config config{&mailbox().rings[risc],
-                                at<void>(boot.buffers + risc * boot.buffer_stride_bytes), boot.page_bytes,
-                                boot.pages, boot.on_full};
+    const opstamp_config config{
+        &mailbox().rings[risc], at<void>(boot.buffers + risc * boot.buffer_stride_bytes),
+        boot.page_bytes,        boot.pages,
+        boot.on_full,           boot.flags & BootConfig::kStartsEmpty};
     opstamp_init(&config);
   }
 }

@@ -30,8 +30,10 @@ void boot() {
     box.launches[slot].trace_id = 0;
     box.launches[slot].replay = 0;
   }
+  box.progress.started = 0;
+  box.progress.done = 0;
   if constexpr (OPSTAMP_PROFILE) {
-    if (box.boot.calibrate != 0) calibrate(box.costs);
+    if ((box.boot.flags & BootConfig::kCalibrates) != 0) calibrate(box.costs);
   }
   for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) box.orders[risc].serial = 1;
   box.boot.stage = BootConfig::kCleared;
@@ -41,9 +43,9 @@ void boot() {
   box.boot.stage = BootConfig::kReady;
 }
 
-void start_subordinates(const Order& order, uint32_t flags) {
+void start_subordinates(const Order& order, bool misleads) {
   for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) {
-    const uint32_t error = risc == kNcrisc && (flags & kLaunchMisleadNcrisc) != 0 ? 1 : 0;
+    const uint32_t error = risc == kNcrisc && misleads ? 1 : 0;
     volatile Order& theirs = mailbox().orders[risc];
     theirs.op_id = OpId{static_cast<uint32_t>(order.op_id) - error};
     theirs.message = order.message;
@@ -55,20 +57,27 @@ void start_subordinates(const Order& order, uint32_t flags) {
 
 [[noreturn]] void brisc_main() {
   boot();
-  for (uint32_t slot = 0;; slot = (slot + 1) % kLaunchSlots) {
+  const bool tells_dispatcher = (mailbox().boot.flags & BootConfig::kTellsDispatcher) != 0;
+  for (uint32_t launches = 1;; ++launches) {
+    const uint32_t slot = (launches - 1) % kLaunchSlots;
     volatile uint32_t& go = mailbox().go[slot];
     volatile LaunchMessage& message = mailbox().launches[slot];
     uint32_t serial = 0;
     sleep_until([&] { return (serial = go) != 0; });
     const Order order{serial, message.op_id, reinterpret_cast<uintptr_t>(&message), message.enables};
+    // The host must not find the launch unstarted once it has a marker.
+    mailbox().progress.started = launches;
     begin_launch(kBrisc, order);
-    start_subordinates(order, message.flags);
+    start_subordinates(order, (message.flags & kLaunchMisleadNcrisc) != 0 &&
+                                  message.misled_tile == OPSTAMP_REGISTER(CORE_XY));
     run_kernel(kBrisc, order);
     wait_for_subordinates();
     end_launch(order);
     // A go word that overtakes its message then runs no kernel, rather than one that has moved.
     message.enables = 0;
     go = 0;
+    mailbox().progress.done = launches;
+    if (tells_dispatcher) tell_dispatcher_done();
   }
 }
 
@@ -92,6 +101,7 @@ void start_subordinates(const Order& order, uint32_t flags) {
 
 extern "C" [[noreturn]] void firmware_main() {
   const uint32_t risc = OPSTAMP_REGISTER(RISC_INDEX);
+  if (opstamp::core_x() == OPSTAMP_DISPATCH_COLUMN) opstamp::dispatcher_tile_main(risc);
   if (risc == opstamp::kBrisc) opstamp::brisc_main();
   opstamp::subordinate_main(risc);
 }

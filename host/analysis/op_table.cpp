@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <utility>
 
 namespace opstamp {
 namespace {
@@ -97,12 +98,24 @@ void add_gaps(std::vector<OpRow>& rows) {
       };
       row->op_to_op = gap_to(row->kernel.begin_cycle);
       row->op_to_op_movers = gap_to(row->mover_begin_cycle);
-      if (row->op_to_op) row->flush_before = previous == nullptr ? 0 : flush_cycles;
+      if (row->op_to_op) row->flush_before = std::max<int64_t>(0, std::min(flush_cycles, *row->op_to_op));
       previous = row;
       flush_cycles = 0;
     }
     flush_cycles = static_cast<int64_t>(static_cast<uint64_t>(flush_cycles) + row->flush_after.value_or(0));
   }
+}
+
+// `rows` are those of one launch.
+void add_skew(std::span<OpRow> rows) {
+  std::vector<Estimate> starts;
+  for (const OpRow& row : rows) {
+    if (row.start_ns) starts.push_back(*row.start_ns);
+  }
+  if (starts.size() < 2) return;
+  const auto [first, last] = std::ranges::minmax(starts, {}, &Estimate::value);
+  const Estimate skew{last.value - first.value, 2 * std::ranges::max(starts, {}, &Estimate::error).error};
+  for (OpRow& row : rows) row.start_skew_ns = skew;
 }
 
 }  // namespace
@@ -138,9 +151,35 @@ Cycles OpTable::total_of(std::span<const RiscRun> runs, Risc risc, std::string_v
   return sum;
 }
 
+void OpTable::begin(const RunInfo& run, const SiteTable& sites) {
+  sites_ = &sites;
+  timelines_.assign(run.devices, Timeline(run.chip.clock_mhz));
+}
+
+void OpTable::sync_point(const SyncPoint& point) {
+  if (point.device < timelines_.size()) timelines_[point.device].add(point);
+}
+
+std::vector<DeviceClock> OpTable::clocks() const {
+  std::vector<DeviceClock> clocks;
+  for (size_t device = 0; device < timelines_.size(); ++device) {
+    const std::optional<Estimate> offset = timelines_[device].offset_ns();
+    if (!offset) continue;
+    DeviceClock& clock =
+        clocks.emplace_back(DeviceClock{static_cast<uint16_t>(device), offset->value, offset->error});
+    if (const std::optional<Estimate> drift = timelines_[device].drift_ppm()) {
+      clock.drift_ppm = drift->value;
+      clock.drift_error_ppm = drift->error;
+    }
+  }
+  return clocks;
+}
+
 void OpTable::op(const OpRecord& op) {
-  OpRow& row = rows_.emplace_back(
-      OpRow{op.order, OpRow::Type::kDevice, op.launch.name, op.launch.op_id, op.launch.serial, op.device});
+  OpRow& row = rows_.emplace_back(OpRow{op.order, OpRow::Type::kDevice, op.launch.name, op.launch.op_id,
+                                        op.launch.serial, op.device, op.launch.trace_id, op.launch.replay,
+                                        op.launch.program_hash, op.launch.is_cache_hit});
+  row.dispatcher = op.dispatcher_cycles;
   if (op.end != nullptr) {
     row.host_start_ns = op.end->host_start_ns;
     row.host_end_ns = op.end->host_end_ns;
@@ -180,7 +219,17 @@ void OpTable::signpost(uint64_t order, const Signpost& signpost) {
 std::vector<OpRow> OpTable::take_rows(const Findings& findings) {
   std::ranges::stable_sort(rows_, {}, [](const OpRow& row) { return std::pair(row.order, row.device); });
   add_gaps(rows_);
-  for (OpRow& row : rows_) row.findings = findings.kinds_touching(row.serial, row.device);
+  for (OpRow& row : rows_) {
+    row.findings = findings.kinds_touching(row.serial, row.device);
+    const std::optional<uint64_t> start =
+        row.kernel.begin_cycle ? row.kernel.begin_cycle : row.firmware.begin_cycle;
+    if (start && row.device < timelines_.size()) row.start_ns = timelines_[row.device].ns_at(*start);
+  }
+  for (auto first = rows_.begin(); first != rows_.end();) {
+    const auto end =
+        std::find_if(first, rows_.end(), [&](const OpRow& row) { return row.order != first->order; });
+    add_skew({std::exchange(first, end), end});
+  }
   return std::move(rows_);
 }
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "host/model/findings.hpp"
-#include "host/model/records.hpp"
+#include "host/analysis/timeline.hpp"
+#include "host/model/profile.hpp"
 
 namespace opstamp {
 
@@ -23,6 +23,10 @@ struct OpRow {
   OpId op_id = OpId::kUntagged;
   uint32_t serial = 0;
   uint16_t device = 0;
+  uint32_t trace_id = 0;
+  uint32_t replay = 0;
+  uint64_t program_hash = 0;
+  bool is_cache_hit = false;
   uint32_t core_count = 0;
   std::shared_ptr<const OpDetails> details;  // null if there are none
   std::optional<uint64_t> host_start_ns;
@@ -42,6 +46,11 @@ struct OpRow {
   Cycles op_to_op;
   Cycles op_to_op_movers;
 
+  Cycles dispatcher;
+  // On the clock that the devices share: the kernel's start, and its spread over the devices.
+  std::optional<Estimate> start_ns;
+  std::optional<Estimate> start_skew_ns;
+
   // The profiler's own part.
   Cycles corrected_kernel;
   Cycles stall;         // of the RISC that stalled longest
@@ -60,19 +69,22 @@ int64_t to_ns(double cycles, uint32_t clock_mhz);
 
 class OpTable final : public ProfileSink {
  public:
-  void begin(const RunInfo& /*run*/, const SiteTable& sites) override { sites_ = &sites; }
+  void begin(const RunInfo& run, const SiteTable& sites) override;
+  void sync_point(const SyncPoint& point) override;
   void op(const OpRecord& op) override;
   void host_op(uint64_t order, const HostOp& op) override;
   void signpost(uint64_t order, const Signpost& signpost) override;
 
   // In launch order. Call it once, after the decode.
   std::vector<OpRow> take_rows(const Findings& findings);
+  std::vector<DeviceClock> clocks() const;
 
  private:
   Cycles total_of(std::span<const RiscRun> runs, Risc risc, std::string_view name) const;
 
   const SiteTable* sites_ = nullptr;
   std::vector<OpRow> rows_;
+  std::vector<Timeline> timelines_;  // for each device
 };
 
 }  // namespace opstamp

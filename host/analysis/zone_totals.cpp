@@ -32,6 +32,7 @@ void ZoneTotals::zones(const Origin& origin, std::span<const Zone> zones) {
 void ZoneTotals::run_ended(const RiscRun& run) {
   BySite totals = std::move(running_[run.origin.where]);
   running_.erase(run.origin.where);
+  if (run.origin.where.core == kDispatchCore) return;
   for (const Marker& total : run.totals) {
     if (total.trust != Trust::kExact) continue;
     // A sum has no times, so what lay inside it is known only if the kernel had nothing else.

@@ -64,7 +64,7 @@ bool Audit::agrees(const Witnessed& seen, const Origin& origin, const Marker& ma
       seen.min_cycles != marker.sum.min_cycles || seen.max_cycles != marker.sum.max_cycles) {
     return false;
   }
-  if (seen.type <= Witnessed::kFirmwareEnd) return marker.site == SiteTable::firmware(origin.where.risc);
+  if (seen.type <= Witnessed::kFirmwareEnd) return marker.site == SiteTable::firmware(origin.where);
   if (seen.type <= Witnessed::kKernelEnd) return marker.site == SiteTable::kernel(origin.where.risc);
   if (seen.type <= Witnessed::kStallEnd) return marker.site == SiteTable::stall();
   const ImageSite* site = site_of(seen);

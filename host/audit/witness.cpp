@@ -26,7 +26,7 @@ ProbeTable::ProbeTable(const ElfFile& elf, uint32_t base) : base_(base) {
 
 Witness::Witness(uint16_t device, const Chip& chip, const ElfFile& firmware)
     : chip_(chip), firmware_(firmware, OPSTAMP_L1_BASE) {
-  for (const CoreCoord& core : cores_of(chip)) {
+  for (const CoreCoord& core : tiles_of(chip)) {
     for (const Risc risc : kRiscs) states_.push_back({.where = {device, core, risc}});
   }
 }
@@ -39,11 +39,12 @@ std::vector<Witnessed> Witness::take_markers(CoreCoord core, Risc risc) {
   return std::exchange(state_of(core, risc).markers, {});
 }
 
-std::vector<TracedRun> Witness::take_runs() {
+std::vector<TracedRun> Witness::take_runs(uint32_t serial) {
   std::vector<TracedRun> runs;
   for (State& state : states_) {
-    runs.insert(runs.end(), state.runs.begin(), state.runs.end());
-    state.runs.clear();
+    const auto is_wanted = [&](const TracedRun& run) { return run.serial == serial; };
+    std::ranges::copy_if(state.runs, std::back_inserter(runs), is_wanted);
+    std::erase_if(state.runs, is_wanted);
   }
   return runs;
 }

@@ -42,7 +42,7 @@ class Witness final : public RetireObserver {
   size_t waiting_markers(CoreCoord core, Risc risc) { return state_of(core, risc).markers.size(); }
   // These two return what has been seen since the last call.
   std::vector<Witnessed> take_markers(CoreCoord core, Risc risc);
-  std::vector<TracedRun> take_runs();
+  std::vector<TracedRun> take_runs(uint32_t serial);
 
  private:
   struct Started {

@@ -26,7 +26,7 @@ void check(const CoreCoord& core) {
 
 void check(const RiscAddress& where) {
   check_range(where.device, 0, kMaxDevices - 1, "a device's number");
-  check(where.core);
+  if (where.core != kDispatchCore) check(where.core);
 }
 
 void check(const RunInfo& run) {
@@ -55,6 +55,7 @@ void check(const LaunchEnd& end) {
 void check(const PageBatch& batch) { check(batch.where); }
 void check(const WitnessBatch& batch) { check(batch.where); }
 void check(const Signpost& /*unlimited*/) {}
+void check(const SyncPoint& point) { check(RiscAddress{point.device}); }
 void check(const HostOp& /*unlimited*/) {}
 void check(const ResultCheck& /*unlimited*/) {}
 void check(const RunEnd& /*unlimited*/) {}

@@ -34,7 +34,7 @@ void fields(Is<MarkerCosts> auto& r, auto&& field) {
 }
 void fields(Is<RunInfo> auto& r, auto&& field) {
   field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);
-  field(6, r.costs);
+  field(6, r.costs); field(7, r.dispatch);
 }
 void fields(Is<ImageSite> auto& r, auto&& field) {
   field(1, r.address); field(2, r.name); field(3, r.file); field(4, r.line);
@@ -44,7 +44,11 @@ void fields(Is<Image> auto& r, auto&& field) {
 }
 void fields(Is<Launch> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.op_id); field(3, r.name); field(4, r.cores); field(5, r.images);
-  field(6, r.details); field(7, r.circular_buffer_bytes);
+  field(6, r.details); field(7, r.circular_buffer_bytes); field(8, r.program_hash);
+  field(9, r.is_cache_hit); field(10, r.trace_id); field(11, r.replay);
+}
+void fields(Is<SyncPoint> auto& r, auto&& field) {
+  field(1, r.device); field(2, r.asked_ns); field(3, r.answered_ns); field(4, r.cycle);
 }
 void fields(Is<CoreRange> auto& r, auto&& field) { field(1, r.first); field(2, r.last); }
 void fields(Is<Attribute> auto& r, auto&& field) { field(1, r.name); field(2, r.value); }
@@ -98,6 +102,7 @@ constexpr uint64_t max_of(Scheme /*unused*/) { return kSchemeNames.size() - 1; }
 constexpr uint64_t max_of(Orientation /*unused*/) { return kOrientationNames.size() - 1; }
 constexpr uint64_t max_of(ShardAlign /*unused*/) { return kShardAlignNames.size() - 1; }
 constexpr uint64_t max_of(Distribution /*unused*/) { return kDistributionNames.size() - 1; }
-constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kInterrupted); }
+constexpr uint64_t max_of(Dispatch /*unused*/) { return kDispatchNames.size() - 1; }
+constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kCancelled); }
 
 }  // namespace opstamp::schema

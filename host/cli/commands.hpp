@@ -25,6 +25,8 @@ struct RunArguments {
   uint64_t seed = 1;
   uint64_t start_cycle = 0;
   uint64_t max_cycles = 50'000'000;
+  std::string dispatch = "fast";
+  bool no_program_cache = false;
   bool audit = false;
   bool no_profile = false;
   std::vector<std::string> injections;

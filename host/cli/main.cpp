@@ -59,7 +59,11 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
   add_number(*command, "--start-cycle", run.start_cycle, 0, kMaxCycles, "The wall clock at reset");
   add_number(*command, "--seed", run.seed, 0, UINT64_MAX,
              "Sets stale memory and the order of unfenced writes");
-  command->add_option("--dispatch", "How launches reach the tiles")->check(CLI::IsMember({"slow"}));
+  command
+      ->add_option("--dispatch", run.dispatch,
+                   "Through the dispatcher firmware (the default), or from the host")
+      ->check(CLI::IsMember({"slow", "fast"}));
+  command->add_flag("--no-program-cache", run.no_program_cache, "Build and send every launch afresh");
   command->add_option("--firmware", run.firmware, "Boot this .elf, .bin or .hex image")->type_name("FILE");
   auto* waves = command->add_option("--waves", run.waves, "Write a VCD waveform of one tile of device 0")
                     ->type_name("FILE");

@@ -31,12 +31,27 @@ void catch_interrupts() {
 SessionOptions session_options(const RunArguments& arguments, const Workload& workload) {
   SessionOptions options{
       {workload.profiler, arguments.max_cycles, &interrupted}, arguments.audit, workload.max_kernel_bytes};
+  options.dispatch.mode = arguments.dispatch == "slow" ? Dispatch::kSlow : Dispatch::kFast;
+  options.dispatch.uses_program_cache = !arguments.no_program_cache;
+  options.dispatch.records_dispatcher = workload.records_dispatcher;
   for (const std::string& text : arguments.injections) {
     const Injection& injection = options.injections.emplace_back(parse_injection(text));
     if (!workload.has_op(injection.op_id))
       throw Error(fmt::format("--inject {}: no step has that op id on a device", text));
   }
   return options;
+}
+
+// A fault that would change nothing is a mistake.
+void check_cache_faults(const SessionOptions& options, const std::set<OpId>& first_launches) {
+  for (const Injection& injection : options.injections) {
+    if (injection.fault != Fault::kUnpatchedCache) continue;
+    const std::string flag = fmt::format("--inject unpatched-cache@{}", value_of(injection.op_id));
+    if (options.dispatch.mode != Dispatch::kFast || !options.dispatch.uses_program_cache)
+      throw Error(flag + " needs fast dispatch and the program cache");
+    if (first_launches.contains(injection.op_id))
+      throw Error(flag + ": that op is its program's first launch, so nothing is cached; name a repeat");
+  }
 }
 
 std::vector<std::unique_ptr<Device>> make_devices(const RunArguments& arguments, const Workload& workload) {
@@ -46,9 +61,11 @@ std::vector<std::unique_ptr<Device>> make_devices(const RunArguments& arguments,
   }
   std::vector<std::unique_ptr<Device>> devices;
   for (uint32_t index = 0; index < workload.devices; ++index) {
-    devices.push_back(
-        sim::make_device({workload.chip, arguments.seed + (uint64_t{index} << 32), arguments.start_cycle,
-                          index == 0 ? arguments.waves : "", waves_core}));
+    const ClockSetting& clock = workload.clocks[index];
+    devices.push_back(sim::make_device(
+        {workload.chip, arguments.seed + (uint64_t{index} << 32),
+         arguments.start_cycle + clock.offset_ns * workload.chip.clock_mhz / 1000,
+         index == 0 ? arguments.waves : "", waves_core, static_cast<double>(clock.drift_ppm)}));
   }
   return devices;
 }
@@ -71,14 +88,15 @@ void record(const RunArguments& arguments, const fs::path& capture) {
   SessionOptions options = session_options(arguments, workload);
   Firmware firmware = read_firmware(arguments, sdk);
   KernelBuilder builder(sdk);
-  check_workload(workload, builder, !arguments.no_profile);
+  check_cache_faults(options, check_workload(workload, builder, !arguments.no_profile));
   ensure_writable_folder(arguments.output.folder);
 
   Progress progress;
   std::optional<Session> session;
   options.dispatch.on_poll = [&](uint64_t cycle) {
     progress.update([&] {
-      return fmt::format("running: launch {} of {}, cycle {}", grouped(session->launches()),
+      return fmt::format("running: launch {} of {}, cycle {}",
+                         grouped(std::min(session->launches(), session->finished_launches() + 1)),
                          grouped(workload.launches()), grouped(cycle));
     });
   };

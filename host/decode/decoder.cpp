@@ -31,6 +31,7 @@ class FanOut final : public ProfileSink {
     each(&ProfileSink::signpost, order, signpost);
   }
   void host_op(uint64_t order, const HostOp& op) override { each(&ProfileSink::host_op, order, op); }
+  void sync_point(const SyncPoint& point) override { each(&ProfileSink::sync_point, point); }
   void end() override { each(&ProfileSink::end); }
 
  private:
@@ -64,6 +65,7 @@ class CaptureDecoder {
   void operator()(const PageBatch& batch) { stream(batch.where).add(batch); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
 
+  void operator()(const SyncPoint& point) { context_.sink.sync_point(point); }
   void operator()(const HostOp& op) { validator_.host_op(op); }
 
   void operator()(const ResultCheck& check) {

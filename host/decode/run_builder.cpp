@@ -48,7 +48,7 @@ void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t 
 
 void RunBuilder::begin_firmware(uint64_t cycle) {
   run_.firmware.begin_cycle = cycle;
-  firmware_ = frame_at(markers_.emplace_back(start_of(SiteTable::firmware(origin().where.risc), cycle)));
+  firmware_ = frame_at(markers_.emplace_back(start_of(SiteTable::firmware(origin().where), cycle)));
   firmware_->number = context_.orphans.begins_seen++;
   if (context_.orphans.known.contains(firmware_->number)) markers_.pop_back();
 }

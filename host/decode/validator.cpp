@@ -4,14 +4,20 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "host/model/text.hpp"
 
 namespace opstamp {
 namespace {
 
+std::string describe_replay(uint32_t trace_id, uint32_t replay) {
+  return trace_id == 0 && replay == 0 ? "" : fmt::format(" in replay {} of trace {}", replay, trace_id);
+}
+
 std::string describe_op(const Launch& launch) {
-  return fmt::format("op {} \"{}\"", value_of(launch.op_id), launch.name);
+  return fmt::format("op {} \"{}\"{}", value_of(launch.op_id), launch.name,
+                     describe_replay(launch.trace_id, launch.replay));
 }
 
 Finding about(const Launch& launch, FindingKind kind, const RiscAddress& where, std::string_view text) {
@@ -38,7 +44,6 @@ int suspicion(const RiscRun* run) {
 }  // namespace
 
 Validator::Pending& Validator::open(Launch launch) {
-  ++launches_;
   newest_serial_ = std::max(newest_serial_, launch.serial);
   Pending& pending = pending_[launch.serial];
   pending = {next_order_++, std::move(launch)};
@@ -52,6 +57,11 @@ void Validator::expect(Launch launch) {
         {FindingKind::kCorruptData,
          fmt::format("the capture lists launch {} twice; the second was skipped", launch.serial)});
   }
+  // Serials count up, so those passed over were in the damaged part.
+  constexpr uint32_t kMaxLostLaunches = 64;
+  while (capture_is_damaged_ && launch.serial - newest_serial_ - 2 < kMaxLostLaunches) {
+    open({newest_serial_ + 1, OpId::kUntagged, "(unknown)"}).is_known = false;
+  }
   open(std::move(launch));
 }
 
@@ -62,7 +72,9 @@ void Validator::add(RiscRun run) {
   }
   const auto pending = pending_.find(origin.serial);
   if (pending == pending_.end() || !pending->second.runs_by_device.contains(origin.where.device)) {
-    return report_unexpected(run);
+    // A late part of the dispatcher's work on a launch that has ended is no launch.
+    if (origin.where.core != kDispatchCore) report_unexpected(run);
+    return;
   }
   pending->second.runs_by_device[origin.where.device].push_back(std::move(run));
 }
@@ -86,7 +98,11 @@ void Validator::end(const LaunchEnd& end) {
                                       end.serial, end.device)});
   }
   for (const TracedRun& traced : end.traced) {
-    add({{traced.where, pending->second.launch.op_id, traced.serial}, traced.firmware, traced.kernel, 0});
+    const Launch& launch = pending->second.launch;
+    add({{traced.where, launch.op_id, traced.serial, launch.trace_id, launch.replay},
+         traced.firmware,
+         traced.kernel,
+         0});
   }
   settle(pending->second, end.device, &end, false);
   if (pending->second.runs_by_device.empty()) pending_.erase(pending);
@@ -104,6 +120,10 @@ void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, 
   const Launch& launch = pending.launch;
   std::vector<RiscRun> runs = std::move(pending.runs_by_device.extract(device).mapped());
   std::ranges::stable_sort(runs, {}, [](const RiscRun& run) { return run.origin.where; });
+  const std::optional<uint64_t> dispatcher_cycles = take_dispatcher_runs(launch, runs);
+  if (end != nullptr && end->outcome == Outcome::kCancelled && runs.empty()) return;
+  if (!std::exchange(pending.has_row, true)) ++launches_;
+  if (!pending.is_known && !runs.empty()) pending.launch.op_id = runs.front().origin.op_id;
   for (const RiscRun& run : runs) report_loss(launch, run);
   if (pending.is_known) check_ids(pending, runs);
   const bool was_stopped = end != nullptr ? end->outcome != Outcome::kDone : is_cut;
@@ -120,7 +140,31 @@ void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, 
                    .op_id = launch.op_id,
                    .serial = launch.serial});
   }
-  sink_.op({pending.order, launch, device, end, runs});
+  sink_.op({pending.order, launch, device, end, runs, dispatcher_cycles});
+}
+
+void Validator::report_wrong_id(const Launch& launch, const Origin& origin) {
+  if (origin.op_id == launch.op_id && origin.trace_id == launch.trace_id && origin.replay == launch.replay)
+    return;
+  Finding finding =
+      about(launch, FindingKind::kOpIdMismatch, origin.where,
+            fmt::format("expected {}, but the firmware stamped op {}{}", describe_op(launch),
+                        value_of(origin.op_id), describe_replay(origin.trace_id, origin.replay)));
+  finding.expected = launch.op_id;
+  finding.actual = origin.op_id;
+  findings_.add(std::move(finding));
+}
+
+// The dispatcher is no worker, and handles each launch in several parts.
+std::optional<uint64_t> Validator::take_dispatcher_runs(const Launch& launch, std::vector<RiscRun>& runs) {
+  std::optional<uint64_t> cycles;
+  for (; !runs.empty() && runs.back().origin.where.core == kDispatchCore; runs.pop_back()) {
+    const Interval& zone = runs.back().firmware;
+    if (!cycles && !launch.cores.empty()) report_wrong_id(launch, runs.back().origin);
+    cycles =
+        cycles.value_or(0) + (zone.begin_cycle && zone.end_cycle ? *zone.end_cycle - *zone.begin_cycle : 0);
+  }
+  return cycles;
 }
 
 // Leaves one run for each RISC that the launch was sent to.
@@ -134,19 +178,17 @@ void Validator::check_ids(const Pending& pending, std::vector<RiscRun>& runs) {
       report_unexpected(run);
       continue;
     }
-    if (is_repeat || origin.op_id != launch.op_id) {
-      Finding finding =
-          is_repeat ? about(launch, FindingKind::kDuplicateLaunch, origin.where,
-                            fmt::format("{} was sent once, and ran again as op {}; its row has the first run",
-                                        describe_op(launch), value_of(origin.op_id)))
-                    : about(launch, FindingKind::kOpIdMismatch, origin.where,
-                            fmt::format("expected {}, but the firmware stamped op {}", describe_op(launch),
-                                        value_of(origin.op_id)));
-      finding.expected = launch.op_id;
-      finding.actual = origin.op_id;
-      findings_.add(std::move(finding));
+    if (!is_repeat) {
+      report_wrong_id(launch, origin);
+      kept.push_back(std::move(run));
+      continue;
     }
-    if (!is_repeat) kept.push_back(std::move(run));
+    Finding finding = about(launch, FindingKind::kDuplicateLaunch, origin.where,
+                            fmt::format("{} was sent once, and ran again as op {}; its row has the first run",
+                                        describe_op(launch), value_of(origin.op_id)));
+    finding.expected = launch.op_id;
+    finding.actual = origin.op_id;
+    findings_.add(std::move(finding));
   }
   runs = std::move(kept);
 }

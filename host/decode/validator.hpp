@@ -34,10 +34,13 @@ class Validator {
     Launch launch;
     bool is_known = true;                                     // false if the host's record of it was lost
     std::map<uint16_t, std::vector<RiscRun>> runs_by_device;  // an entry for each device yet to end
+    bool has_row = false;
   };
 
   Pending& open(Launch launch);
   void settle(Pending& pending, uint16_t device, const LaunchEnd* end, bool is_cut);
+  std::optional<uint64_t> take_dispatcher_runs(const Launch& launch, std::vector<RiscRun>& runs);
+  void report_wrong_id(const Launch& launch, const Origin& origin);
   void check_ids(const Pending& pending, std::vector<RiscRun>& runs);
   void check_presence(const Pending& pending, uint16_t device, const std::vector<RiscRun>& runs);
   void check_clock(const Launch& launch, const LaunchEnd& end, RiscRun& run);

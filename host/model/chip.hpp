@@ -48,6 +48,7 @@ struct RiscAddress {
 inline constexpr uint32_t kMaxGridSide = 8;
 inline constexpr uint32_t kMaxDevices = 32;
 inline constexpr uint32_t kMaxClockMhz = 100000;
+inline constexpr int32_t kMaxDriftPpm = 1000;
 
 struct Chip {
   std::string arch = "opstamp";
@@ -67,7 +68,8 @@ constexpr CoreCoord core_of(uint32_t node) {
 }
 inline uint32_t dram_banks(const Chip& chip) { return chip.grid_y; }
 inline constexpr uint32_t kDramBankBytes = 256 << 20;
-inline constexpr uint32_t kDramBytesPerCycle = 24;  // for each bank
+inline constexpr uint32_t kTraceRegionBytes = 64 << 20;  // after that, in bank 0, for recorded commands
+inline constexpr uint32_t kDramBytesPerCycle = 24;       // for each bank
 
 // In row-major order.
 inline std::vector<CoreCoord> cores_of(const Chip& chip) {
@@ -78,6 +80,15 @@ inline std::vector<CoreCoord> cores_of(const Chip& chip) {
   return cores;
 }
 
-inline size_t index_of(CoreCoord core, const Chip& chip) { return size_t{core.y} * chip.grid_x + core.x; }
+// The cores, and then the dispatcher's tile.
+inline std::vector<CoreCoord> tiles_of(const Chip& chip) {
+  std::vector<CoreCoord> tiles = cores_of(chip);
+  tiles.push_back(kDispatchCore);
+  return tiles;
+}
+
+inline size_t index_of(CoreCoord tile, const Chip& chip) {
+  return tile == kDispatchCore ? size_t{chip.grid_y} * chip.grid_x : size_t{tile.y} * chip.grid_x + tile.x;
+}
 
 }  // namespace opstamp

@@ -7,6 +7,15 @@
 
 namespace opstamp {
 
+// A device's clock against the host's. Each true value lies within its error.
+struct DeviceClock {
+  uint16_t device = 0;
+  double offset_ns = 0;
+  double offset_error_ns = 0;
+  std::optional<double> drift_ppm;
+  double drift_error_ppm = 0;
+};
+
 // What is left when a decode's stream has passed.
 struct Profile {
   RunInfo run;
@@ -17,6 +26,7 @@ struct Profile {
   uint64_t lost_markers = 0;
   uint64_t audited_markers = 0;  // that agree with the retire trace
   uint64_t checked_results = 0;
+  std::vector<DeviceClock> clocks;
   std::vector<HaltReport> halts;
 };
 

@@ -87,6 +87,7 @@ struct OpRecord {
   uint16_t device = 0;
   const LaunchEnd* end = nullptr;  // null if the capture lacks it
   std::span<const RiscRun> runs;
+  std::optional<uint64_t> dispatcher_cycles;  // if its zones were recorded
 };
 
 // Arguments last only for the call, but for the site table, which lasts and grows through the decode.
@@ -103,6 +104,7 @@ class ProfileSink {
   virtual void run_ended(const RiscRun& /*run*/) {}
   virtual void op(const OpRecord& /*op*/) {}
   virtual void host_op(uint64_t /*order*/, const HostOp& /*op*/) {}
+  virtual void sync_point(const SyncPoint& /*point*/) {}
   virtual void signpost(uint64_t /*order*/, const Signpost& /*signpost*/) {}
   virtual void end() {}
 };

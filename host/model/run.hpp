@@ -15,6 +15,9 @@ namespace opstamp {
 
 constexpr uint32_t value_of(OpId id) { return static_cast<uint32_t>(id); }
 
+enum class Dispatch : uint8_t { kSlow, kFast };
+inline constexpr std::array<std::string_view, 2> kDispatchNames{"slow", "fast"};
+
 struct RunInfo {
   Chip chip;
   uint32_t devices = 1;
@@ -22,6 +25,7 @@ struct RunInfo {
   bool profiled = true;  // false if the markers were compiled out
   bool audited = false;
   MarkerCosts costs;
+  Dispatch dispatch = Dispatch::kSlow;
 };
 
 struct ImageSite {
@@ -48,6 +52,18 @@ struct Launch {
   std::vector<uint32_t> images;  // for each RISC; 0 where it has no kernel
   OpDetails details;
   uint32_t circular_buffer_bytes = 0;  // on each core
+  uint64_t program_hash = 0;
+  bool is_cache_hit = false;
+  uint32_t trace_id = 0;  // 0 outside a trace
+  uint32_t replay = 0;    // from 1
+};
+
+// The device's clock read `cycle` at some moment between these two, on the clock of Device::host_ns().
+struct SyncPoint {
+  uint16_t device = 0;
+  uint64_t asked_ns = 0;
+  uint64_t answered_ns = 0;
+  uint64_t cycle = 0;
 };
 
 // An op that the host computed itself.
@@ -106,7 +122,8 @@ struct Stop {
   std::optional<Trap> trap;
 };
 
-enum class Outcome : uint8_t { kDone, kHung, kTrapped, kInterrupted };
+// kCancelled is for a launch that was queued, and had not started when the run stopped.
+enum class Outcome : uint8_t { kDone, kHung, kTrapped, kInterrupted, kCancelled };
 
 // Follows the last of a launch's pages from one device.
 struct LaunchEnd {
@@ -116,7 +133,7 @@ struct LaunchEnd {
   // By the host's count, so every true marker of the launch lies between these two.
   uint64_t sent_cycle = 0;
   uint64_t done_cycle = 0;
-  uint64_t flush_cycles = 0;  // that the host then spent on reading markers
+  uint64_t flush_cycles = 0;  // that the host then spent on reading markers, while the device waited
   uint64_t host_start_ns = 0;
   uint64_t host_end_ns = 0;
   std::vector<TracedRun> traced;

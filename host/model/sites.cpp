@@ -4,7 +4,7 @@ namespace opstamp {
 
 SiteTable::SiteTable() {
   for (const char* name : {"BRISC-FW", "NCRISC-FW", "TRISC-FW", "BRISC-KERNEL", "NCRISC-KERNEL",
-                           "TRISC-KERNEL", "PROFILER-STALL"}) {
+                           "TRISC-KERNEL", "PROFILER-STALL", "DISPATCH"}) {
     intern({name, "firmware", 0});
   }
 }

@@ -34,7 +34,9 @@ class SiteTable {
   size_t size() const { return sites_.size(); }
 
   // The zones that no kernel declares.
-  static constexpr SiteId firmware(Risc risc) { return SiteId{family_of(risc)}; }
+  static constexpr SiteId firmware(const RiscAddress& where) {
+    return SiteId{where.core == kDispatchCore ? 2 * kFamilies + 1 : family_of(where.risc)};
+  }
   static constexpr SiteId kernel(Risc risc) { return SiteId{kFamilies + family_of(risc)}; }
   static constexpr SiteId stall() { return SiteId{2 * kFamilies}; }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opstamp {
 namespace {
@@ -14,29 +15,6 @@ std::vector<TensorInfo> infos_of(const std::vector<Tensor>& tensors) {
   infos.reserve(tensors.size());
   for (const Tensor& tensor : tensors) infos.push_back(tensor->info());
   return infos;
-}
-
-std::vector<const Values*> copies_of(const std::vector<Tensor>& tensors, size_t device) {
-  std::vector<const Values*> copies;
-  copies.reserve(tensors.size());
-  for (const Tensor& tensor : tensors) copies.push_back(&tensor->copies.at(device));
-  return copies;
-}
-
-// Empty if there is none.
-std::string describe_difference(const DeviceTensor& tensor, const Values& expected, const Values& actual) {
-  const auto first = std::ranges::mismatch(expected, actual);
-  if (first.in1 == expected.end()) return "";
-  uint64_t wrong = 0;
-  for (size_t i = 0; i < expected.size(); ++i) wrong += expected[i] != actual[i] ? 1 : 0;
-  Shape index(tensor.shape().size());
-  uint64_t rest = first.in1 - expected.begin();
-  for (size_t axis = index.size(); axis-- > 0; rest /= tensor.shape()[axis])
-    index[axis] = rest % tensor.shape()[axis];
-  return fmt::format(
-      "{} of the {} elements of {} differ from the host's computation; the first is [{}], which is {} and "
-      "should be {}",
-      wrong, expected.size(), describe(tensor), fmt::join(index, ", "), *first.in2, *first.in1);
 }
 
 }  // namespace
@@ -52,6 +30,15 @@ Queue::Queue(const Setup& setup, KernelBuilder& builder, const QueueOptions& opt
 Queue::Queue(Session& session, KernelBuilder& builder, const QueueOptions& options)
     : Queue(session.setup(), builder, options) {
   session_ = &session;
+  checker_.emplace(session);
+}
+
+Queue::~Queue() {
+  try {
+    finish();
+  } catch (const Error&) {
+    // The session has failed, and will call nothing of ours again.
+  }
 }
 
 TensorSpec Queue::complete(TensorConfig config) const {
@@ -74,6 +61,8 @@ Tensor Queue::create(const std::string& name, TensorConfig config) {
   const std::string subject = fmt::format("tensor \"{}\"", name);
   Placement placement = at_place(subject, [&] { return Placement(complete(std::move(config))); });
   const uint64_t bytes = in_cache_lines(std::max<uint64_t>(placement.bytes_per_core(), 1));
+  // Addresses must not depend on how far the devices have got.
+  if (checker_ && checker_->holds_dropped_tensor()) finish();
   Allocator& allocator = allocator_of(memory);
   const std::optional<uint32_t> address = allocator.allocate(bytes);
   if (!address) {
@@ -83,6 +72,7 @@ Tensor Queue::create(const std::string& name, TensorConfig config) {
         subject, bytes, memory == Memory::kL1 ? "of L1 on each core" : "in each DRAM bank",
         bytes - allocator.largest_free_bytes(), allocator.largest_free_bytes(), allocator.used_bytes()));
   }
+  if (session_ != nullptr && memory == Memory::kL1) session_->release_l1(*address);
   TensorInfo info{name, placement.spec(), memory, placement.padded_shape(), *address};
   return std::make_shared<DeviceTensor>(
       tensors_++, std::move(info), std::move(placement),
@@ -94,12 +84,16 @@ void Queue::write(const Tensor& tensor, const Values& values) {
     throw Error(fmt::format("{} has {} elements, and was given {} values", describe(*tensor),
                             tensor->elements(), values.size()));
   }
+  refuse_in_trace("a write from the host");
+  finish();
   if (!is_dispatching()) return;
   for (size_t device = 0; device < setup_.devices; ++device) tensor->write(session_->device(device), values);
   tensor->copies.clear();
 }
 
 Values Queue::read(const Tensor& tensor, size_t device) {
+  refuse_in_trace("a read by the host");
+  finish();
   return is_dispatching() ? tensor->read(session_->device(device), true) : Values(tensor->elements());
 }
 
@@ -119,25 +113,6 @@ std::shared_ptr<const Kernel> Queue::build_from_library(const std::string& file,
   return build({{builder_.sdk().root / "kernels" / file}, {}, options_.profile[index_of(risc)]});
 }
 
-void Queue::refresh(DeviceTensor& tensor) {
-  tensor.copies.clear();
-  for (size_t device = 0; device < setup_.devices; ++device)
-    tensor.copies.push_back(tensor.read(session_->device(device), false));
-}
-
-// The reference starts from what the inputs really held, so one wrong result does not condemn the next.
-void Queue::check(uint32_t serial, const Program& program, const TensorUse& use) {
-  DeviceTensor& output = *use.outputs.front();
-  std::vector<Values> expected;
-  for (size_t device = 0; device < setup_.devices; ++device)
-    expected.push_back(use.reference(copies_of(use.inputs, device)));
-  refresh(output);
-  for (size_t device = 0; device < setup_.devices; ++device) {
-    session_->record(ResultCheck{serial, program.op_id, static_cast<uint16_t>(device),
-                                 describe_difference(output, expected[device], output.copies[device])});
-  }
-}
-
 void Queue::launch(Program program, const TensorUse& use) {
   program.details.inputs = infos_of(use.inputs);
   program.details.outputs = infos_of(use.outputs);
@@ -146,20 +121,50 @@ void Queue::launch(Program program, const TensorUse& use) {
   }
   program.l1_limit = l1_.lowest_used();
   layout_.place(program, setup_.max_kernel_bytes);
-  if (!is_dispatching()) return;
-  for (const Tensor& input : use.inputs) {
-    if (use.reference && input->copies.empty()) refresh(*input);
+  if (options_.on_launch) options_.on_launch(program);
+  if (recording_) {
+    recording_->programs.push_back(std::move(program));
+    recording_->uses.push_back(use);
+  } else if (is_dispatching()) {
+    checker_->prepare(program, use);
+    session_->launch(program, checker_->expect(program, use));
   }
-  session_->launch(program, [=, this](uint32_t serial) {
-    if (use.reference) return check(serial, program, use);
-    for (const Tensor& output : use.outputs) output->copies.clear();
-    for (const Tensor& input : use.inputs) {
-      if (use.may_write_inputs) input->copies.clear();
-    }
-  });
+}
+
+void Queue::refuse_in_trace(std::string_view what) const {
+  if (recording_) throw Error(fmt::format("a trace holds only launches, so it cannot have {}", what));
+}
+
+void Queue::begin_trace() {
+  refuse_in_trace("another trace");
+  recording_.emplace();
+}
+
+uint32_t Queue::end_trace() {
+  if (!recording_) throw Error("no trace is being recorded");
+  if (session_ != nullptr) recording_->session_id = session_->record_trace(recording_->programs);
+  traces_.push_back(*std::exchange(recording_, std::nullopt));
+  return traces_.size();
+}
+
+void Queue::replay(uint32_t trace_id) {
+  refuse_in_trace("a replay");
+  if (trace_id == 0 || trace_id > traces_.size()) throw Error(fmt::format("there is no trace {}", trace_id));
+  Trace& trace = traces_[trace_id - 1];
+  for (Program& program : trace.programs) {
+    program.l1_limit = l1_.lowest_used();
+    layout_.place(program, setup_.max_kernel_bytes);
+  }
+  if (!is_dispatching()) return;
+  std::vector<Session::OnDone> on_done;
+  for (size_t i = 0; i < trace.programs.size(); ++i) checker_->prepare(trace.programs[i], trace.uses[i]);
+  for (size_t i = 0; i < trace.programs.size(); ++i)
+    on_done.push_back(checker_->expect(trace.programs[i], trace.uses[i]));
+  session_->replay(trace.session_id, on_done, l1_.lowest_used());
 }
 
 void Queue::run_on_host(const std::string& name, OpDetails details, const TensorUse& use) {
+  refuse_in_trace("a host op");
   details.inputs = infos_of(use.inputs);
   details.outputs = infos_of(use.outputs);
   const OpId id = take_id();
@@ -168,7 +173,7 @@ void Queue::run_on_host(const std::string& name, OpDetails details, const Tensor
     for (const Tensor& input : use.inputs) input->copies.resize(setup_.devices);
     for (size_t device = 0; device < setup_.devices; ++device) {
       for (const Tensor& input : use.inputs) input->copies[device] = read(input, device);
-      use.outputs.front()->write(session_->device(device), use.reference(copies_of(use.inputs, device)));
+      use.outputs.front()->write(session_->device(device), use.reference(use.input_values(device)));
     }
     use.outputs.front()->copies.clear();
   });
@@ -179,6 +184,7 @@ void Queue::finish() {
 }
 
 void Queue::signpost(const std::string& name) {
+  refuse_in_trace("a signpost");
   if (session_ != nullptr) session_->signpost(name);
 }
 

@@ -5,26 +5,17 @@
 #include <memory>
 
 #include "host/ops/allocator.hpp"
-#include "host/ops/tensor.hpp"
+#include "host/ops/result_checker.hpp"
 #include "host/runtime/kernel_builder.hpp"
 #include "host/runtime/session.hpp"
 
 namespace opstamp {
 
-// The values that an op should leave in its output, given those of its inputs.
-using Reference = std::function<Values(const std::vector<const Values*>& inputs)>;
-
-struct TensorUse {
-  std::vector<Tensor> inputs;
-  std::vector<Tensor> outputs;
-  Reference reference;  // if set, the one output is read back and compared with it
-  bool may_write_inputs = false;
-};
-
 struct QueueOptions {
   bool record_transfers = false;  // each transfer is a data marker
   std::array<bool, kRiscs.size()> profile{true, true, true, true,
                                           true};  // where the library's kernels keep their markers
+  std::function<void(const Program&)> on_launch;  // also when nothing is dispatched
 };
 
 // Every call throws Error, with nothing changed, if what it is given is invalid or does not fit.
@@ -36,6 +27,7 @@ class Queue {
   Queue(const Setup& setup, KernelBuilder& builder, const QueueOptions& options = {});
   Queue(const Queue&) = delete;
   Queue& operator=(const Queue&) = delete;
+  ~Queue();
 
   const Chip& chip() const { return setup_.chip; }
   bool is_dispatching() const { return session_ != nullptr && session_->outcome() == Outcome::kDone; }
@@ -59,14 +51,23 @@ class Queue {
   // Reads the inputs, computes the output from them with the reference, and writes it.
   void run_on_host(const std::string& name, OpDetails details, const TensorUse& use);
   void signpost(const std::string& name);
+  // Launches between these two are recorded, and do not run. The trace keeps their tensors. Returns its id.
+  void begin_trace();
+  uint32_t end_trace();
+  void replay(uint32_t trace_id);
   // Waits for every launch so far, and for its check.
   void finish();
 
  private:
+  struct Trace {
+    std::vector<Program> programs;
+    std::vector<TensorUse> uses;
+    uint32_t session_id = 0;
+  };
+
   Allocator& allocator_of(Memory memory) { return memory == Memory::kL1 ? l1_ : dram_; }
   TensorSpec complete(TensorConfig config) const;
-  void refresh(DeviceTensor& tensor);
-  void check(uint32_t serial, const Program& program, const TensorUse& use);
+  void refuse_in_trace(std::string_view what) const;
 
   Setup setup_;
   Session* session_ = nullptr;
@@ -77,6 +78,9 @@ class Queue {
   Allocator dram_;
   OpId next_id_{1};
   uint64_t tensors_ = 0;
+  std::optional<ResultChecker> checker_;
+  std::optional<Trace> recording_;
+  std::vector<Trace> traces_;
 };
 
 }  // namespace opstamp

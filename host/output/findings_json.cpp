@@ -36,6 +36,18 @@ Json json_of(const MarkerCosts& costs) {
           {"empty_kernel", costs.empty_kernel_cycles}};
 }
 
+Json json_of(const std::vector<DeviceClock>& clocks) {
+  Json all = Json::array();
+  for (const DeviceClock& clock : clocks) {
+    all.push_back({{"device", clock.device},
+                   {"offset_ns", clock.offset_ns},
+                   {"offset_error_ns", clock.offset_error_ns}});
+    if (clock.drift_ppm)
+      all.back().update({{"drift_ppm", *clock.drift_ppm}, {"drift_error_ppm", clock.drift_error_ppm}});
+  }
+  return all;
+}
+
 }  // namespace
 
 // A finding a line, so that a long list is never held twice.
@@ -49,6 +61,7 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
     file.write(fmt::format(R"( "results_checked": {},)", profile.checked_results));
   if (profile.run.profiled)
     file.write("\n \"marker_cost_cycles\": " + json_of(profile.run.costs).dump() + ",");
+  if (profile.clocks.size() > 1) file.write("\n \"clocks\": " + json_of(profile.clocks).dump() + ",");
   file.write("\n \"findings\": [");
   std::string_view separator = "\n  ";
   for (const Finding& finding : profile.findings.all()) {

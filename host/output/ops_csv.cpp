@@ -1,5 +1,7 @@
 #include "host/output/ops_csv.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "host/model/text.hpp"
@@ -94,6 +96,11 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   cell("DEVICE ERISC KERNEL DURATION [ns]", "");
   cell("DEVICE COMPUTE CB WAIT FRONT [ns]", ns(row.wait_front));
   cell("DEVICE COMPUTE CB RESERVE BACK [ns]", ns(row.reserve_back));
+  cell("DISPATCH TOTAL CQ CMD OP TIME [ns]", ns(row.dispatcher));
+  cell("METAL TRACE ID", row.trace_id != 0 ? std::to_string(row.trace_id) : "");
+  cell("METAL TRACE REPLAY SESSION ID", row.trace_id != 0 ? std::to_string(row.replay) : "");
+  cell("PROGRAM HASH", row.program_hash != 0 ? std::to_string(row.program_hash) : "");
+  cell("PROGRAM CACHE HIT", row.program_hash != 0 ? (row.is_cache_hit ? "True" : "False") : "");
   each_tensor_cell("INPUT", details.inputs, tensors.inputs, row.device, cell);
   each_tensor_cell("OUTPUT", details.outputs, tensors.outputs, row.device, cell);
 
@@ -107,6 +114,13 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   cell(
       "OP TO OP LATENCY LESS FLUSH [ns]",
       ns(row.flush_before ? Cycles(static_cast<uint64_t>(*row.op_to_op) - *row.flush_before) : std::nullopt));
+  for (const auto& [name, estimate] :
+       {std::pair("TIMELINE START", row.start_ns), {"DEVICE START SKEW", row.start_skew_ns}}) {
+    // The bound also covers the rounding.
+    cell(fmt::format("{} [ns]", name), estimate ? fmt::format("{:.0f}", estimate->value) : "");
+    cell(fmt::format("{} ERROR [ns]", name),
+         estimate ? fmt::format("{:.0f}", std::ceil(estimate->error + 0.5)) : "");
+  }
   cell("MARKERS", number(row.markers));
   cell("MARKERS LOST", number(row.lost_markers));
   cell("FINDINGS", row.findings);

@@ -34,7 +34,7 @@ std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
     return value < 0 ? "-" + grouped(-value) : grouped(value);
   };
   return {std::to_string(value_of(row.op_id)),
-          shortened(printable(row.name)),
+          shortened(printable(row.name)) + (row.trace_id != 0 ? fmt::format(" (replay {})", row.replay) : ""),
           std::to_string(row.device),
           std::to_string(row.core_count),
           ns(length_of(row.kernel)),
@@ -64,6 +64,24 @@ std::string render_ops(std::span<const OpRow> rows, uint32_t clock_mhz) {
     table.add(cells_of(rows[i], clock_mhz));
   }
   return table.render();
+}
+
+std::string render_clocks(const Profile& profile, std::span<const OpRow> rows) {
+  const auto skew_of = [](const OpRow& row) { return row.start_skew_ns ? row.start_skew_ns->value : -1; };
+  const auto widest = std::ranges::max_element(rows, {}, skew_of);
+  if (widest == rows.end() || !widest->start_skew_ns) return "";
+  std::string text;
+  for (const DeviceClock& clock : profile.clocks) {
+    text += fmt::format("Device {}'s clock is {:+.0f} \u00b1 {:.0f} ns from the host's", clock.device,
+                        clock.offset_ns, clock.offset_error_ns);
+    const bool is_drift_known = clock.drift_ppm && clock.drift_error_ppm < kMaxDriftPpm;
+    text += is_drift_known ? fmt::format(", and drifts {:+.1f} \u00b1 {:.1f} ppm.\n", *clock.drift_ppm,
+                                         clock.drift_error_ppm)
+                           : ".\n";
+  }
+  return text + fmt::format("The widest start skew over devices is op {}'s: {:.0f} \u00b1 {:.0f} ns.\n",
+                            value_of(widest->op_id), widest->start_skew_ns->value,
+                            widest->start_skew_ns->error);
 }
 
 std::string render_findings(const Findings& findings) {
@@ -172,8 +190,9 @@ std::string render_halts(const Profile& profile, size_t max_riscs) {
 
 std::string render_summary(const Profile& profile, std::span<const OpRow> rows) {
   std::string text;
-  for (const std::string& part : {rows.empty() ? "" : render_ops(rows, profile.run.chip.clock_mhz),
-                                  render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
+  for (const std::string& part :
+       {rows.empty() ? "" : render_ops(rows, profile.run.chip.clock_mhz), render_clocks(profile, rows),
+        render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
     if (!part.empty()) text += part + "\n";
   }
   return text + render_verdict(profile);

@@ -40,6 +40,7 @@ std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path
   decoding.orphans.merge(decode(reader, capture.string(), sinks, profile, decoding));
   if (decoding.orphans.size() > known_orphans) return std::nullopt;
   profile.audited_markers = audit.matched_markers();
+  profile.clocks = ops.clocks();
   result.rows = ops.take_rows(profile.findings);
 
   const auto written = [&](std::string_view name) { return result.files.emplace_back(folder / name); };

@@ -11,6 +11,16 @@
 
 namespace opstamp {
 
+template <typename T>
+std::span<const std::byte> bytes_of(const T& value) {
+  return std::as_bytes(std::span(&value, 1));
+}
+
+template <typename T>
+std::span<std::byte> writable_bytes_of(T& value) {
+  return std::as_writable_bytes(std::span(&value, 1));
+}
+
 struct ReadRequest {
   CoreCoord core;
   uint32_t address = 0;
@@ -53,6 +63,9 @@ class Device {
 
   // What every tile's wall clock should read now.
   virtual uint64_t now_cycles() const = 0;
+
+  // The host's clock, which all devices share. On a model it is simulated, and stands where this device does.
+  virtual uint64_t host_ns() const = 0;
 
   // Posted: returns at once. Until a fence, writes land in any order, in aligned 16-byte pieces.
   virtual void write(CoreCoord core, uint32_t address, std::span<const std::byte> bytes) = 0;

@@ -7,16 +7,22 @@ namespace {
 
 constexpr size_t kWitnessBatchMarkers = 1024;
 
+// Those that have a ring.
+std::span<const Risc> riscs_of(CoreCoord tile) {
+  return std::span(kRiscs).first(tile == kDispatchCore ? 1 : kRiscs.size());
+}
+
 }  // namespace
 
 Drainer::Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull on_full,
                  CaptureWriter& capture, Witness* witness)
     : device_(device), capture_(capture), witness_(witness) {
-  for (const CoreCoord& core : cores_of(device.chip())) {
+  for (const CoreCoord& core : tiles_of(device.chip())) {
     for (const Risc risc : kRiscs) {
       const RiscAddress where{index, core, risc};
       streams_.push_back({where,
-                          RingReader({layout.buffer(risc), layout.page_bytes(), layout.pages(), on_full}),
+                          RingReader({layout.buffer(risc), layout.page_bytes(), layout.pages(),
+                                      core == kDispatchCore ? OnFull::kStall : on_full}),
                           PageBatcher(where)});
     }
   }
@@ -26,15 +32,14 @@ Drainer::Stream& Drainer::stream_of(CoreCoord core, Risc risc) {
   return streams_[index_of(core, device_.chip()) * kRiscs.size() + index_of(risc)];
 }
 
-bool Drainer::drain(std::span<const TileRings> tiles, RingReader::When when,
-                    std::span<const HaltedRisc> halted) {
+bool Drainer::drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted) {
   std::vector<TileRings> after(tiles.begin(), tiles.end());
   std::vector<ReadRequest> requests;
   for (TileRings& tile : after) {
     const size_t earlier = requests.size();
-    for (const Risc risc : kRiscs) {
+    for (const Risc risc : riscs_of(tile.core)) {
       for (const RingReader::Read& read :
-           stream_of(tile.core, risc).reader.plan(tile.rings[index_of(risc)], when)) {
+           stream_of(tile.core, risc).reader.plan(tile.rings[index_of(risc)], tile.when)) {
         requests.push_back({tile.core, read.address, read.into});
       }
     }
@@ -44,7 +49,7 @@ bool Drainer::drain(std::span<const TileRings> tiles, RingReader::When when,
   if (!requests.empty()) device_.read(requests);
   bool wrote = false;
   for (const TileRings& tile : after) {
-    for (const Risc risc : kRiscs)
+    for (const Risc risc : riscs_of(tile.core))
       wrote |= collect(stream_of(tile.core, risc), tile.rings[index_of(risc)], halted);
   }
   if (wrote) device_.fence();

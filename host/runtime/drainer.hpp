@@ -18,6 +18,7 @@ using RingStates = std::array<opstamp_ring, kRiscs.size()>;
 struct TileRings {
   CoreCoord core;
   RingStates rings{};
+  RingReader::When when = RingReader::When::kRunning;
 };
 
 class Drainer {
@@ -27,8 +28,7 @@ class Drainer {
           Witness* witness);
 
   // Reads the pages that these states show, and frees their slots. Returns whether it wrote to the device.
-  bool drain(std::span<const TileRings> tiles, RingReader::When when,
-             std::span<const HaltedRisc> halted = {});
+  bool drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted = {});
 
   // Writes all that is gathered for these cores to the capture.
   void flush(std::span<const CoreCoord> cores);
@@ -49,19 +49,5 @@ class Drainer {
   Witness* witness_;
   std::vector<Stream> streams_;
 };
-
-// The address of a member of the Mailbox.
-#define OPSTAMP_MAILBOX_ADDRESS(member) \
-  static_cast<uint32_t>(OPSTAMP_MAILBOX_BASE + offsetof(Mailbox, member))
-
-template <typename T>
-std::span<const std::byte> bytes_of(const T& value) {
-  return std::as_bytes(std::span(&value, 1));
-}
-
-template <typename T>
-std::span<std::byte> writable_bytes_of(T& value) {
-  return std::as_writable_bytes(std::span(&value, 1));
-}
 
 }  // namespace opstamp

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <opstamp/firmware_header.h>
 #include <opstamp/sections.h>
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cstring>
@@ -110,6 +111,13 @@ Firmware Firmware::read(const fs::path& path) {
   return firmware;
 }
 
+std::vector<ImageSite> sites_of(const ElfFile& elf) {
+  std::vector<ImageSite> sites;
+  read_sites(elf, OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, sites);
+  read_sites(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, sites);
+  return sites;
+}
+
 Kernel Kernel::read(const fs::path& path, const std::string& name) {
   Kernel kernel{name, ElfFile::read(path)};
   if (kernel.elf.entry == 0) throw Error(name + " does not define void kernel_main()");
@@ -120,10 +128,13 @@ Kernel Kernel::read(const fs::path& path, const std::string& name) {
   if (kernel.bytes.empty() && kernel.l1_bytes <= OPSTAMP_L1_BYTES) {
     throw Error(name + " has a section of its own outside the kernel window");
   }
-  read_sites(kernel.elf, OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, kernel.sites);
-  const size_t plain_sites = kernel.sites.size();
-  read_sites(kernel.elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, kernel.sites);
-  if (const size_t sums = kernel.sites.size() - plain_sites; sums > OPSTAMP_MAX_SUMS) {
+  kernel.sites = sites_of(kernel.elf);
+  std::string identity(reinterpret_cast<const char*>(kernel.bytes.data()), kernel.bytes.size());
+  for (const ImageSite& site : kernel.sites) identity += fmt::format("{}:{} ", site.name, site.line);
+  kernel.hash = XXH3_64bits(identity.data(), identity.size());
+  const size_t sums = std::ranges::count_if(
+      kernel.sites, [](const ImageSite& site) { return site.address >= OPSTAMP_SUMS_BASE; });
+  if (sums > OPSTAMP_MAX_SUMS) {
     throw Error(
         fmt::format("{} has {}, and the limit is {}", name, counted(sums, "sum zone"), OPSTAMP_MAX_SUMS));
   }

@@ -25,10 +25,13 @@ struct Kernel {
   std::vector<std::byte> bytes;  // from OPSTAMP_KERNEL_BASE; empty if it is too large for any L1
   uint64_t l1_bytes = 0;         // with its variables
   std::vector<ImageSite> sites;
+  uint64_t hash = 0;  // of its bytes and sites
 
   // Throws Error if the file has no kernel_main, or more sum zones than a RISC has room for.
   static Kernel read(const std::filesystem::path& path, const std::string& name);
 };
+
+std::vector<ImageSite> sites_of(const ElfFile& elf);
 
 // The bytes of an Intel HEX file that starts at `base` and spans no more than `max_bytes`.
 // Throws Error, starting "LINE: ", if it is malformed.

@@ -13,7 +13,7 @@ ResourceList append_list(std::vector<uint32_t>& words, const std::vector<T>& ent
   return {static_cast<uint32_t>(start * sizeof(uint32_t)), static_cast<uint32_t>(entries.size())};
 }
 
-uint64_t bytes_of(const CircularBufferSpec& buffer) {
+uint64_t room_for(const CircularBufferSpec& buffer) {
   return in_cache_lines(uint64_t{buffer.page_bytes} * buffer.pages);
 }
 
@@ -21,7 +21,7 @@ uint64_t bytes_of(const CircularBufferSpec& buffer) {
 
 uint64_t circular_buffer_bytes(const Program& program) {
   uint64_t bytes = 0;
-  for (const CircularBufferSpec& buffer : program.circular_buffers) bytes += bytes_of(buffer);
+  for (const CircularBufferSpec& buffer : program.circular_buffers) bytes += room_for(buffer);
   return bytes;
 }
 
@@ -46,7 +46,7 @@ std::vector<uint32_t> resources_for(const Program& program, CoreCoord core,
   std::vector<CircularBufferState> buffers;
   for (const CircularBufferSpec& buffer : program.circular_buffers) {
     buffers.push_back({circular_buffers_address, buffer.page_bytes, buffer.pages});
-    circular_buffers_address += bytes_of(buffer);
+    circular_buffers_address += room_for(buffer);
   }
   header.circular_buffers = append_list(words, buffers);
   header.semaphores = append_list(words, std::vector<uint32_t>(program.semaphores));

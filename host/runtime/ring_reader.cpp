@@ -34,7 +34,9 @@ std::vector<RingReader::Read> RingReader::plan(const opstamp_ring& state, When w
   const bool has_gap = state.gap == 1 || state.gap == 2;
   const bool overwrites = has_gap && shape_.on_full == OnFull::kOverwrite;
   const uint32_t unread = state.head - tail_;
-  is_final_ = when != When::kRunning || (is_sealed && unread > 0);
+  // Even when one launch is done the next may be running, so only the ring can say that it stands still.
+  is_halted_ = when == When::kHalted;
+  is_final_ = is_halted_ || (is_sealed && unread > 0);
   const bool is_readable = unread <= shape_.pages || (overwrites && unread < (1U << 31));
   is_lost_ = !is_readable && when != When::kRunning;
   head_ = is_readable && (is_final_ || !overwrites) ? state.head : tail_;
@@ -51,7 +53,7 @@ std::vector<RingReader::Read> RingReader::plan(const opstamp_ring& state, When w
         {address,
          std::as_writable_bytes(std::span(copy_)).subspan(address - shape_.buffer, shape_.page_bytes)});
   }
-  if (has_gap && is_final_) {
+  if (has_gap && is_final_ && (unread > 0 || !overwrites)) {
     reads.push_back({static_cast<uint32_t>(shape_.buffer + shape_.pages * shape_.page_bytes +
                                            (state.gap - 1) * sizeof(opstamp_gap)),
                      std::as_writable_bytes(std::span(&gap_.emplace(), 1))});
@@ -87,6 +89,10 @@ void RingReader::collect_with_gap(std::vector<PageWords>& out) {
     held_.clear();
     tail_ = resume;
   } else {
+    // If the RISC runs on, the gap may be that of the next launch, whose first page is not yet published.
+    if (!is_halted_ &&
+        (resume != head_ - 1 || front_of<opstamp_page>(page_in(resume)).serial != gap_->page.serial))
+      return;
     // The gap may have been copied into the ring just before a halt.
     if (resume - tail_ > head_ - tail_) return;
     for (; tail_ != resume; ++tail_) emit(page_in(tail_), out);

@@ -62,6 +62,7 @@ class RingReader {
   // The plan in progress:
   uint32_t head_ = 0;
   bool is_final_ = false;
+  bool is_halted_ = false;
   bool is_lost_ = false;
   std::optional<opstamp_gap> gap_;
   std::vector<uint32_t> copy_;  // of the ring's pages, in their places

@@ -9,6 +9,7 @@
 
 #include "host/model/text.hpp"
 #include "host/ops/ops.hpp"
+#include "host/runtime/program_hash.hpp"
 
 namespace opstamp {
 namespace {
@@ -44,6 +45,17 @@ class StepRunner {
     for (const std::string& name : step.tensors) {
       at_place(step.place, [&] { tensor(name); });
       tensors_.erase(name);
+    }
+  }
+
+  void operator()(const TraceStep& step) {
+    if (step.action == TraceStep::Action::kBegin) return queue_.begin_trace();
+    if (step.action == TraceStep::Action::kEnd) {
+      traces_[step.name] = queue_.end_trace();
+      return;
+    }
+    for (uint32_t replays = 0; replays < (repeats_ ? step.repeat : 1) && !has_stopped(); ++replays) {
+      at_place(step.place, [&] { queue_.replay(traces_.at(step.name)); });
     }
   }
 
@@ -155,14 +167,22 @@ class StepRunner {
   bool repeats_;
   bool was_dispatching_;
   std::map<std::string, Tensor> tensors_;
+  std::map<std::string, uint32_t> traces_;
 };
 
 }  // namespace
 
-void check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler) {
+std::set<OpId> check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler) {
+  std::set<uint64_t> hashes;
+  std::set<OpId> first_launches;
+  QueueOptions options = workload.queue;
+  options.on_launch = [&](const Program& program) {
+    if (hashes.insert(program_hash(program, workload.chip)).second) first_launches.insert(program.op_id);
+  };
   Queue queue({workload.chip, workload.devices, workload.profiler, has_profiler, workload.max_kernel_bytes},
-              builder, workload.queue);
+              builder, options);
   StepRunner(workload, queue, false).run();
+  return first_launches;
 }
 
 void run_workload(const Workload& workload, Queue& queue) { StepRunner(workload, queue, true).run(); }

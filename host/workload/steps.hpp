@@ -8,7 +8,8 @@ namespace opstamp {
 
 // Builds every kernel, and allocates every tensor, without a device. After this, running the workload cannot
 // fail for its input. Throws Error with the workload's file and line.
-void check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler);
+// Returns the op ids at which a program is new, and so not in the program cache.
+std::set<OpId> check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler);
 
 // Stops early if the queue's session does.
 void run_workload(const Workload& workload, Queue& queue);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "host/model/encoding.hpp"
 #include "host/model/error.hpp"
@@ -56,12 +57,17 @@ class WorkloadReader {
     for (const TomlValue& step : steps->array(1, kMaxSteps)) {
       workload_.steps.push_back(read_step(step.named(fmt::format("step {}", workload_.steps.size() + 1))));
     }
+    if (open_trace_)
+      throw Error(
+          fmt::format("{}: the trace \"{}\" has no end_trace", open_trace_->place, open_trace_->name));
+    workload_.clocks.resize(workload_.devices);
     return std::move(workload_);
   }
 
  private:
   void read_device(const TomlValue& table) {
-    table.allow_only(Keys{"count", "grid", "clock_mhz", "kernel_bytes"});
+    table.allow_only(
+        Keys{"count", "grid", "clock_mhz", "kernel_bytes", "clock_offset_ns", "clock_drift_ppm"});
     table.read("count", workload_.devices, 1, kMaxDevices);
     table.read("clock_mhz", workload_.chip.clock_mhz, 1, kMaxClockMhz);
     table.read("kernel_bytes", workload_.max_kernel_bytes, 1, OPSTAMP_L1_BYTES);
@@ -70,11 +76,55 @@ class WorkloadReader {
       workload_.chip.grid_x = sides[0].integer(1, kMaxGridSide);
       workload_.chip.grid_y = sides[1].integer(1, kMaxGridSide);
     }
+    read_clocks(table);
+  }
+
+  // No two real devices agree, so by default ours do not.
+  void read_clocks(const TomlValue& table) {
+    constexpr int64_t kMaxOffsetNs = 1'000'000'000'000;
+    const uint32_t count = workload_.devices;
+    const auto offsets = table.find("clock_offset_ns");
+    const auto drifts = table.find("clock_drift_ppm");
+    workload_.clocks.resize(count);
+    for (uint32_t i = 0; i < count; ++i) {
+      const auto device = static_cast<int32_t>(i);
+      ClockSetting& clock = workload_.clocks[i];
+      clock.offset_ns = offsets ? offsets->array(count, count)[i].integer(0, kMaxOffsetNs) : 40'000 * device;
+      clock.drift_ppm = drifts ? drifts->array(count, count)[i].integer(-kMaxDriftPpm, kMaxDriftPpm)
+                               : (device % 2 == 0 ? -10 : 10) * device;
+    }
+  }
+
+  std::optional<TraceStep> read_trace_step(const TomlValue& table) {
+    constexpr std::array<std::string_view, 3> kKeys{"begin_trace", "end_trace", "replay"};
+    const auto* const key =
+        std::ranges::find_if(kKeys, [&](std::string_view known) { return table.find(known).has_value(); });
+    if (key == kKeys.end()) return std::nullopt;
+    const TomlValue name = *table.find(*key);
+    TraceStep step{static_cast<TraceStep::Action>(key - kKeys.begin()), name.text(), name.place()};
+    table.allow_only(Keys{*key, step.action == TraceStep::Action::kReplay ? "repeat" : *key});
+    table.read("repeat", step.repeat, 1, UINT32_MAX);
+    if (step.action == TraceStep::Action::kEnd) {
+      if (!open_trace_ || open_trace_->name != step.name)
+        name.fail("ends a trace that is not being recorded");
+      trace_names_.push_back(std::exchange(open_trace_, std::nullopt)->name);
+      return step;
+    }
+    if (open_trace_)
+      name.fail(fmt::format("is inside the trace \"{}\", which needs an end_trace first", open_trace_->name));
+    if (step.action == TraceStep::Action::kReplay) {
+      name.choice(std::vector<std::string_view>(trace_names_.begin(), trace_names_.end()));
+    } else if (std::ranges::find(trace_names_, step.name) != trace_names_.end()) {
+      name.fail("names a trace that is already recorded");
+    } else {
+      open_trace_ = step;
+    }
+    return step;
   }
 
   void read_profiler(const TomlValue& table) {
-    table.allow_only(
-        Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile", "transfers"});
+    table.allow_only(Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile", "transfers",
+                          "dispatcher"});
     ProfilerOptions& options = workload_.profiler;
     // Each value is checked as it is set, so that the complaint has its line.
     const auto check = [&](const TomlValue& value) { at_place(value.place(), [&] { L1Layout{options}; }); };
@@ -90,6 +140,7 @@ class WorkloadReader {
     table.read("drain_interval_cycles", options.drain_interval_cycles, 0, UINT32_MAX);
     if (const auto value = table.find("profile")) profiled_ = read_riscs(*value);
     for (const Risc risc : kRiscs) workload_.queue.profile[index_of(risc)] = profiled_.contains(risc);
+    if (const auto value = table.find("dispatcher")) workload_.records_dispatcher = value->boolean();
     if (const auto value = table.find("transfers")) workload_.queue.record_transfers = value->boolean();
   }
 
@@ -110,8 +161,10 @@ class WorkloadReader {
       if (unnamed.find("op"))
         unnamed.fail("has both \"op\" and \"signpost\"; give each a [[step]] of its own");
       unnamed.allow_only(Keys{"signpost"});
+      if (open_trace_) signpost->fail("is inside a trace, which holds only launches");
       return SignpostStep{signpost->text()};
     }
+    if (std::optional<TraceStep> step = read_trace_step(unnamed)) return std::move(*step);
     if (const auto names = unnamed.find("free")) {
       unnamed.allow_only(Keys{"free"});
       return FreeStep{read_names(*names), names->place()};
@@ -119,12 +172,17 @@ class WorkloadReader {
     const auto op = unnamed.find("op");
     const TomlValue table = op ? unnamed.named(fmt::format("step \"{}\"", printable(op->text()))) : unnamed;
     table.allow_only(Keys{
-        "op",     "signpost", "id",     "cores",   "brisc",   "ncrisc",  "trisc0",           "trisc1",
-        "trisc2", "args",     "repeat", "defines", "profile", "tensors", "circular_buffers", "semaphores",
-        "inputs", "output",   "scalar", "dim",     "free"});
+        "op",     "signpost", "id",     "cores",   "brisc",   "ncrisc",      "trisc0",           "trisc1",
+        "trisc2", "args",     "repeat", "defines", "profile", "tensors",     "circular_buffers", "semaphores",
+        "inputs", "output",   "scalar", "dim",     "free",    "begin_trace", "end_trace",        "replay"});
     if (!op) table.fail("needs \"op\" or \"signpost\"");
     LaunchStep step{op->text(), op->place()};
     table.read("repeat", step.repeat, 1, UINT32_MAX);
+    constexpr uint64_t kMaxTraceLaunches = 100'000;
+    if (open_trace_ && (traced_launches_ += step.repeat) > kMaxTraceLaunches) {
+      table.fail(fmt::format("takes the workload's traces past their limit of {} recorded launches",
+                             kMaxTraceLaunches));
+    }
     read_id(table, step);
     if (const auto cores = table.find("cores")) step.cores = read_cores(*cores, workload_.chip);
     if (const auto args = table.find("args")) {
@@ -186,6 +244,9 @@ class WorkloadReader {
   fs::path folder_;
   Workload workload_;
   RiscSet profiled_{kRiscs.begin(), kRiscs.end()};
+  std::optional<TraceStep> open_trace_;
+  std::vector<std::string> trace_names_;
+  uint64_t traced_launches_ = 0;
   uint64_t last_id_ = 0;
   std::map<uint64_t, UsedIds> used_ids_;  // by the last of each range
 };
@@ -201,12 +262,17 @@ Workload Workload::parse(std::string_view text, const fs::path& path) {
 }
 
 uint64_t Workload::launches() const {
-  uint64_t count = 0;
+  std::map<std::string, uint64_t> counts;  // for each trace, and under no name for the run
+  std::string open;
   for (const Step& step : steps) {
     if (const auto* launch = std::get_if<LaunchStep>(&step); launch != nullptr && launch->is_on_device())
-      count += launch->repeat;
+      counts[open] += launch->repeat;
+    const auto* trace = std::get_if<TraceStep>(&step);
+    if (trace == nullptr) continue;
+    open = trace->action == TraceStep::Action::kBegin ? trace->name : "";
+    if (trace->action == TraceStep::Action::kReplay) counts[""] += counts[trace->name] * trace->repeat;
   }
-  return count;
+  return counts[""];
 }
 
 bool Workload::has_op(OpId id) const {

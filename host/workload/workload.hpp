@@ -21,6 +21,19 @@ struct FreeStep {
   std::string place;
 };
 
+struct TraceStep {
+  enum class Action : uint8_t { kBegin, kEnd, kReplay } action = Action::kBegin;
+  std::string name;
+  std::string place;
+  uint32_t repeat = 1;
+};
+
+// Against the host's clock.
+struct ClockSetting {
+  uint64_t offset_ns = 0;
+  int32_t drift_ppm = 0;
+};
+
 enum class Fill : uint8_t { kRandom, kZeros, kIndex, kNone, kConstant };
 
 struct TensorDeclaration {
@@ -80,13 +93,15 @@ struct LaunchStep {
   }
 };
 
-using Step = std::variant<SignpostStep, FreeStep, LaunchStep>;
+using Step = std::variant<SignpostStep, FreeStep, TraceStep, LaunchStep>;
 
 struct Workload {
   Chip chip;
   uint32_t devices = 1;
   std::optional<uint32_t> max_kernel_bytes;
   ProfilerOptions profiler;
+  bool records_dispatcher = false;
+  std::vector<ClockSetting> clocks;  // for each device
   QueueOptions queue;
   std::vector<TensorDeclaration> tensors;
   std::vector<Step> steps;

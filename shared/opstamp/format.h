@@ -29,6 +29,9 @@
 #define OPSTAMP_CLOCK OPSTAMP_CONTROL(3U)         // likewise; not a marker, only a fixed point in time
 #define OPSTAMP_TOTAL OPSTAMP_CONTROL(4U)         // a struct opstamp_total
 
+// No site's address has these bits, so most noise is no marker.
+#define OPSTAMP_NOT_SITE_MASK 0xFF000000U
+
 // The bits of the clock that every marker has.
 #define OPSTAMP_CLOCK_MASK 0x7FFFFFFFU
 

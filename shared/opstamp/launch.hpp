@@ -22,7 +22,7 @@ OPSTAMP_STATIC_ASSERT(sizeof(KernelEntry) == 8);
 OPSTAMP_PIN_MEMBER(KernelEntry, address, 0);
 OPSTAMP_PIN_MEMBER(KernelEntry, image, 4);
 
-// A fault to inject: BRISC hands NCRISC an op id that is one too low.
+// A fault to inject: on the misled tile, BRISC hands NCRISC an op id that is one too low.
 inline constexpr uint16_t kLaunchMisleadNcrisc = 1;
 
 struct alignas(kCacheLineBytes) LaunchMessage {
@@ -33,7 +33,7 @@ struct alignas(kCacheLineBytes) LaunchMessage {
   uint32_t replay = 0;
   KernelEntry kernels[OPSTAMP_RISC_COUNT] = {};
   uint32_t resources = 0;  // the address of the LaunchResources
-  uint32_t reserved = 0;
+  uint32_t misled_tile = 0;
 };
 OPSTAMP_STATIC_ASSERT(sizeof(LaunchMessage) == kCacheLineBytes);
 OPSTAMP_STATIC_ASSERT(alignof(LaunchMessage) == kCacheLineBytes);
@@ -48,6 +48,11 @@ OPSTAMP_PIN_MEMBER(LaunchMessage, resources, 56);
 // The host writes this before it takes the tile out of reset.
 struct BootConfig {
   enum Stage : uint32_t { kReset, kCleared, kReady };
+  enum Flag : uint32_t {
+    kCalibrates = 1,       // BRISC fills in Mailbox::costs
+    kTellsDispatcher = 2,  // when each launch is done
+    kStartsEmpty = 4,      // a launch waits until the host has read the last one's markers
+  };
 
   uint32_t stage = kReset;  // raised by BRISC
   uint32_t buffers = 0;     // the address of BRISC's pages
@@ -55,8 +60,8 @@ struct BootConfig {
   uint32_t page_bytes = 0;
   uint32_t pages = 0;
   uint32_t on_full = OPSTAMP_ON_FULL_STALL;
-  uint32_t calibrate = 0;  // if set, BRISC fills in Mailbox::costs
-  uint32_t reserved = 0;
+  uint32_t flags = 0;
+  uint32_t dispatcher_image = 0;  // if set, the dispatcher records its zones under this image id
 };
 OPSTAMP_STATIC_ASSERT(sizeof(BootConfig) == 32);
 OPSTAMP_PIN_MEMBER(BootConfig, stage, 0);
@@ -65,7 +70,8 @@ OPSTAMP_PIN_MEMBER(BootConfig, buffer_stride_bytes, 8);
 OPSTAMP_PIN_MEMBER(BootConfig, page_bytes, 12);
 OPSTAMP_PIN_MEMBER(BootConfig, pages, 16);
 OPSTAMP_PIN_MEMBER(BootConfig, on_full, 20);
-OPSTAMP_PIN_MEMBER(BootConfig, calibrate, 24);
+OPSTAMP_PIN_MEMBER(BootConfig, flags, 24);
+OPSTAMP_PIN_MEMBER(BootConfig, dispatcher_image, 28);
 
 // The cycles that the profiler adds, measured on the running core.
 struct MarkerCosts {
@@ -89,24 +95,60 @@ struct Order {
 };
 OPSTAMP_STATIC_ASSERT(sizeof(Order) == 16);
 
+// Counts of launches. A launch is done once its markers can be read.
+struct LaunchProgress {
+  uint32_t started = 0;
+  uint32_t done = 0;
+  uint32_t reserved[2] = {};
+};
+OPSTAMP_STATIC_ASSERT(sizeof(LaunchProgress) == 16);
+
+// On the dispatcher's tile. The host's two words are 16 bytes apart, so that neither write holds up the
+// other.
+struct DispatchState {
+  uint32_t queue_written_bytes = 0;
+  uint32_t reserved_for_queue[3] = {};
+  uint32_t clock_request = 0;  // the host changes this to ask for the time
+  uint32_t reserved_for_clock[3] = {};
+  uint64_t clock_cycle = 0;
+  uint32_t clock_answer = 0;  // the request that clock_cycle answers
+  uint32_t reserved_for_answer = 0;
+  uint32_t queue_read_bytes = 0;
+  uint32_t done_bits[2] = {};  // each tile adds its bit of a TileMask when it is done
+  uint32_t reserved = 0;
+};
+OPSTAMP_STATIC_ASSERT(sizeof(DispatchState) == 64);
+OPSTAMP_PIN_MEMBER(DispatchState, clock_request, 16);
+OPSTAMP_PIN_MEMBER(DispatchState, clock_cycle, 32);
+OPSTAMP_PIN_MEMBER(DispatchState, clock_answer, 40);
+OPSTAMP_PIN_MEMBER(DispatchState, queue_read_bytes, 48);
+OPSTAMP_PIN_MEMBER(DispatchState, done_bits, 52);
+
 // Lies at OPSTAMP_MAILBOX_BASE.
 struct Mailbox {
   LaunchMessage launches[kLaunchSlots];
-  // The go word of each launch slot: the launch's serial, which is never 0. The host writes it after
-  // the message and a fence. BRISC zeroes it once the launch's markers can be read.
+  // The go word of each launch slot: the launch's serial, which is never 0. It is written after the
+  // message and a fence, and BRISC zeroes it.
   uint32_t go[kLaunchSlots];
+  LaunchProgress progress;
   opstamp_ring rings[OPSTAMP_RISC_COUNT];
   BootConfig boot;
   MarkerCosts costs;
   Order orders[OPSTAMP_RISC_COUNT];
+  DispatchState dispatch;
 };
 static_assert(sizeof(Mailbox) <= OPSTAMP_MAILBOX_BYTES && OPSTAMP_MAILBOX_BASE % kCacheLineBytes == 0);
 OPSTAMP_PIN_MEMBER(Mailbox, launches, 0);
 OPSTAMP_PIN_MEMBER(Mailbox, go, 512);
-OPSTAMP_PIN_MEMBER(Mailbox, rings, 544);
-OPSTAMP_PIN_MEMBER(Mailbox, boot, 704);
-OPSTAMP_PIN_MEMBER(Mailbox, costs, 736);
-OPSTAMP_PIN_MEMBER(Mailbox, orders, 768);
+OPSTAMP_PIN_MEMBER(Mailbox, progress, 544);
+OPSTAMP_PIN_MEMBER(Mailbox, rings, 560);
+OPSTAMP_PIN_MEMBER(Mailbox, boot, 720);
+OPSTAMP_PIN_MEMBER(Mailbox, costs, 752);
+OPSTAMP_PIN_MEMBER(Mailbox, orders, 784);
+OPSTAMP_PIN_MEMBER(Mailbox, dispatch, 864);
+
+#define OPSTAMP_MAILBOX_ADDRESS(member) \
+  static_cast<uint32_t>(OPSTAMP_MAILBOX_BASE + offsetof(opstamp::Mailbox, member))
 
 // The first words of a kernel image. Addresses are in the kernel window.
 struct KernelHeader {

@@ -43,7 +43,7 @@ TEST_F(Dataflow, CoresContendForALinkAndForADramBank) {
   for (const auto& [peer, bytes_per_cycle] : {std::pair(CoreCoord{3, 1}, 32), {dram_bank(1), 24}}) {
     const int64_t alone = transfer_cycles(kRead, peer, 48000).at(0);
     const int64_t last_of_three = std::ranges::max(transfer_cycles(kRead, peer, 48000, "[[0, 0, 2, 0]]"));
-    EXPECT_NEAR(last_of_three - alone, 2 * 48000 / bytes_per_cycle, 60);
+    EXPECT_NEAR(last_of_three - alone, 2 * 48000.0 / bytes_per_cycle, 60);
   }
 }
 

@@ -93,8 +93,8 @@ class HaltAnywhere : public Project, public testing::WithParamInterface<int>, pu
  protected:
   static constexpr uint32_t kDrainCycles = 5000;
 
-  void retired(CoreCoord /*core*/, Risc risc, const Retired& instruction) override {
-    if (risc != Risc::kBrisc) return;
+  void retired(CoreCoord core, Risc risc, const Retired& instruction) override {
+    if (risc != Risc::kBrisc || core == kDispatchCore) return;
     if (last_cycle_ != 0) delays_.try_emplace(instruction.pc, last_cycle_ - pause_cycle_);
     last_cycle_ = instruction.cycle;
   }

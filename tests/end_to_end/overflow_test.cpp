@@ -101,6 +101,7 @@ void kernel_main() { descend(opstamp::arg(0)); })");
     live->launch(
         {"deep", OpId{depth}, {}, {recursive, recursive, recursive, recursive, recursive}, {depth - 1}});
   }
+  live->synchronise();
   EXPECT_EQ(guards(), before);
   const Decoded decoded = finish(*live);
   EXPECT_THAT(decoded.findings_but({FindingKind::kMarkersDropped}), IsEmpty());

@@ -263,7 +263,8 @@ TEST_F(Profiling, EveryNanosecondColumnFollowsAClockOf1350Mhz) {
                    "[device]\ngrid = [2, 1]\nclock_mhz = {}\n[profiler]\ndrain_interval_cycles = "
                    "9000\n[[step]]\nop = 'all'\nrepeat = 2\n"
                    "brisc = 'k.cpp'\nncrisc = 'k.cpp'\ntrisc0 = 'k.cpp'\ntrisc1 = 'k.cpp'\ntrisc2 = 'k.cpp'",
-                   mhz))
+                   mhz),
+               {"--dispatch", "slow"})
         .ops()
         .at(1);
   };
@@ -280,7 +281,7 @@ TEST_F(Profiling, EveryNanosecondColumnFollowsAClockOf1350Mhz) {
         << column;
     ++checked;
   }
-  EXPECT_EQ(checked, 20);
+  EXPECT_EQ(checked, 22);
   EXPECT_EQ(cycles.number("DEVICE FW DURATION [ns]"),
             cycles.number("DEVICE FW END CYCLE") - cycles.number("DEVICE FW START CYCLE"));
 }

@@ -79,13 +79,15 @@ TEST_F(Time, IdlingAcrossAWrapBetweenLaunchesIsExact) {
   {
     const auto live = session({.audit = true});
     live->launch({"before", OpId{1}, {}, {steps}, {5}});
+    live->synchronise();
     live->device(0).wait(2 * kWrap + 5);
     live->launch({"after", OpId{2}, {}, {steps}, {5}});
   }
   const DecodedFolder result = decode_to_folder(folder_ / "out", folder_ / "out");
   EXPECT_THAT(result.profile.findings.all(), IsEmpty());
   EXPECT_EQ(length_of(result.rows[1].kernel), length_of(result.rows[0].kernel));
-  EXPECT_NEAR(result.rows[1].op_to_op.value(), 2 * kWrap, 2000);
+  // A launch onto an idle device takes a few thousand cycles.
+  EXPECT_THAT(result.rows[1].op_to_op.value() - 2 * kWrap, AllOf(testing::Gt(0), testing::Lt(4000)));
 }
 
 TEST_F(Time, AnUnannouncedSilenceLongerThanTheLowClockIsFlagged) {
@@ -107,7 +109,7 @@ TEST_F(Time, AnUnannouncedSilenceLongerThanTheLowClockIsFlagged) {
   }
   const Row op = result.ops().only();
   EXPECT_EQ(op.at("FINDINGS"), "ambiguous_time");
-  EXPECT_NEAR(op.number(kKernelNs), 5 * (kWrap / 4), 1000);
+  EXPECT_NEAR(op.number(kKernelNs), 1.25 * kWrap, 1000);
 }
 
 TEST_F(Time, AStaleMarkerIsFlaggedAndLeftOutOfTheSpan) {
@@ -127,8 +129,8 @@ TEST_F(Time, AStaleMarkerIsFlaggedAndLeftOutOfTheSpan) {
 
 TEST_F(Time, ATileWhoseClockJumpsIsFlaggedAndLeftOutOfTheSpan) {
   kernel(kStepsKernel);
-  const Result result =
-      run("[[step]]\nop = 'steps'\nbrisc = 'k.cpp'\nargs = [10]\nrepeat = 2", {"--inject", "clock-jump@2"});
+  const Result result = run("[[step]]\nop = 'steps'\nbrisc = 'k.cpp'\nargs = [10]\nrepeat = 2",
+                            {"--inject", "clock-jump@2", "--dispatch", "slow"});
   ASSERT_STATUS(result, 1);
   EXPECT_THAT(result.findings().where({{"kind", "clock_anomaly"}, {"core", "[0,0]"}, {"op_id", "2"}}),
               SizeIs(5));

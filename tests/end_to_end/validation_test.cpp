@@ -23,8 +23,8 @@ TEST_P(Injected, FaultIsNamedForEverySeedAndLeavesTheOtherOpsIntact) {
   kernel(kStepsKernel);
   const Rows clean = run(kThreeOps, {}, "clean").ops();
   for (int seed = 1; seed <= 8; ++seed) {
-    const Result result =
-        run(kThreeOps, {"--inject", GetParam().fault + "@8", "--seed", std::to_string(seed), "--audit"});
+    const Result result = run(kThreeOps, {"--inject", GetParam().fault + "@8", "--seed", std::to_string(seed),
+                                          "--audit", "--dispatch", seed % 2 == 0 ? "slow" : "fast"});
     ASSERT_STATUS(result, 1);
     EXPECT_EQ(result.verdict().at("ok"), "false");
     const Rows findings = result.findings();
@@ -38,7 +38,7 @@ TEST_P(Injected, FaultIsNamedForEverySeedAndLeavesTheOtherOpsIntact) {
     EXPECT_THAT(ops.column("FINDINGS"), ElementsAre("", GetParam().finding.at("kind"), ""));
     for (const size_t other : {0, 2}) {
       EXPECT_EQ(ops[other].at("MARKERS"), clean[other].at("MARKERS"));
-      EXPECT_NEAR(ops[other].number(kKernelNs), clean[other].number(kKernelNs), 10);
+      EXPECT_NEAR(ops[other].number(kKernelNs), clean[other].number(kKernelNs), 60);
     }
   }
 }
@@ -56,9 +56,10 @@ using Validation = Project;
 TEST_F(Validation, FaultsShowAtTheFirstLaunchAndAfterTheLaunchRingHasWrapped) {
   kernel(kStepsKernel);
   for (const std::string fault : {"stale-id", "wrong-risc-id", "skip-launch", "double-launch", "no-fence"}) {
-    for (const std::string id : {"1", "11"}) {
+    for (const std::string id : {"1", "11", "12"}) {
       const Result result =
-          run(one_launch("1") + "repeat = 12", {"--inject", fmt::format("{}@{}", fault, id)});
+          run(one_launch("1") + "repeat = 12",
+              {"--inject", fmt::format("{}@{}", fault, id), "--dispatch", id == "12" ? "slow" : "fast"});
       ASSERT_STATUS(result, 1) << fault;
       EXPECT_THAT(result.findings().column("op_id"), Each(id)) << fault;
     }

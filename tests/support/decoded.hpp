@@ -3,6 +3,8 @@
 
 #include <opstamp/host.hpp>
 
+#include <algorithm>
+
 #include "host/audit/audit.hpp"
 
 namespace opstamp::test {

@@ -36,6 +36,7 @@ struct opstamp_config {
   uint32_t page_bytes;
   uint32_t pages;  // at least 2
   uint32_t on_full;
+  uint32_t starts_empty;  // if set, a launch waits until the host has read all of the last one
 };
 
 // One RISC's private state. The port says where it lives.
@@ -89,6 +90,14 @@ void opstamp_next_page(void);
 
 // The port supplies the clock, the fence and the stream, and includes one of the markers_*.h headers.
 #include <opstamp_port.h>
+
+// A plain pair of reads tears at the wrap, and a retry would change the timing there.
+OPSTAMP_INLINE uint64_t opstamp_clock_now(void) {
+  const uint32_t before = opstamp_port_clock_high();
+  const uint32_t low = opstamp_port_clock_low();
+  const uint32_t after = opstamp_port_clock_high();
+  return (uint64_t)(after - ((after - before) & low >> 31)) << 32 | low;
+}
 
 struct opstamp_sum_scope {
   struct opstamp_sum* sum;
