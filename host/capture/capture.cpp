@@ -57,6 +57,7 @@ void check(const WitnessBatch& batch) { check(batch.where); }
 void check(const Signpost& /*unlimited*/) {}
 void check(const HostOp& /*unlimited*/) {}
 void check(const ResultCheck& /*unlimited*/) {}
+void check(const GraphEvent& /*unlimited*/) {}
 void check(const RunEnd& /*unlimited*/) {}
 
 }  // namespace

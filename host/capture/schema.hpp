@@ -80,6 +80,16 @@ void fields(Is<LaunchEnd> auto& r, auto&& field) {
 void fields(Is<PageBatch> auto& r, auto&& field) {
   field(1, r.where); field(2, r.depth); field(3, r.open_zones); field(4, r.pages);
 }
+void fields(Is<GraphTensor> auto& r, auto&& field) {
+  field(1, r.id); field(2, r.info); field(3, r.shard_shape); field(4, r.bytes); field(5, r.page_bytes);
+  field(6, r.bytes_per_core); field(7, r.cores); field(8, r.has_memory);
+}
+void fields(Is<GraphCircularBuffer> auto& r, auto&& field) { field(1, r.address); field(2, r.bytes); }
+void fields(Is<GraphEvent> auto& r, auto&& field) {
+  field(1, r.type); field(2, r.depth); field(3, r.name); field(4, r.arguments); field(5, r.tensors);
+  field(6, r.reason); field(7, r.duration_ns); field(8, r.cores); field(9, r.circular_buffers);
+  field(10, r.op_id); field(11, r.serial);
+}
 // clang-format on
 
 // Vectors of these are stored as one run of little-endian bytes.
@@ -98,6 +108,9 @@ constexpr uint64_t max_of(Scheme /*unused*/) { return kSchemeNames.size() - 1; }
 constexpr uint64_t max_of(Orientation /*unused*/) { return kOrientationNames.size() - 1; }
 constexpr uint64_t max_of(ShardAlign /*unused*/) { return kShardAlignNames.size() - 1; }
 constexpr uint64_t max_of(Distribution /*unused*/) { return kDistributionNames.size() - 1; }
+constexpr uint64_t max_of(GraphEvent::Type /*unused*/) {
+  return static_cast<uint64_t>(GraphEvent::Type::kHostOp);
+}
 constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kInterrupted); }
 
 }  // namespace opstamp::schema

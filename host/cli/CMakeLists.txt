@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(opstamp main.cpp decode.cpp shard.cpp)
+add_executable(opstamp main.cpp decode.cpp graph.cpp no_dispatch.cpp shard.cpp)
 target_link_libraries(opstamp PRIVATE opstamp::host CLI11::CLI11)
 target_compile_definitions(opstamp PRIVATE OPSTAMP_VERSION="${PROJECT_VERSION}")
 opstamp_warnings(opstamp)

@@ -27,6 +27,7 @@ struct RunArguments {
   uint64_t max_cycles = 50'000'000;
   bool audit = false;
   bool no_profile = false;
+  bool no_dispatch = false;
   std::vector<std::string> injections;
   std::filesystem::path firmware;
   std::filesystem::path waves;
@@ -45,6 +46,14 @@ struct ShardArguments {
   bool json = false;
 };
 
+struct GraphArguments {
+  std::filesystem::path input;
+  std::string query = "summary";
+  uint64_t max_level = 1;
+};
+
+int query_graph(const GraphArguments& arguments);
+int run_without_dispatch(const RunArguments& arguments);
 int shard(const ShardArguments& arguments);
 int run(const RunArguments& arguments);
 int exec(const ExecArguments& arguments);

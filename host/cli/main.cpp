@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/graph_options.hpp"
 #include "host/cli/shard_options.hpp"
 #include "host/runtime/faults.hpp"
 
@@ -68,6 +69,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->delimiter(',')
       ->expected(2)
       ->needs(waves);
+  command->add_flag("--no-dispatch", run.no_dispatch, "Record the op graph and memory use without simulating")
+      ->excludes(audit, inject, waves, "--only", "--firmware");
   command->footer(
       "Examples:\n  opstamp run -o out --audit\n  opstamp run my.toml -o out --inject stale-id@2");
   return command;
@@ -108,11 +111,18 @@ int dispatch(int argc, char** argv) {
   ShardArguments shard_arguments;
   const CLI::App* shard_command = add_shard(app, shard_arguments);
 
+  GraphArguments graph_arguments;
+  CLI::App* graph_command = add_graph(app, graph_arguments);
+  add_number(*graph_command, "--max-level", graph_arguments.max_level, 1, UINT32_MAX,
+             "The deepest calls that levels shows");
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kClean : kUnusable;
   }
+  if (graph_command->parsed()) return query_graph(graph_arguments);
+  if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
   if (run_command->parsed()) return run(run_arguments);
   if (decode_command->parsed()) return decode(capture, output);
   if (exec_command->parsed()) return exec(exec_arguments);

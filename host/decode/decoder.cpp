@@ -31,6 +31,7 @@ class FanOut final : public ProfileSink {
     each(&ProfileSink::signpost, order, signpost);
   }
   void host_op(uint64_t order, const HostOp& op) override { each(&ProfileSink::host_op, order, op); }
+  void graph_event(const GraphEvent& event) override { each(&ProfileSink::graph_event, event); }
   void end() override { each(&ProfileSink::end); }
 
  private:
@@ -62,6 +63,7 @@ class CaptureDecoder {
   void operator()(Launch& launch) { validator_.expect(std::move(launch)); }
   void operator()(const WitnessBatch& batch) { context_.sink.witnessed(batch); }
   void operator()(const PageBatch& batch) { stream(batch.where).add(batch); }
+  void operator()(const GraphEvent& event) { context_.sink.graph_event(event); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
 
   void operator()(const HostOp& op) { validator_.host_op(op); }

@@ -104,6 +104,7 @@ class ProfileSink {
   virtual void op(const OpRecord& /*op*/) {}
   virtual void host_op(uint64_t /*order*/, const HostOp& /*op*/) {}
   virtual void signpost(uint64_t /*order*/, const Signpost& /*signpost*/) {}
+  virtual void graph_event(const GraphEvent& /*event*/) {}
   virtual void end() {}
 };
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/model/chip.hpp"
+#include "host/model/graph_event.hpp"
 #include "host/model/op_details.hpp"
 #include "host/model/profiler_options.hpp"
 

@@ -22,9 +22,7 @@ Shape with_last(Shape shape, size_t from_end, uint64_t size) {
 
 uint64_t tiles_in(uint64_t elements) { return divide_up(elements, kTileSide); }
 
-}  // namespace
-
-Tensor matmul(Queue& queue, const Tensor& left, const Tensor& right, const Output& output) {
+Tensor run_matmul(Queue& queue, const Tensor& left, const Tensor& right, const Output& output) {
   for (const Tensor& input : {left, right}) check_operand("Matmul", *input, 2);
   const Matrices size(left->shape());
   const Matrices other(right->shape());
@@ -53,8 +51,8 @@ Tensor matmul(Queue& queue, const Tensor& left, const Tensor& right, const Outpu
       output);
 }
 
-Tensor binary(Queue& queue, Function function, const Tensor& first, const Tensor& second,
-              const Output& output) {
+Tensor run_binary(Queue& queue, Function function, const Tensor& first, const Tensor& second,
+                  const Output& output) {
   const std::string name = op_code(function);
   if (function > Function::kMinimum) throw Error(name + " takes one tensor");
   for (const Tensor& input : {first, second}) check_operand(name, *input, 1);
@@ -81,8 +79,8 @@ Tensor binary(Queue& queue, Function function, const Tensor& first, const Tensor
       output);
 }
 
-Tensor unary(Queue& queue, Function function, const Tensor& input, std::optional<int32_t> scalar,
-             const Output& output) {
+Tensor run_unary(Queue& queue, Function function, const Tensor& input, std::optional<int32_t> scalar,
+                 const Output& output) {
   const std::string name = op_code(function);
   check_operand(name, *input, 1);
   const bool needs_scalar = function <= Function::kMinimum || function == Function::kShiftRight;
@@ -110,7 +108,7 @@ Tensor unary(Queue& queue, Function function, const Tensor& input, std::optional
       output);
 }
 
-Tensor reduce(Queue& queue, Function function, const Tensor& input, int64_t dim, const Output& output) {
+Tensor run_reduce(Queue& queue, Function function, const Tensor& input, int64_t dim, const Output& output) {
   if (function != Function::kAdd && function != Function::kMaximum && function != Function::kMinimum) {
     throw Error("Reduce takes add, maximum or minimum");
   }
@@ -144,7 +142,7 @@ Tensor reduce(Queue& queue, Function function, const Tensor& input, int64_t dim,
       output);
 }
 
-Tensor transpose(Queue& queue, const Tensor& input, const Output& output) {
+Tensor run_transpose(Queue& queue, const Tensor& input, const Output& output) {
   check_operand("Transpose", *input, 2);
   const Matrices size(input->shape());
   return launch_tiled(
@@ -159,7 +157,7 @@ Tensor transpose(Queue& queue, const Tensor& input, const Output& output) {
       output);
 }
 
-Tensor reshard(Queue& queue, const Tensor& input, const Output& output) {
+Tensor run_reshard(Queue& queue, const Tensor& input, const Output& output) {
   check_operand("Reshard", *input, 1);
   return launch_tiled(queue,
                       {.name = "Reshard",
@@ -170,7 +168,7 @@ Tensor reshard(Queue& queue, const Tensor& input, const Output& output) {
                       output);
 }
 
-Tensor argmax(Queue& queue, const Tensor& input, const Output& output) {
+Tensor run_argmax(Queue& queue, const Tensor& input, const Output& output) {
   check_operand("Argmax", *input, 1);
   const Matrices size(input->shape());
   Tensor result = make_output(queue, "Argmax", *input, with_last(input->shape(), 1, 1), output);
@@ -182,6 +180,50 @@ Tensor argmax(Queue& queue, const Tensor& input, const Output& output) {
                       input->placement().page_bytes()},
       {{input}, {result}, [=](const auto& inputs) { return reference::argmax(*inputs[0], size); }});
   return result;
+}
+
+}  // namespace
+
+Tensor matmul(Queue& queue, const Tensor& left, const Tensor& right, const Output& output) {
+  return queue.graph().call("ops::matmul", {{"left", left}, {"right", right}, {"output", output}},
+                            [&] { return run_matmul(queue, left, right, output); });
+}
+
+Tensor binary(Queue& queue, Function function, const Tensor& first, const Tensor& second,
+              const Output& output) {
+  return queue.graph().call(
+      "ops::" + std::string(name_in(kFunctionNames, function)),
+      {{"function", function}, {"first", first}, {"second", second}, {"output", output}},
+      [&] { return run_binary(queue, function, first, second, output); });
+}
+
+Tensor unary(Queue& queue, Function function, const Tensor& input, std::optional<int32_t> scalar,
+             const Output& output) {
+  return queue.graph().call(
+      "ops::" + std::string(name_in(kFunctionNames, function)),
+      {{"function", function}, {"input", input}, {"scalar", scalar}, {"output", output}},
+      [&] { return run_unary(queue, function, input, scalar, output); });
+}
+
+Tensor reduce(Queue& queue, Function function, const Tensor& input, int64_t dim, const Output& output) {
+  return queue.graph().call("ops::reduce",
+                            {{"function", function}, {"input", input}, {"dim", dim}, {"output", output}},
+                            [&] { return run_reduce(queue, function, input, dim, output); });
+}
+
+Tensor transpose(Queue& queue, const Tensor& input, const Output& output) {
+  return queue.graph().call("ops::transpose", {{"input", input}, {"output", output}},
+                            [&] { return run_transpose(queue, input, output); });
+}
+
+Tensor reshard(Queue& queue, const Tensor& input, const Output& output) {
+  return queue.graph().call("ops::reshard", {{"input", input}, {"output", output}},
+                            [&] { return run_reshard(queue, input, output); });
+}
+
+Tensor argmax(Queue& queue, const Tensor& input, const Output& output) {
+  return queue.graph().call("ops::argmax", {{"input", input}, {"output", output}},
+                            [&] { return run_argmax(queue, input, output); });
 }
 
 }  // namespace opstamp::ops

@@ -11,6 +11,8 @@ namespace opstamp::ops {
 inline constexpr std::array<std::string_view, 9> kFunctionNames{
     "add", "subtract", "multiply", "maximum", "minimum", "relu", "negate", "abs", "shift_right"};
 
+inline std::string graph_text(Function function) { return enum_text("Function", kFunctionNames, function); }
+
 // [..., M, K] by [K, N], or by [..., K, N] with the same batches.
 Tensor matmul(Queue& queue, const Tensor& left, const Tensor& right, const Output& output = {});
 

@@ -52,6 +52,7 @@ Queue::Queue(const Setup& setup, KernelBuilder& builder, const QueueOptions& opt
 Queue::Queue(Session& session, KernelBuilder& builder, const QueueOptions& options)
     : Queue(session.setup(), builder, options) {
   session_ = &session;
+  graph_.stream_to([&session](const GraphEvent& event) { session.record(event); });
 }
 
 TensorSpec Queue::complete(TensorConfig config) const {
@@ -69,7 +70,7 @@ TensorSpec Queue::complete(TensorConfig config) const {
   return spec;
 }
 
-Tensor Queue::create(const std::string& name, TensorConfig config) {
+Tensor Queue::allocate(const std::string& name, TensorConfig config) {
   const Memory memory = config.memory;
   const std::string subject = fmt::format("tensor \"{}\"", name);
   Placement placement = at_place(subject, [&] { return Placement(complete(std::move(config))); });
@@ -84,12 +85,15 @@ Tensor Queue::create(const std::string& name, TensorConfig config) {
         bytes - allocator.largest_free_bytes(), allocator.largest_free_bytes(), allocator.used_bytes()));
   }
   TensorInfo info{name, placement.spec(), memory, placement.padded_shape(), *address};
-  return std::make_shared<DeviceTensor>(
-      tensors_++, std::move(info), std::move(placement),
-      [&allocator](const DeviceTensor& tensor) { allocator.free(tensor.info().address); });
+  return std::make_shared<DeviceTensor>(tensors_++, std::move(info), std::move(placement),
+                                        [this, &allocator](const DeviceTensor& tensor) {
+                                          allocator.free(tensor.info().address);
+                                          graph_.record_free(graph_tensor(tensor));
+                                        });
 }
 
 void Queue::write(const Tensor& tensor, const Values& values) {
+  check_has_memory({tensor});
   if (values.size() != tensor->elements()) {
     throw Error(fmt::format("{} has {} elements, and was given {} values", describe(*tensor),
                             tensor->elements(), values.size()));
@@ -100,6 +104,7 @@ void Queue::write(const Tensor& tensor, const Values& values) {
 }
 
 Values Queue::read(const Tensor& tensor, size_t device) {
+  check_has_memory({tensor});
   return is_dispatching() ? tensor->read(session_->device(device), true) : Values(tensor->elements());
 }
 
@@ -138,7 +143,7 @@ void Queue::check(uint32_t serial, const Program& program, const TensorUse& use)
   }
 }
 
-void Queue::launch(Program program, const TensorUse& use) {
+void Queue::enqueue(Program program, const TensorUse& use) {
   program.details.inputs = infos_of(use.inputs);
   program.details.outputs = infos_of(use.outputs);
   for (const auto* tensors : {&use.outputs, &use.inputs}) {
@@ -159,7 +164,7 @@ void Queue::launch(Program program, const TensorUse& use) {
   });
 }
 
-void Queue::run_on_host(const std::string& name, OpDetails details, const TensorUse& use) {
+void Queue::compute_on_host(const std::string& name, OpDetails details, const TensorUse& use) {
   details.inputs = infos_of(use.inputs);
   details.outputs = infos_of(use.outputs);
   const OpId id = take_id();
@@ -179,7 +184,7 @@ void Queue::finish() {
 }
 
 void Queue::signpost(const std::string& name) {
-  if (session_ != nullptr) session_->signpost(name);
+  if (session_ != nullptr && !graph_.is_dry()) session_->signpost(name);
 }
 
 }  // namespace opstamp

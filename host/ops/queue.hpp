@@ -4,7 +4,9 @@
 #include <functional>
 #include <memory>
 
+#include "host/graph/recorder.hpp"
 #include "host/ops/allocator.hpp"
+#include "host/ops/graph_arguments.hpp"
 #include "host/ops/tensor.hpp"
 #include "host/runtime/kernel_builder.hpp"
 #include "host/runtime/session.hpp"
@@ -38,10 +40,14 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
 
   const Chip& chip() const { return setup_.chip; }
-  bool is_dispatching() const { return session_ != nullptr && session_->outcome() == Outcome::kDone; }
+  bool is_dispatching() const {
+    return session_ != nullptr && session_->outcome() == Outcome::kDone && !graph_.is_dry();
+  }
+  // Records every call below, and those of the op library. docs/graph.md.
+  graph::Recorder& graph() { return graph_; }
 
   // Its contents are whatever the memory held.
-  Tensor create(const std::string& name, TensorConfig config);
+  Tensor create(const std::string& name, const TensorConfig& config);
   void write(const Tensor& tensor, const Values& values);
   // Gives zeros if nothing is being dispatched.
   Values read(const Tensor& tensor, size_t device = 0);
@@ -65,9 +71,16 @@ class Queue {
  private:
   Allocator& allocator_of(Memory memory) { return memory == Memory::kL1 ? l1_ : dram_; }
   TensorSpec complete(TensorConfig config) const;
+  // What create, launch and run_on_host do inside their calls in the graph.
+  Tensor allocate(const std::string& name, TensorConfig config);
+  Tensor create_without_memory(const std::string& name, const TensorConfig& config);
+  void enqueue(Program program, const TensorUse& use);
+  void compute_on_host(const std::string& name, OpDetails details, const TensorUse& use);
+  void check_has_memory(const std::vector<Tensor>& tensors) const;
   void refresh(DeviceTensor& tensor);
   void check(uint32_t serial, const Program& program, const TensorUse& use);
 
+  graph::Recorder graph_;
   Setup setup_;
   Session* session_ = nullptr;
   KernelBuilder& builder_;

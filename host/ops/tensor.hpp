@@ -46,6 +46,8 @@ class DeviceTensor {
 
   // What each device held when the host last saw it, for checking results.
   std::vector<Values> copies;
+  // False if it was made in a no-dispatch capture.
+  bool has_memory = true;
 
  private:
   // Calls visit(element, offset) for each, with its offset in bytes as if the pages were in one row.

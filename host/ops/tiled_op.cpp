@@ -14,12 +14,19 @@ constexpr uint32_t kTileBytes = kTileElements * sizeof(int32_t);
 constexpr CircularBufferSpec kDoubleBuffer{kTileBytes, 2};
 
 // A core makes the tiles that it holds. Those bound for DRAM are dealt out in turn.
-void share_work(const Chip& chip, const DeviceTensor& result, const Output& output, Program& program) {
+void share_work(const Chip& chip, const DeviceTensor& result, const Output& output, bool is_dry,
+                Program& program) {
   const std::vector<CoreCoord> workers = output.cores.empty() ? cores_of(chip) : output.cores;
   const bool is_in_dram = result.info().memory == Memory::kDram;
   if (!is_in_dram && !output.cores.empty()) {
     throw Error(fmt::format("{} runs on the cores that hold {}, so it takes no list of cores", program.name,
                             describe(result)));
+  }
+  if (is_dry) {
+    // Only the cores matter, and the tensor may have more pages than could be listed.
+    program.cores = is_in_dram ? workers : result.placement().cores();
+    program.cores.resize(std::min<uint64_t>(program.cores.size(), result.placement().num_pages()));
+    return;
   }
   for (uint64_t page = 0; page < result.placement().num_pages(); ++page) {
     program.core_args[is_in_dram ? workers[page % workers.size()] : result.home_of(page).first].push_back(
@@ -87,14 +94,14 @@ Tensor launch_tiled(Queue& queue, TiledOp op, const Output& output) {
   if (!op.works_in_place && std::ranges::find(op.inputs, result) != op.inputs.end()) {
     throw Error(fmt::format("{} cannot write over its input {}", op.name, describe(*result)));
   }
-  result->page_table();
+  if (!queue.graph().is_dry()) result->page_table();
   Program program{.name = op.name,
                   .args = std::vector<uint32_t>(static_cast<size_t>(Arg::kFirstPage)),
                   .details = op.details};
   const Matrices size(op.shape);
   op.args.insert({{Arg::kOutputHeight, size.height}, {Arg::kOutputWidth, size.width}});
   for (const auto& [arg, value] : op.args) program.args[static_cast<size_t>(arg)] = value;
-  share_work(queue.chip(), *result, output, program);
+  share_work(queue.chip(), *result, output, queue.graph().is_dry(), program);
   declare_traffic(op, *result, program.details);
   add_kernels(queue, op, program);
   program.op_id = queue.take_id();

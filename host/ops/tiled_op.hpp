@@ -18,6 +18,13 @@ struct Output {
   std::vector<CoreCoord> cores;        // that share the work if it is in DRAM; by default, all
 };
 
+inline void graph_fields(const Output& output, graph::Fields& field) {
+  field("name", output.name);
+  field("config", output.config);
+  field("into", output.into);
+  field("cores", output.cores);
+}
+
 struct TiledOp {
   std::string name;
   std::string reader;   // in the library's folder

@@ -8,6 +8,7 @@
 #include "host/output/ops_csv.hpp"
 #include "host/output/summary.hpp"
 #include "host/output/zones_csv.hpp"
+#include "host/profile/graph_file.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;
@@ -32,7 +33,9 @@ std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path
   std::vector<ProfileSink*> sinks{&ops, &audit};
   std::optional<DeviceLog> log;
   std::optional<ZonesCsv> zones;
+  GraphFile graph(folder / kGraphName);
   if (!options.only_ops) {
+    sinks.push_back(&graph);
     sinks.push_back(&log.emplace(folder / kDeviceLogName));
     sinks.push_back(&zones.emplace(folder / kZonesName).sink());
   }
@@ -52,6 +55,12 @@ std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path
     written(kDeviceLogName);
     zones->commit();
     written(kZonesName);
+    if (graph.is_empty()) {
+      fs::remove(folder / kGraphName, ignored);
+    } else {
+      graph.commit(profile, result.rows);
+      written(kGraphName);
+    }
   }
   if (profile.halts.empty()) fs::remove(folder / kHaltName, ignored);
   if (!options.only_ops && !profile.halts.empty()) {
@@ -80,7 +89,8 @@ DecodedFolder decode_to_folder(fs::path capture, const fs::path& folder, const O
 }
 
 void remove_outputs(const fs::path& folder) {
-  for (const std::string_view name : {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kHaltName}) {
+  for (const std::string_view name :
+       {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kGraphName, kHaltName}) {
     std::error_code error;
     fs::remove(folder / name, error);
     if (error && error != std::errc::not_a_directory)

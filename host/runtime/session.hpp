@@ -46,6 +46,9 @@ class Session {
   // Calls `work` once the devices are idle, and records it as an op.
   void run_on_host(OpId op_id, const std::string& name, OpDetails details, const std::function<void()>& work);
   void record(const ResultCheck& check) { capture_.write(check); }
+  void record(const GraphEvent& event) {
+    if (is_open_) capture_.write(event);
+  }
   void signpost(const std::string& name);
   void finish();
 

@@ -165,6 +165,14 @@ void check_workload(const Workload& workload, KernelBuilder& builder, bool has_p
   StepRunner(workload, queue, false).run();
 }
 
+void trace_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler,
+                    graph::EventSink sink) {
+  Queue queue({workload.chip, workload.devices, workload.profiler, has_profiler, workload.max_kernel_bytes},
+              builder, workload.queue);
+  queue.graph().stream_to(std::move(sink), graph::RunMode::kNoDispatch);
+  StepRunner(workload, queue, true).run();
+}
+
 void run_workload(const Workload& workload, Queue& queue) { StepRunner(workload, queue, true).run(); }
 
 }  // namespace opstamp

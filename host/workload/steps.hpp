@@ -10,6 +10,11 @@ namespace opstamp {
 // fail for its input. Throws Error with the workload's file and line.
 void check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler);
 
+// Gives `sink` the workload's graph, with dispatch off: nothing has to fit. Throws Error as check_workload
+// does.
+void trace_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler,
+                    graph::EventSink sink);
+
 // Stops early if the queue's session does.
 void run_workload(const Workload& workload, Queue& queue);
 

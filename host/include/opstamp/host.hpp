@@ -2,8 +2,11 @@
 #pragma once
 
 #include "host/decode/decoder.hpp"
+#include "host/graph/json.hpp"
 #include "host/model/error.hpp"
 #include "host/ops/ops.hpp"
+#include "host/output/graph_text.hpp"
 #include "host/output/summary.hpp"
+#include "host/profile/graph_file.hpp"
 #include "host/profile/output_folder.hpp"
 #include "host/workload/steps.hpp"
