@@ -9,3 +9,4 @@ function(example name source expected)
 endfunction()
 
 example(host_api host_api/main.cpp "sums to 1536.*OK: 3 launches.*Audit passed")
+example(graph graph/main.cpp "LayerOptions.shift=2.*Peak L1 per core")
