@@ -34,7 +34,8 @@ TEST_F(TtnnGraphs, TheVisualizersCaptureReusesBufferNodes) {
   EXPECT_EQ(output.shape, "ttnn.Shape([1, 128, 128, 512])");
   EXPECT_EQ(output.bytes, 16777216);
   EXPECT_EQ(output.memory, "L1");
-  EXPECT_EQ(peak_l1_bytes(graph), 2 * 8388608 + 16777216 + 4096);
+  // The output is allocated while the circular buffers of the op before are still held.
+  EXPECT_EQ(peak_l1_bytes(graph), 2 * 8388608 + 16777216 + 2 * 16384);
   EXPECT_EQ(to_json(from_json(to_json(graph))), to_json(graph));
 }
 
