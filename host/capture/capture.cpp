@@ -58,6 +58,7 @@ void check(const Signpost& /*unlimited*/) {}
 void check(const SyncPoint& point) { check(RiscAddress{point.device}); }
 void check(const HostOp& /*unlimited*/) {}
 void check(const ResultCheck& /*unlimited*/) {}
+void check(const GraphEvent& /*unlimited*/) {}
 void check(const RunEnd& /*unlimited*/) {}
 
 }  // namespace

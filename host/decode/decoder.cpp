@@ -32,6 +32,7 @@ class FanOut final : public ProfileSink {
   }
   void host_op(uint64_t order, const HostOp& op) override { each(&ProfileSink::host_op, order, op); }
   void sync_point(const SyncPoint& point) override { each(&ProfileSink::sync_point, point); }
+  void graph_event(const GraphEvent& event) override { each(&ProfileSink::graph_event, event); }
   void end() override { each(&ProfileSink::end); }
 
  private:
@@ -63,6 +64,7 @@ class CaptureDecoder {
   void operator()(Launch& launch) { validator_.expect(std::move(launch)); }
   void operator()(const WitnessBatch& batch) { context_.sink.witnessed(batch); }
   void operator()(const PageBatch& batch) { stream(batch.where).add(batch); }
+  void operator()(const GraphEvent& event) { context_.sink.graph_event(event); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
 
   void operator()(const SyncPoint& point) { context_.sink.sync_point(point); }

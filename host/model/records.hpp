@@ -106,6 +106,7 @@ class ProfileSink {
   virtual void host_op(uint64_t /*order*/, const HostOp& /*op*/) {}
   virtual void sync_point(const SyncPoint& /*point*/) {}
   virtual void signpost(uint64_t /*order*/, const Signpost& /*signpost*/) {}
+  virtual void graph_event(const GraphEvent& /*event*/) {}
   virtual void end() {}
 };
 

@@ -30,6 +30,7 @@ Queue::Queue(const Setup& setup, KernelBuilder& builder, const QueueOptions& opt
 Queue::Queue(Session& session, KernelBuilder& builder, const QueueOptions& options)
     : Queue(session.setup(), builder, options) {
   session_ = &session;
+  graph_.stream_to([&session](const GraphEvent& event) { session.record(event); });
   checker_.emplace(session);
 }
 
@@ -56,7 +57,7 @@ TensorSpec Queue::complete(TensorConfig config) const {
   return spec;
 }
 
-Tensor Queue::create(const std::string& name, TensorConfig config) {
+Tensor Queue::allocate(const std::string& name, TensorConfig config) {
   const Memory memory = config.memory;
   const std::string subject = fmt::format("tensor \"{}\"", name);
   Placement placement = at_place(subject, [&] { return Placement(complete(std::move(config))); });
@@ -74,12 +75,15 @@ Tensor Queue::create(const std::string& name, TensorConfig config) {
   }
   if (session_ != nullptr && memory == Memory::kL1) session_->release_l1(*address);
   TensorInfo info{name, placement.spec(), memory, placement.padded_shape(), *address};
-  return std::make_shared<DeviceTensor>(
-      tensors_++, std::move(info), std::move(placement),
-      [&allocator](const DeviceTensor& tensor) { allocator.free(tensor.info().address); });
+  return std::make_shared<DeviceTensor>(tensors_++, std::move(info), std::move(placement),
+                                        [this, &allocator](const DeviceTensor& tensor) {
+                                          allocator.free(tensor.info().address);
+                                          graph_.record_free(graph_tensor(tensor));
+                                        });
 }
 
 void Queue::write(const Tensor& tensor, const Values& values) {
+  check_has_memory({tensor});
   if (values.size() != tensor->elements()) {
     throw Error(fmt::format("{} has {} elements, and was given {} values", describe(*tensor),
                             tensor->elements(), values.size()));
@@ -94,6 +98,7 @@ void Queue::write(const Tensor& tensor, const Values& values) {
 Values Queue::read(const Tensor& tensor, size_t device) {
   refuse_in_trace("a read by the host");
   finish();
+  check_has_memory({tensor});
   return is_dispatching() ? tensor->read(session_->device(device), true) : Values(tensor->elements());
 }
 
@@ -113,7 +118,7 @@ std::shared_ptr<const Kernel> Queue::build_from_library(const std::string& file,
   return build({{builder_.sdk().root / "kernels" / file}, {}, options_.profile[index_of(risc)]});
 }
 
-void Queue::launch(Program program, const TensorUse& use) {
+void Queue::enqueue(Program program, const TensorUse& use) {
   program.details.inputs = infos_of(use.inputs);
   program.details.outputs = infos_of(use.outputs);
   for (const auto* tensors : {&use.outputs, &use.inputs}) {
@@ -151,6 +156,7 @@ void Queue::replay(uint32_t trace_id) {
   refuse_in_trace("a replay");
   if (trace_id == 0 || trace_id > traces_.size()) throw Error(fmt::format("there is no trace {}", trace_id));
   Trace& trace = traces_[trace_id - 1];
+  if (graph_.is_dry()) return;
   for (Program& program : trace.programs) {
     program.l1_limit = l1_.lowest_used();
     layout_.place(program, setup_.max_kernel_bytes);
@@ -163,7 +169,7 @@ void Queue::replay(uint32_t trace_id) {
   session_->replay(trace.session_id, on_done, l1_.lowest_used());
 }
 
-void Queue::run_on_host(const std::string& name, OpDetails details, const TensorUse& use) {
+void Queue::compute_on_host(const std::string& name, OpDetails details, const TensorUse& use) {
   refuse_in_trace("a host op");
   details.inputs = infos_of(use.inputs);
   details.outputs = infos_of(use.outputs);
@@ -185,7 +191,7 @@ void Queue::finish() {
 
 void Queue::signpost(const std::string& name) {
   refuse_in_trace("a signpost");
-  if (session_ != nullptr) session_->signpost(name);
+  if (session_ != nullptr && !graph_.is_dry()) session_->signpost(name);
 }
 
 }  // namespace opstamp

@@ -185,6 +185,14 @@ std::set<OpId> check_workload(const Workload& workload, KernelBuilder& builder, 
   return first_launches;
 }
 
+void trace_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler,
+                    graph::EventSink sink) {
+  Queue queue({workload.chip, workload.devices, workload.profiler, has_profiler, workload.max_kernel_bytes},
+              builder, workload.queue);
+  queue.graph().stream_to(std::move(sink), graph::RunMode::kNoDispatch);
+  StepRunner(workload, queue, true).run();
+}
+
 void run_workload(const Workload& workload, Queue& queue) { StepRunner(workload, queue, true).run(); }
 
 }  // namespace opstamp

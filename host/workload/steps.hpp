@@ -11,6 +11,11 @@ namespace opstamp {
 // Returns the op ids at which a program is new, and so not in the program cache.
 std::set<OpId> check_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler);
 
+// Gives `sink` the workload's graph, with dispatch off: nothing has to fit. Throws Error as check_workload
+// does.
+void trace_workload(const Workload& workload, KernelBuilder& builder, bool has_profiler,
+                    graph::EventSink sink);
+
 // Stops early if the queue's session does.
 void run_workload(const Workload& workload, Queue& queue);
 
