@@ -53,7 +53,7 @@ void add_spans(std::span<const RiscRun> runs, OpRow& row) {
   Span kernel;
   Span movers;
   Span corrected;
-  std::array<Span, kRiscs.size()> riscs;
+  std::array<Span, kRiscKinds> riscs;
   std::map<CoreCoord, Span> cores;
   for (const RiscRun& run : runs) {
     const RiscAddress& where = run.origin.where;
@@ -61,7 +61,7 @@ void add_spans(std::span<const RiscRun> runs, OpRow& row) {
     if (!run.clock_is_sound) continue;
     firmware.add(run.firmware);
     for (Span* span : {&kernel, &core, &riscs[index_of(where.risc)]}) span->add(run.kernel);
-    if (where.risc <= Risc::kNcrisc) movers.add(run.kernel);
+    if (where.risc <= Risc::kNcrisc || where.risc == Risc::kErisc) movers.add(run.kernel);
     Interval shortened{run.kernel.begin_cycle};
     if (const Cycles cycles = length_of(run.kernel); cycles && run.kernel_overhead_cycles) {
       shortened.end_cycle = *run.kernel.end_cycle - std::min<uint64_t>(*cycles, *run.kernel_overhead_cycles);
@@ -153,6 +153,7 @@ Cycles OpTable::total_of(std::span<const RiscRun> runs, Risc risc, std::string_v
 
 void OpTable::begin(const RunInfo& run, const SiteTable& sites) {
   sites_ = &sites;
+  rows_.clear();
   timelines_.assign(run.devices, Timeline(run.chip.clock_mhz));
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/analysis/timeline.hpp"
+#include "host/model/ops_sheet.hpp"
 #include "host/model/profile.hpp"
 
 namespace opstamp {
@@ -28,15 +29,16 @@ struct OpRow {
   uint64_t program_hash = 0;
   bool is_cache_hit = false;
   uint32_t core_count = 0;
-  std::shared_ptr<const OpDetails> details;  // null if there are none
+  std::shared_ptr<const OpDetails> details;     // null if there are none
+  std::shared_ptr<const HostCells> host_cells;  // for an imported op, in place of details
   std::optional<uint64_t> host_start_ns;
   std::optional<uint64_t> host_end_ns;
 
   // Each runs from the first begin to the last end. A zone that is still open leaves it without an end.
   Interval firmware;
   Interval kernel;
-  std::array<Cycles, kRiscs.size()> risc_kernel;
-  std::optional<uint64_t> mover_begin_cycle;  // the first kernel start on BRISC or NCRISC
+  std::array<Cycles, kRiscKinds> risc_kernel;
+  std::optional<uint64_t> mover_begin_cycle;  // the first kernel start on BRISC, NCRISC or ERISC
   Cycles first_to_last_start;
   Cycles core_kernel_min;
   Cycles core_kernel_max;

@@ -17,6 +17,7 @@ struct OutputArguments {
   std::filesystem::path folder = "out";
   std::string only;
   bool strict = false;
+  std::filesystem::path expect;
 };
 
 struct RunArguments {

@@ -13,7 +13,8 @@ int decode(const std::filesystem::path& capture, const OutputArguments& output, 
     const auto show = [&](double fraction) {
       progress.update([&] { return fmt::format("decoding: {:.0f}%", 100 * fraction); });
     };
-    return decode_to_folder(capture, output.folder, {output.only == "ops", output.strict, show});
+    return decode_to_folder(capture, output.folder,
+                            {output.only == "ops", output.strict, show, output.expect});
   }();
   if (is_new) result.files.insert(result.files.begin(), capture);
   fmt::print("{}\nWrote:\n", render_summary(result.profile, result.rows));

@@ -102,12 +102,16 @@ int dispatch(int argc, char** argv) {
 
   std::filesystem::path capture;
   OutputArguments output;
-  CLI::App* decode_command = app.add_subcommand("decode", "Decode a saved capture");
-  decode_command->add_option("input", capture, "A capture, or the folder that holds one")
+  CLI::App* decode_command = app.add_subcommand("decode", "Decode a saved capture or a tt-metal device log");
+  decode_command->add_option("input", capture, "A capture, a device log, or the folder that holds one")
       ->required()
       ->type_name("FILE");
   add_output_options(*decode_command, output);
-  decode_command->footer("Example:\n  opstamp decode out/capture.opstamp -o again");
+  decode_command->add_option("--expect", output.expect, "Check op ids against this ops CSV or host op log")
+      ->type_name("FILE");
+  decode_command->footer(
+      "Examples:\n  opstamp decode out/capture.opstamp -o again\n  opstamp decode profile_log_device.csv "
+      "--expect tracy_ops_data.csv -o out");
 
   ExecArguments exec_arguments;
   const CLI::App* exec_command = add_exec(app, exec_arguments);

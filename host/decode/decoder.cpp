@@ -7,41 +7,11 @@
 #include "host/decode/stream_decoder.hpp"
 #include "host/decode/validator.hpp"
 #include "host/model/error.hpp"
+#include "host/model/fan_out.hpp"
 #include "host/model/text.hpp"
 
 namespace opstamp {
 namespace {
-
-class FanOut final : public ProfileSink {
- public:
-  explicit FanOut(const std::vector<ProfileSink*>& sinks) : sinks_(sinks) {}
-
-  void begin(const RunInfo& run, const SiteTable& sites) override { each(&ProfileSink::begin, run, sites); }
-  void image(const Image& image) override { each(&ProfileSink::image, image); }
-  void witnessed(const WitnessBatch& batch) override { each(&ProfileSink::witnessed, batch); }
-  void markers(const Origin& origin, std::span<const Marker> markers) override {
-    each(&ProfileSink::markers, origin, markers);
-  }
-  void zones(const Origin& origin, std::span<const Zone> zones) override {
-    each(&ProfileSink::zones, origin, zones);
-  }
-  void run_ended(const RiscRun& run) override { each(&ProfileSink::run_ended, run); }
-  void op(const OpRecord& op) override { each(&ProfileSink::op, op); }
-  void signpost(uint64_t order, const Signpost& signpost) override {
-    each(&ProfileSink::signpost, order, signpost);
-  }
-  void host_op(uint64_t order, const HostOp& op) override { each(&ProfileSink::host_op, order, op); }
-  void sync_point(const SyncPoint& point) override { each(&ProfileSink::sync_point, point); }
-  void graph_event(const GraphEvent& event) override { each(&ProfileSink::graph_event, event); }
-  void end() override { each(&ProfileSink::end); }
-
- private:
-  void each(auto method, const auto&... arguments) {
-    for (ProfileSink* sink : sinks_) (sink->*method)(arguments...);
-  }
-
-  const std::vector<ProfileSink*>& sinks_;
-};
 
 Finding finding_of(const Damage& damage) {
   const std::string skipped =
@@ -53,11 +23,11 @@ Finding finding_of(const Damage& damage) {
 // Takes the records that follow the RunInfo.
 class CaptureDecoder {
  public:
-  CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans)
+  CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans, bool checks_ids)
       : profile_(profile),
         context_{profile.run.costs, profile.sites, profile.findings, orphans, sink},
         symbols_(profile.sites),
-        validator_(profile.run, profile.findings, sink, profile.halts) {}
+        validator_(profile.run, profile.findings, sink, profile.halts, checks_ids) {}
 
   void operator()(const RunInfo& /*spare*/) {}
   void operator()(const Signpost& signpost) { validator_.signpost(signpost); }
@@ -169,7 +139,7 @@ OrphanSet decode(CaptureReader& capture, const std::string& name, const std::vec
   profile.run = read_run_info(capture, name, early_damage);
   FanOut sink(sinks);
   Orphans orphans{.known = options.orphans};
-  CaptureDecoder decoder(profile, sink, orphans);
+  CaptureDecoder decoder(profile, sink, orphans, options.checks_ids);
   sink.begin(profile.run, profile.sites);
   for (const Damage& damage : early_damage) decoder(damage);
   while (auto item = capture.next()) {
@@ -178,7 +148,6 @@ OrphanSet decode(CaptureReader& capture, const std::string& name, const std::vec
     } else {
       decoder(std::get<Damage>(*item));
     }
-    if (options.on_progress) options.on_progress(capture.offset());
   }
   decoder.finish(capture.offset());
   sink.end();

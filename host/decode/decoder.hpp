@@ -15,7 +15,7 @@ using OrphanSet = std::set<uint64_t>;
 
 struct DecodeOptions {
   OrphanSet orphans;
-  std::function<void(uint64_t bytes_read)> on_progress;
+  bool checks_ids = true;  // against the capture's own list of launches
 };
 
 // Fills in `profile`, to whose findings the sinks may add. Throws Error only if nothing can be read.

@@ -80,6 +80,7 @@ void Validator::add(RiscRun run) {
 }
 
 void Validator::report_unexpected(const RiscRun& run) {
+  if (!checks_ids_) return;
   const Origin& origin = run.origin;
   Finding finding = finding_at(FindingKind::kUnexpectedLaunch, origin.where,
                                fmt::format("ran op {} as launch {}, which the host was not waiting for there",
@@ -125,9 +126,9 @@ void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, 
   if (!std::exchange(pending.has_row, true)) ++launches_;
   if (!pending.is_known && !runs.empty()) pending.launch.op_id = runs.front().origin.op_id;
   for (const RiscRun& run : runs) report_loss(launch, run);
-  if (pending.is_known) check_ids(pending, runs);
+  if (pending.is_known && checks_ids_) check_ids(pending, runs);
   const bool was_stopped = end != nullptr ? end->outcome != Outcome::kDone : is_cut;
-  if (!was_stopped) check_presence(pending, device, runs);
+  if (!was_stopped && checks_ids_) check_presence(pending, device, runs);
   if (end != nullptr) {
     for (RiscRun& run : runs) check_clock(launch, *end, run);
     report_stops(launch, *end, runs);
@@ -160,7 +161,7 @@ std::optional<uint64_t> Validator::take_dispatcher_runs(const Launch& launch, st
   std::optional<uint64_t> cycles;
   for (; !runs.empty() && runs.back().origin.where.core == kDispatchCore; runs.pop_back()) {
     const Interval& zone = runs.back().firmware;
-    if (!cycles && !launch.cores.empty()) report_wrong_id(launch, runs.back().origin);
+    if (!cycles && checks_ids_ && !launch.cores.empty()) report_wrong_id(launch, runs.back().origin);
     cycles =
         cycles.value_or(0) + (zone.begin_cycle && zone.end_cycle ? *zone.end_cycle - *zone.begin_cycle : 0);
   }

@@ -11,8 +11,9 @@ namespace opstamp {
 
 class Validator {
  public:
-  Validator(const RunInfo& run, Findings& findings, ProfileSink& sink, std::vector<HaltReport>& halts)
-      : run_(run), findings_(findings), sink_(sink), halts_(halts) {}
+  Validator(const RunInfo& run, Findings& findings, ProfileSink& sink, std::vector<HaltReport>& halts,
+            bool checks_ids)
+      : run_(run), findings_(findings), sink_(sink), halts_(halts), checks_ids_(checks_ids) {}
 
   void expect(Launch launch);
   void signpost(const Signpost& signpost) { sink_.signpost(next_order_++, signpost); }
@@ -52,6 +53,7 @@ class Validator {
   Findings& findings_;
   ProfileSink& sink_;
   std::vector<HaltReport>& halts_;
+  bool checks_ids_;
   std::map<uint32_t, Pending> pending_;
   uint32_t newest_serial_ = 0;
   uint64_t next_order_ = 0;

@@ -12,7 +12,9 @@
 
 namespace opstamp {
 
-enum class Risc : uint8_t { kBrisc, kNcrisc, kTrisc0, kTrisc1, kTrisc2 };
+// Our tile has the first five. The Ethernet RISC appears only in tt-metal's files.
+enum class Risc : uint8_t { kBrisc, kNcrisc, kTrisc0, kTrisc1, kTrisc2, kErisc };
+inline constexpr size_t kRiscKinds = 6;
 
 inline constexpr std::array kRiscs{Risc::kBrisc, Risc::kNcrisc, Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2};
 
@@ -20,13 +22,15 @@ constexpr size_t index_of(Risc risc) { return static_cast<size_t>(risc); }
 
 // The name in logs and findings.
 constexpr std::string_view name_of(Risc risc) {
-  constexpr std::array<std::string_view, 5> kNames{"BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2"};
+  constexpr std::array<std::string_view, kRiscKinds> kNames{"BRISC",   "NCRISC",  "TRISC_0",
+                                                            "TRISC_1", "TRISC_2", "ERISC"};
   return kNames.at(index_of(risc));
 }
 
 // The name in workload files.
 constexpr std::string_view key_of(Risc risc) {
-  constexpr std::array<std::string_view, 5> kKeys{"brisc", "ncrisc", "trisc0", "trisc1", "trisc2"};
+  constexpr std::array<std::string_view, kRiscKinds> kKeys{"brisc",  "ncrisc", "trisc0",
+                                                           "trisc1", "trisc2", "erisc"};
   return kKeys.at(index_of(risc));
 }
 

@@ -15,6 +15,8 @@ const char* utf16_order(std::string_view bytes) {
 
 }  // namespace
 
+bool is_utf16(std::string_view bytes) { return utf16_order(bytes) != nullptr; }
+
 std::string to_utf8(std::string_view bytes) {
   std::string text(bytes);
   if (const char* order = utf16_order(bytes)) {

@@ -21,6 +21,7 @@ struct Profile {
   RunInfo run;
   SiteTable sites;
   Findings findings;
+  bool ids_checked = false;
   uint64_t launches = 0;
   uint64_t markers = 0;
   uint64_t lost_markers = 0;

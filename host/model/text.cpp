@@ -73,6 +73,14 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   return fmt::format("; the choices are {}", fmt::join(known, ", "));
 }
 
+std::string attributes_text(std::span<const Attribute> attributes) {
+  std::string text;
+  for (const Attribute& attribute : attributes)
+    text += fmt::format("{}'{}': '{}'", text.empty() ? "" : "; ", attribute.name, attribute.value);
+  std::ranges::replace(text, ',', ';');
+  return "{" + text + "}";
+}
+
 std::string describe_place(const Stop& stop) {
   std::string text = fmt::format("pc {:#010x}", stop.pc);
   if (!stop.function.empty()) text += " in " + stop.function;

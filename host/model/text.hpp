@@ -24,6 +24,9 @@ std::string printable(std::string_view text);
 // `; did you mean "x"?` if one of `known` is close to `word`, or else a list of them.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);
 
+// As tt-metal's ops CSV has them: {'name': 'value'; ...}, with no commas.
+std::string attributes_text(std::span<const Attribute> attributes);
+
 // "pc 0x20000124 in kernel_main() at spin.cpp:7"
 std::string describe_place(const Stop& stop);
 

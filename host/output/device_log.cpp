@@ -19,7 +19,7 @@ std::string meta_data(const Marker& marker, bool is_transfer) {
                             : fmt::format(R"("peer_x":{};"peer_y":{})", peer.x, peer.y);
     members += fmt::format(R"(;"num_bytes":{})", static_cast<uint32_t>(marker.value));
   }
-  if (marker.type == MarkerType::kZoneTotal) {
+  if (marker.sum.count != 0) {
     members = fmt::format(R"("count":{};"min":{};"max":{})", marker.sum.count, marker.sum.min_cycles,
                           marker.sum.max_cycles);
   }
@@ -34,8 +34,9 @@ std::string meta_data(const Marker& marker, bool is_transfer) {
 
 void DeviceLog::begin(const RunInfo& run, const SiteTable& sites) {
   sites_ = &sites;
-  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}, Max Compute Cores: {}\n", csv_text(run.chip.arch),
-                          run.chip.clock_mhz, run.chip.grid_x * run.chip.grid_y));
+  const uint32_t cores = run.chip.grid_x * run.chip.grid_y;
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(run.chip.arch), run.chip.clock_mhz,
+                          cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
   file_.write(
       "PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], data, run host "
       "ID, "
@@ -58,14 +59,14 @@ void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
   const RiscAddress& where = origin.where;
   const std::string place =
       fmt::format("{},{},{},{},", where.device, where.core.x, where.core.y, name_of(where.risc));
-  const std::string launch = origin.trace_id == 0 ? fmt::format(",{},,,", value_of(origin.op_id))
-                                                  : fmt::format(",{},{},{},", value_of(origin.op_id),
-                                                                origin.trace_id, origin.replay);
+  const std::string launch =
+      origin.replay == 0 ? fmt::format(",{},,,", value_of(origin.op_id))
+                         : fmt::format(",{},{},{},", value_of(origin.op_id), origin.trace_id, origin.replay);
   for (const Marker& marker : markers) {
     file_.print(FMT_COMPILE("{}{},{},{}{}{}"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
                 launch, cells_of(marker));
     const bool is_transfer = marker.type == MarkerType::kData && is_transfer_site((*sites_)[marker.site]);
-    if (is_transfer || marker.type == MarkerType::kZoneTotal || marker.trust != Trust::kExact) {
+    if (is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) {
       file_.write(meta_data(marker, is_transfer));
     }
     file_.write("\n");

@@ -55,11 +55,11 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   TextFile file(path);
   file.write(fmt::format(
       R"({{"ok": {}, "launches": {}, "markers": {}, "markers_lost": {}, "ids_checked": {},)",
-      profile.findings.ok(), profile.launches, profile.markers, profile.lost_markers, profile.run.profiled));
+      profile.findings.ok(), profile.launches, profile.markers, profile.lost_markers, profile.ids_checked));
   if (profile.run.audited) file.write(fmt::format(R"( "markers_audited": {},)", profile.audited_markers));
   if (profile.checked_results > 0)
     file.write(fmt::format(R"( "results_checked": {},)", profile.checked_results));
-  if (profile.run.profiled)
+  if (profile.run.costs.zone_cycles != 0)
     file.write("\n \"marker_cost_cycles\": " + json_of(profile.run.costs).dump() + ",");
   if (profile.clocks.size() > 1) file.write("\n \"clocks\": " + json_of(profile.clocks).dump() + ",");
   file.write("\n \"findings\": [");

@@ -18,15 +18,6 @@ struct TensorColumns {
   size_t outputs = 1;
 };
 
-std::string attributes_of(const OpDetails& details) {
-  std::string text;
-  for (const Attribute& attribute : details.attributes) {
-    text += fmt::format("{}'{}': '{}'", text.empty() ? "" : "; ", attribute.name, attribute.value);
-  }
-  std::ranges::replace(text, ',', ';');
-  return csv_text("{" + text + "}");
-}
-
 // W takes all but the last three dimensions.
 std::array<uint64_t, 4> in_four_dimensions(const Shape& shape) {
   std::array<uint64_t, 4> sizes{1, 1, 1, 1};
@@ -67,12 +58,12 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   };
   const auto number = [&](uint64_t value) { return on_device ? std::to_string(value) : ""; };
 
-  cell("OP CODE", csv_text(row.name));
+  cell("OP CODE", row.name);
   cell("OP TYPE", name_in(kOpTypeNames, row.type));
   cell("GLOBAL CALL COUNT", is_op ? std::to_string(value_of(row.op_id)) : "");
   cell("DEVICE ID", number(row.device));
-  cell("ATTRIBUTES", is_op ? attributes_of(details) : "");
-  cell("MATH FIDELITY", csv_text(details.fidelity));
+  cell("ATTRIBUTES", is_op ? attributes_text(details.attributes) : "");
+  cell("MATH FIDELITY", details.fidelity);
   cell("CORE COUNT", number(row.core_count));
   cell("HOST START TS", csv_number(row.host_start_ns));
   cell("HOST END TS", csv_number(row.host_end_ns));
@@ -93,12 +84,12 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   cell("DEVICE TRISC0 KERNEL DURATION [ns]", ns(row.risc_kernel[2]));
   cell("DEVICE TRISC1 KERNEL DURATION [ns]", ns(row.risc_kernel[3]));
   cell("DEVICE TRISC2 KERNEL DURATION [ns]", ns(row.risc_kernel[4]));
-  cell("DEVICE ERISC KERNEL DURATION [ns]", "");
+  cell("DEVICE ERISC KERNEL DURATION [ns]", ns(row.risc_kernel[5]));
   cell("DEVICE COMPUTE CB WAIT FRONT [ns]", ns(row.wait_front));
   cell("DEVICE COMPUTE CB RESERVE BACK [ns]", ns(row.reserve_back));
   cell("DISPATCH TOTAL CQ CMD OP TIME [ns]", ns(row.dispatcher));
-  cell("METAL TRACE ID", row.trace_id != 0 ? std::to_string(row.trace_id) : "");
-  cell("METAL TRACE REPLAY SESSION ID", row.trace_id != 0 ? std::to_string(row.replay) : "");
+  cell("METAL TRACE ID", row.replay != 0 ? std::to_string(row.trace_id) : "");
+  cell("METAL TRACE REPLAY SESSION ID", row.replay != 0 ? std::to_string(row.replay) : "");
   cell("PROGRAM HASH", row.program_hash != 0 ? std::to_string(row.program_hash) : "");
   cell("PROGRAM CACHE HIT", row.program_hash != 0 ? (row.is_cache_hit ? "True" : "False") : "");
   each_tensor_cell("INPUT", details.inputs, tensors.inputs, row.device, cell);
@@ -124,31 +115,70 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   cell("MARKERS", number(row.markers));
   cell("MARKERS LOST", number(row.lost_markers));
   cell("FINDINGS", row.findings);
-  cell("CHIP", on_device ? csv_text(chip.arch) : "");
+  cell("CHIP", on_device ? chip.arch : "");
   cell("CHIP CLOCK [MHz]", number(chip.clock_mhz));
-  cell("CHIP CORE COUNT", number(chip.grid_x * chip.grid_y));
+  cell("CHIP CORE COUNT", chip.grid_x != 0 ? number(chip.grid_x * chip.grid_y) : "");
 }
 
-}  // namespace
-
-void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip) {
+TensorColumns tensor_columns(std::span<const OpRow> rows) {
+  constexpr size_t kMostTensors = 256;
   TensorColumns tensors;
   for (const OpRow& row : rows) {
     if (row.details)
       tensors = {std::max(tensors.inputs, row.details->inputs.size()),
                  std::max(tensors.outputs, row.details->outputs.size())};
+    if (!row.host_cells) continue;
+    for (const auto& [side, count] : {std::pair("INPUT", &tensors.inputs), {"OUTPUT", &tensors.outputs}}) {
+      while (*count < kMostTensors && row.host_cells->contains(fmt::format("{}_{}_MEMORY", side, *count)))
+        ++*count;
+    }
   }
-  TextFile file(path);
-  const auto write_line = [&](const OpRow& row, bool is_header) {
-    std::string_view separator;
+  return tensors;
+}
+
+// Calls take(cells) with the header, and then with each row.
+void each_line(std::span<const OpRow> rows, const Chip& chip, auto take) {
+  const TensorColumns tensors = tensor_columns(rows);
+  std::vector<std::string> cells;
+  each_cell({}, chip, tensors,
+            [&](std::string_view column, std::string_view /*text*/) { cells.emplace_back(column); });
+  take(cells);
+  for (const OpRow& row : rows) {
+    size_t next = 0;
     each_cell(row, chip, tensors, [&](std::string_view column, std::string_view text) {
-      file.write(std::exchange(separator, ","));
-      file.write(is_header ? column : text);
+      if (row.host_cells) {
+        if (const auto given = row.host_cells->find(column); given != row.host_cells->end())
+          text = given->second;
+      }
+      cells[next++] = text;
     });
+    take(cells);
+  }
+}
+
+}  // namespace
+
+OpsSheet sheet_of(std::span<const OpRow> rows, const Chip& chip) {
+  OpsSheet sheet;
+  each_line(rows, chip, [&](const std::vector<std::string>& cells) {
+    (sheet.columns.empty() ? sheet.columns : sheet.rows.emplace_back()) = cells;
+  });
+  return sheet;
+}
+
+void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip) {
+  TextFile file(path);
+  each_line(rows, chip, [&](const std::vector<std::string>& cells) {
+    std::string_view separator;
+    for (const std::string& cell : cells) {
+      file.write(std::exchange(separator, ","));
+      const bool is_integer =
+          cell.find_first_not_of("0123456789", cell.starts_with('-') && cell.size() > 1 ? 1 : 0) ==
+          std::string::npos;
+      file.write(is_integer ? cell : csv_text(cell));
+    }
     file.write("\n");
-  };
-  write_line({}, true);
-  for (const OpRow& row : rows) write_line(row, false);
+  });
   file.commit();
 }
 

@@ -8,6 +8,8 @@
 
 namespace opstamp {
 
+OpsSheet sheet_of(std::span<const OpRow> rows, const Chip& chip);
+
 void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip);
 
 }  // namespace opstamp

@@ -34,7 +34,7 @@ std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
     return value < 0 ? "-" + grouped(-value) : grouped(value);
   };
   return {std::to_string(value_of(row.op_id)),
-          shortened(printable(row.name)) + (row.trace_id != 0 ? fmt::format(" (replay {})", row.replay) : ""),
+          shortened(printable(row.name)) + (row.replay != 0 ? fmt::format(" (replay {})", row.replay) : ""),
           std::to_string(row.device),
           std::to_string(row.core_count),
           ns(length_of(row.kernel)),
@@ -120,7 +120,11 @@ std::string render_verdict(const Profile& profile) {
   }
   text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"),
                       profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers));
-  if (findings.ok()) text += " Every op id matches the host's.";
+  if (!profile.ids_checked) {
+    text += " Op ids were not checked; give --expect FILE to check them.";
+  } else if (findings.ok()) {
+    text += " Every op id matches the host's.";
+  }
   if (profile.run.audited) {
     const size_t mismatches = findings.count(FindingKind::kAuditMismatch);
     text += mismatches > 0 ? "\nAudit FAILED with " + counted(mismatches, "mismatch") + "."

@@ -2,6 +2,7 @@
 
 #include <fstream>
 #include <map>
+#include <utility>
 
 #include "host/decode/decoder.hpp"
 #include "host/graph/json.hpp"

@@ -1,7 +1,5 @@
 #include "host/profile/output_folder.hpp"
 
-#include "host/audit/audit.hpp"
-#include "host/decode/decoder.hpp"
 #include "host/model/error.hpp"
 #include "host/output/device_log.hpp"
 #include "host/output/findings_json.hpp"
@@ -14,79 +12,70 @@ namespace opstamp {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::string_view kDeviceLogName = "profile_log_device.csv";
-constexpr std::string_view kOpsName = "ops_perf_results.csv";
 constexpr std::string_view kZonesName = "zone_summary.csv";
 constexpr std::string_view kFindingsName = "findings.json";
 constexpr std::string_view kHaltName = "reports/halt.txt";
 
-// One pass over the capture. Returns nothing, having written nothing, if it finds more orphans than it was
-// given.
-std::optional<DecodedFolder> decode_once(const fs::path& capture, const fs::path& folder,
-                                         const OutputOptions& options, DecodeOptions& decoding) {
-  CaptureReader reader(file_source(capture), capture.string());
-  ensure_writable_folder(folder);
-  DecodedFolder result{{.findings = Findings(options.strict)}};
-  Profile& profile = result.profile;
-  OpTable ops;
-  Audit audit(profile.findings);
-  std::vector<ProfileSink*> sinks{&ops, &audit};
-  std::optional<DeviceLog> log;
-  std::optional<ZonesCsv> zones;
-  GraphFile graph(folder / kGraphName);
-  if (!options.only_ops) {
-    sinks.push_back(&graph);
-    sinks.push_back(&log.emplace(folder / kDeviceLogName));
-    sinks.push_back(&zones.emplace(folder / kZonesName).sink());
-  }
-  const size_t known_orphans = decoding.orphans.size();
-  decoding.orphans.merge(decode(reader, capture.string(), sinks, profile, decoding));
-  if (decoding.orphans.size() > known_orphans) return std::nullopt;
-  profile.audited_markers = audit.matched_markers();
-  profile.clocks = ops.clocks();
-  result.rows = ops.take_rows(profile.findings);
+// Those that are written as the stream passes.
+struct StreamedFiles {
+  explicit StreamedFiles(const fs::path& folder)
+      : log(folder / kDeviceLogName), zones(folder / kZonesName), graph(folder / kGraphName) {}
 
-  const auto written = [&](std::string_view name) { return result.files.emplace_back(folder / name); };
-  // What this pass does not write must not be left from another capture.
+  DeviceLog log;
+  ZonesCsv zones;
+  GraphFile graph;
+};
+
+bool is_same_file(const fs::path& one, const fs::path& other) {
   std::error_code ignored;
-  if (options.only_ops && !fs::equivalent(capture, folder / kCaptureName, ignored)) remove_outputs(folder);
-  write_ops_csv(written(kOpsName), result.rows, profile.run.chip);
-  if (!options.only_ops) {
-    log->commit();
-    written(kDeviceLogName);
-    zones->commit();
-    written(kZonesName);
-    if (graph.is_empty()) {
-      fs::remove(folder / kGraphName, ignored);
-    } else {
-      graph.commit(profile, result.rows);
-      written(kGraphName);
-    }
+  return fs::equivalent(one, other, ignored);
+}
+
+void refuse_to_overwrite(const fs::path& input, const fs::path& folder) {
+  if (is_same_file(input, folder / kDeviceLogName) || is_same_file(input, folder / kOpsName)) {
+    throw Error(input.string() + ": the outputs would replace this input; choose another folder with -o");
   }
-  if (profile.halts.empty()) fs::remove(folder / kHaltName, ignored);
-  if (!options.only_ops && !profile.halts.empty()) {
+}
+
+}  // namespace
+
+DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, const OutputOptions& options) {
+  const auto [file, kind] = identify_input(input);
+  if (kind == InputKind::kOpsCsv)
+    throw Error(file.string() + ": an ops CSV has no markers to decode; `opstamp report` reads it");
+  refuse_to_overwrite(file, folder);
+  refuse_to_overwrite(options.expect, folder);
+  ensure_writable_folder(folder);
+  std::optional<StreamedFiles> streamed;
+  const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
+    if (options.only_ops) return {};
+    streamed.emplace(folder);
+    return {&streamed->graph, &streamed->log, &streamed->zones.sink()};
+  };
+  Input loaded = load_input(file, make_sinks, {options.expect, options.strict, options.on_progress});
+  DecodedFolder result{std::move(loaded.profile), std::move(loaded.rows)};
+  const Profile& profile = result.profile;
+
+  // What this decode does not write must not be left from another profile.
+  if (!is_same_file(file, folder / kCaptureName)) remove_outputs(folder);
+  const auto written = [&](std::string_view name) { return result.files.emplace_back(folder / name); };
+  write_ops_csv(written(kOpsName), result.rows, profile.run.chip);
+  if (streamed) {
+    streamed->log.commit();
+    written(kDeviceLogName);
+    streamed->zones.commit();
+    written(kZonesName);
+  }
+  if (streamed && !streamed->graph.is_empty()) {
+    streamed->graph.commit(profile, result.rows);
+    written(kGraphName);
+  }
+  if (streamed && !profile.halts.empty()) {
     ensure_writable_folder((folder / kHaltName).parent_path());
     write_file(written(kHaltName), render_halts(profile, SIZE_MAX));
   }
   write_findings_json(written(kFindingsName), profile);
   return result;
-}
-
-}  // namespace
-
-DecodedFolder decode_to_folder(fs::path capture, const fs::path& folder, const OutputOptions& options) {
-  std::error_code error;
-  if (fs::is_directory(capture, error)) capture /= kCaptureName;
-  DecodeOptions decoding;
-  if (const uintmax_t bytes = fs::file_size(capture, error); options.on_progress && !error) {
-    decoding.on_progress = [&, bytes](uint64_t read) {
-      options.on_progress(static_cast<double>(read) / static_cast<double>(bytes));
-    };
-  }
-  // Which begins are orphans does not depend on which are left out, so a second pass is the last.
-  for (;;) {
-    if (auto result = decode_once(capture, folder, options, decoding)) return std::move(*result);
-  }
 }
 
 void remove_outputs(const fs::path& folder) {

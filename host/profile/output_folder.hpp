@@ -6,17 +6,15 @@
 #include <memory>
 #include <vector>
 
-#include "host/analysis/op_table.hpp"
-#include "host/model/profile.hpp"
+#include "host/profile/input.hpp"
 
 namespace opstamp {
-
-inline constexpr std::string_view kCaptureName = "capture.opstamp";
 
 struct OutputOptions {
   bool only_ops = false;  // just the ops CSV and the findings
   bool strict = false;    // warnings are errors
   std::function<void(double fraction)> on_progress;
+  std::filesystem::path expect;
 };
 
 struct DecodedFolder {
@@ -25,9 +23,9 @@ struct DecodedFolder {
   std::vector<std::filesystem::path> files;
 };
 
-// `capture` is a file, or a folder that holds one. Each output appears whole or not at all.
+// `input` is a capture or a device log, or a folder that holds one. Each output appears whole or not at all.
 // Throws Error if nothing can be read, or the folder cannot be written.
-DecodedFolder decode_to_folder(std::filesystem::path capture, const std::filesystem::path& folder,
+DecodedFolder decode_to_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
                                const OutputOptions& options = {});
 
 // Removes what an earlier decode wrote, so that it cannot be taken for part of a new profile.

@@ -29,7 +29,7 @@ TEST(OpTable, SpansRunOverAllCoresAndGapsFollowDeviceTime) {
   EXPECT_EQ(row.core_kernel_min, 101);
   EXPECT_EQ(row.core_kernel_max, 580);
   EXPECT_EQ(row.core_kernel_mean, 340.5);
-  EXPECT_THAT(row.risc_kernel, testing::ElementsAre(370, 101, 580, std::nullopt, std::nullopt));
+  EXPECT_THAT(row.risc_kernel, testing::ElementsAre(370, 101, 580, std::nullopt, std::nullopt, std::nullopt));
   EXPECT_EQ(row.core_count, 3);
   EXPECT_EQ(row.op_to_op, 0);
   EXPECT_EQ(rows[0].op_to_op, 350);

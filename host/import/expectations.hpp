@@ -1,0 +1,40 @@
+// Checks the launches in a profile against a list. Without serials, they are joined on device, op id and
+// replay, and never by position.
+#pragma once
+
+#include <map>
+
+#include "host/analysis/op_table.hpp"
+#include "host/import/expected_ops.hpp"
+
+namespace opstamp {
+
+class Expectations final : public ProfileSink {
+ public:
+  explicit Expectations(std::vector<ExpectedOp> ops) : expected_(std::move(ops)) {}
+
+  void run_ended(const RiscRun& run) override;
+
+  // After the stream: reports missing, unexpected and duplicate launches, and then gives rows their names and
+  // tensors.
+  void check(Findings& findings);
+  void describe(std::vector<OpRow>& rows) const;
+
+ private:
+  // Op id, device and replay.
+  using Key = std::tuple<OpId, uint16_t, uint32_t>;
+
+  struct Seen {
+    std::map<RiscAddress, uint32_t> runs;
+    std::vector<uint32_t> serials;  // of each launch, in order
+    std::vector<const ExpectedOp*> matches;
+  };
+
+  bool match(const ExpectedOp& op);
+
+  std::vector<ExpectedOp> expected_;
+  std::map<Key, Seen> seen_;
+  std::map<std::pair<uint32_t, uint16_t>, const ExpectedOp*> by_row_;  // by serial and device
+};
+
+}  // namespace opstamp

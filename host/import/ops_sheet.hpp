@@ -1,0 +1,38 @@
+// Reads an ops CSV, and finds its columns.
+#pragma once
+
+#include "host/import/table_reader.hpp"
+#include "host/model/findings.hpp"
+#include "host/model/ops_sheet.hpp"
+
+namespace opstamp {
+
+inline constexpr std::string_view kOpsKeyColumn = "OP CODE";
+
+// A bad row is a finding with its line number, and is left out. Throws Error if no row is good.
+OpsSheet read_ops_sheet(TableReader& table, Findings& findings);
+
+// One column of a sheet, in any letter case. If the sheet lacks it, its cells are all empty.
+class SheetColumn {
+ public:
+  SheetColumn(const OpsSheet& sheet, std::string_view name);
+
+  bool exists() const { return index_.has_value(); }
+  std::string_view text(const std::vector<std::string>& row) const {
+    return index_ ? std::string_view(row[*index_]) : "";
+  }
+  std::optional<double> number(const std::vector<std::string>& row) const {
+    return parse_number(text(row), false);
+  }
+  std::optional<uint64_t> count(const std::vector<std::string>& row) const {
+    return parse_count(text(row), false);
+  }
+
+ private:
+  std::optional<size_t> index_;
+};
+
+// Undoes what our CSV writer does to keep a name from being a formula.
+std::string_view plain_name(std::string_view cell);
+
+}  // namespace opstamp

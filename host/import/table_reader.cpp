@@ -1,0 +1,228 @@
+#include "host/import/table_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "host/model/encoding.hpp"
+#include "host/model/error.hpp"
+#include "host/model/text.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kStepBytes = 256 << 10;
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+// A quote that is still open after this many lines was never meant as one.
+constexpr int kMaxLinesInRow = 64;
+
+std::string_view trimmed(std::string_view cell) {
+  for (;;) {
+    while (!cell.empty() && static_cast<unsigned char>(cell.front()) <= ' ') cell.remove_prefix(1);
+    while (!cell.empty() && static_cast<unsigned char>(cell.back()) <= ' ') cell.remove_suffix(1);
+    if (cell.starts_with(kNoBreakSpace)) {
+      cell.remove_prefix(2);
+    } else if (cell.ends_with(kNoBreakSpace)) {
+      cell.remove_suffix(2);
+    } else {
+      return cell;
+    }
+  }
+}
+
+bool is_grouped_by(std::string_view digits, char mark) {
+  if (digits.starts_with('-')) digits.remove_prefix(1);
+  if (digits.size() % 4 == 0 || digits.starts_with('0')) return false;
+  for (size_t i = 0; i < digits.size(); ++i) {
+    if ((digits[i] == mark) != ((digits.size() - i) % 4 == 0)) return false;
+  }
+  return true;
+}
+
+// With a point for the decimal mark, and no grouping.
+std::string in_plain_digits(std::string_view cell, bool decimal_comma) {
+  std::string text(cell);
+  for (const char mark : {' ', '\'', ',', '.'}) {
+    const char other = mark == ',' ? '.' : ',';
+    const size_t fraction = mark == ',' || mark == '.' ? text.find(other) : text.find_first_of(".,");
+    const std::string_view whole = std::string_view(text).substr(0, fraction);
+    const auto marks = std::ranges::count(whole, mark);
+    const bool may_be_decimal =
+        marks == 1 && fraction == std::string::npos && (mark == '.' || (mark == ',' && decimal_comma));
+    if (marks > 0 && !may_be_decimal && is_grouped_by(whole, mark)) std::erase(text, mark);
+  }
+  std::ranges::replace(text, ',', '.');
+  return text;
+}
+
+template <typename T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace
+
+std::string column_key(std::string_view name) {
+  std::string key;
+  for (const unsigned char letter : trimmed(name)) {
+    if (letter != ' ' && letter != '_') key += static_cast<char>(std::tolower(letter));
+  }
+  return key;
+}
+
+std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
+  if (cell.empty()) return std::nullopt;
+  std::optional<double> value = parse_whole<double>(cell);
+  if (!value) value = parse_whole<double>(in_plain_digits(cell, decimal_comma));
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma) {
+  if (cell.empty()) return std::nullopt;
+  if (const auto count = parse_whole<uint64_t>(cell)) return count;
+  const std::string text = in_plain_digits(cell, decimal_comma);
+  const size_t point = std::min(text.find('.'), text.size());
+  // "12.000" is twelve thousand to some.
+  if (text.find_first_not_of('0', point + 1) != std::string::npos || text.size() - point == 4)
+    return std::nullopt;
+  return parse_whole<uint64_t>(std::string_view(text).substr(0, point));
+}
+
+std::string complaint_about_count(std::string_view column, std::string_view cell) {
+  const std::string said = fmt::format("\"{}\" is \"{}\"", column, printable(cell.substr(0, 40)));
+  if (!parse_number(cell, true)) return said + ", which is not a number";
+  if (cell.find_first_of("eE") == std::string_view::npos)
+    return said + ", which is not plainly a whole number of 0 or more";
+  return said +
+         ": a spreadsheet has rounded it, and the exact count is lost; use the file as it was first written";
+}
+
+TableReader::TableReader(ByteSource source, std::string name, std::span<const std::string_view> key_columns)
+    : source_(std::move(source)), name_(std::move(name)) {
+  fill();
+  if (is_utf16(window_)) {
+    while (fill()) {
+    }
+  }
+  window_ = to_utf8(window_);
+  if (window_.find('\n') == std::string::npos && window_.find('\r') != std::string::npos) line_break_ = '\r';
+  const auto is_key = [&](std::string_view cell) {
+    return std::ranges::any_of(key_columns,
+                               [&](std::string_view key) { return column_key(key) == column_key(cell); });
+  };
+  while (titles_.size() < kMaxTitleLines && read_row()) {
+    for (const char separator : {',', ';', '\t', '|'}) {
+      separator_ = separator;
+      split(row_);
+      if (cells_.size() < 2 || std::ranges::none_of(cells_, is_key)) continue;
+      header_.assign(cells_.begin(), cells_.end());
+      while (header_.back().empty()) header_.pop_back();
+      return;
+    }
+    separator_ = ',';
+    if (!trimmed(row_).empty()) titles_.emplace_back(row_);
+  }
+}
+
+std::optional<size_t> TableReader::column(std::string_view name) const {
+  const std::string key = column_key(name);
+  std::optional<size_t> found;
+  for (size_t i = 0; i < header_.size(); ++i) {
+    if (column_key(header_[i]) != key) continue;
+    if (found)
+      throw Error(
+          fmt::format("{}: columns {} and {} are both \"{}\"; remove one", name_, *found + 1, i + 1, name));
+    found = i;
+  }
+  return found;
+}
+
+bool TableReader::fill() {
+  if (is_spent_) return false;
+  const size_t size = window_.size();
+  window_.resize(size + kStepBytes);
+  window_.resize(size + source_(std::span(window_).subspan(size)));
+  is_spent_ = window_.size() < size + kStepBytes;
+  return window_.size() > size;
+}
+
+size_t TableReader::line_end(size_t from) {
+  for (;;) {
+    if (const size_t end = window_.find(line_break_, from); end != std::string::npos) return end;
+    if (window_.size() - start_ > kMaxLineBytes) {
+      throw Error(fmt::format("{}:{}: the line is longer than the limit of {} bytes", name_, next_line_,
+                              kMaxLineBytes));
+    }
+    if (!fill()) return window_.size();
+  }
+}
+
+// Returns false if the row ends inside quotes.
+bool TableReader::split(std::string_view row) {
+  cells_.clear();
+  unquoted_.clear();
+  unquoted_.reserve(row.size());
+  for (size_t at = 0;; ++at) {
+    while (at < row.size() && row[at] == ' ') ++at;
+    if (at == row.size() || row[at] != '"') {
+      const size_t first = at;
+      while (at < row.size() && row[at] != separator_) ++at;
+      cells_.push_back(trimmed(row.substr(first, at - first)));
+    } else {
+      const size_t first = unquoted_.size();
+      for (++at; at < row.size() && (row[at] != '"' || row.substr(at, 2) == "\"\"");
+           at += row[at] == '"' ? 2 : 1)
+        unquoted_ += row[at];
+      if (at == row.size()) return false;
+      while (++at < row.size() && row[at] != separator_) unquoted_ += row[at];
+      cells_.push_back(trimmed(std::string_view(unquoted_).substr(first)));
+    }
+    if (at == row.size()) return true;
+  }
+}
+
+bool TableReader::read_row() {
+  if (start_ >= kStepBytes) {
+    consumed_bytes_ += start_;
+    window_.erase(0, start_);
+    start_ = 0;
+  }
+  const size_t first_end = line_end(start_);
+  if (start_ == window_.size()) return false;
+  size_t end = first_end;
+  int lines = 1;
+  const auto row_to = [&](size_t stop) { return std::string_view(window_).substr(start_, stop - start_); };
+  while (!split(row_to(end))) {
+    if (end == window_.size() || lines == kMaxLinesInRow || header_.empty()) {
+      end = first_end;
+      lines = 1;
+      split(row_to(end));
+      break;
+    }
+    end = line_end(end + 1);
+    ++lines;
+  }
+  row_ = row_to(end);
+  has_line_end_ = end < window_.size();
+  start_ = std::min(end + 1, window_.size());
+  line_ = next_line_;
+  next_line_ += lines;
+  return true;
+}
+
+bool TableReader::next() {
+  while (read_row()) {
+    while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
+    const bool is_blank =
+        std::ranges::all_of(cells_, &std::string_view::empty) && row_.find('"') == std::string_view::npos;
+    const bool is_quoted_blank = cells_.size() > 1 && std::ranges::all_of(cells_, &std::string_view::empty);
+    if (!is_blank && !is_quoted_blank && !std::ranges::equal(cells_, header_)) return true;
+  }
+  return false;
+}
+
+}  // namespace opstamp

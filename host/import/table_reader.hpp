@@ -1,0 +1,74 @@
+// Reads a CSV file as people save them: in UTF-8 or UTF-16, with any line ends, blank lines, titles above
+// the header, padded cells, and commas, semicolons, tabs or bars between cells.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/capture/chunks.hpp"
+
+namespace opstamp {
+
+// Lower case, with no spaces or underscores: columns that differ only in those are the same.
+std::string column_key(std::string_view name);
+
+// `decimal_comma` says whether "1,234" is a fraction. Grouped digits are understood where they cannot be one.
+std::optional<double> parse_number(std::string_view cell, bool decimal_comma);
+
+// Exact, however large. "12.0" is 12, and "1.2E+11" is nothing, since a spreadsheet has rounded it.
+std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma);
+
+// Why a cell is no count, for a message.
+std::string complaint_about_count(std::string_view column, std::string_view cell);
+
+class TableReader {
+ public:
+  static constexpr size_t kMaxLineBytes = 4 << 20;
+  static constexpr size_t kMaxTitleLines = 50;
+
+  // The header is the first line with one of `key_columns`. If there is none, header() is empty.
+  TableReader(ByteSource source, std::string name, std::span<const std::string_view> key_columns);
+
+  const std::string& name() const { return name_; }
+  const std::vector<std::string>& titles() const { return titles_; }
+  const std::vector<std::string>& header() const { return header_; }
+  // Throws Error if two columns have that name.
+  std::optional<size_t> column(std::string_view name) const;
+  bool has_decimal_comma() const { return separator_ != ','; }
+
+  // Moves to the next row that has anything in it. Throws Error at a line over the limit.
+  bool next();
+  // Trimmed and unquoted, and valid until next(). There may be more or fewer than the header has.
+  const std::vector<std::string_view>& cells() const { return cells_; }
+  uint64_t line() const { return line_; }
+  // If not, the file ends in this row, which may have been cut short.
+  bool has_line_end() const { return has_line_end_; }
+  uint64_t bytes_read() const { return consumed_bytes_ + start_; }
+
+ private:
+  bool fill();
+  size_t line_end(size_t from);
+  bool read_row();
+  bool split(std::string_view row);
+
+  ByteSource source_;
+  std::string name_;
+  std::string window_;
+  size_t start_ = 0;
+  uint64_t consumed_bytes_ = 0;
+  bool is_spent_ = false;
+  char separator_ = ',';
+  char line_break_ = '\n';
+  std::string_view row_;
+  std::string unquoted_;
+  std::vector<std::string_view> cells_;
+  std::vector<std::string> titles_;
+  std::vector<std::string> header_;
+  uint64_t line_ = 0;
+  uint64_t next_line_ = 1;
+  bool has_line_end_ = true;
+};
+
+}  // namespace opstamp
