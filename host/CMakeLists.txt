@@ -22,7 +22,7 @@ host_library(runtime PUBLIC opstamp::audit opstamp::capture PRIVATE PkgConfig::X
 host_library(ops PUBLIC opstamp::graph opstamp::runtime opstamp::tensor)
 host_library(workload PUBLIC opstamp::ops PRIVATE tomlplusplus::tomlplusplus)
 host_library(decode PUBLIC opstamp::capture)
-host_library(analysis PUBLIC opstamp::model)
+host_library(analysis PUBLIC opstamp::model opstamp::tensor)
 host_library(output PUBLIC opstamp::analysis opstamp::graph opstamp::tensor PRIVATE nlohmann_json::nlohmann_json)
 host_library(import PUBLIC opstamp::analysis opstamp::capture PRIVATE nlohmann_json::nlohmann_json)
 host_library(profile PUBLIC opstamp::import opstamp::decode opstamp::output PRIVATE opstamp::audit)

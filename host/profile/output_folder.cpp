@@ -5,6 +5,7 @@
 #include "host/output/findings_json.hpp"
 #include "host/output/ops_csv.hpp"
 #include "host/output/summary.hpp"
+#include "host/output/text_reports.hpp"
 #include "host/output/zones_csv.hpp"
 #include "host/profile/graph_file.hpp"
 
@@ -14,6 +15,8 @@ namespace {
 
 constexpr std::string_view kZonesName = "zone_summary.csv";
 constexpr std::string_view kFindingsName = "findings.json";
+constexpr std::string_view kTimeName = "reports/time.txt";
+constexpr std::string_view kMemoryName = "reports/memory.txt";
 constexpr std::string_view kHaltName = "reports/halt.txt";
 
 // Those that are written as the stream passes.
@@ -24,6 +27,7 @@ struct StreamedFiles {
   DeviceLog log;
   ZonesCsv zones;
   GraphFile graph;
+  OpUsages usages;
 };
 
 bool is_same_file(const fs::path& one, const fs::path& other) {
@@ -50,7 +54,7 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
   const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
     if (options.only_ops) return {};
     streamed.emplace(folder);
-    return {&streamed->graph, &streamed->log, &streamed->zones.sink()};
+    return {&streamed->graph, &streamed->log, &streamed->zones.sink(), &streamed->usages};
   };
   Input loaded = load_input(file, make_sinks, {options.expect, options.strict, options.on_progress});
   DecodedFolder result{std::move(loaded.profile), std::move(loaded.rows)};
@@ -65,13 +69,15 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
     written(kDeviceLogName);
     streamed->zones.commit();
     written(kZonesName);
+    ensure_writable_folder((folder / kTimeName).parent_path());
+    write_time_report(written(kTimeName), profile, result.rows, streamed->usages);
+    write_memory_report(written(kMemoryName), profile, result.rows, streamed->usages);
   }
   if (streamed && !streamed->graph.is_empty()) {
     streamed->graph.commit(profile, result.rows);
     written(kGraphName);
   }
   if (streamed && !profile.halts.empty()) {
-    ensure_writable_folder((folder / kHaltName).parent_path());
     write_file(written(kHaltName), render_halts(profile, SIZE_MAX));
   }
   write_findings_json(written(kFindingsName), profile);
@@ -80,12 +86,15 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
 
 void remove_outputs(const fs::path& folder) {
   for (const std::string_view name :
-       {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kGraphName, kHaltName}) {
+       {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kGraphName, kTimeName, kMemoryName, kHaltName}) {
     std::error_code error;
     fs::remove(folder / name, error);
     if (error && error != std::errc::not_a_directory)
       throw Error((folder / name).string() + ": cannot replace it: " + error.message());
   }
+  // Only if it is empty.
+  std::error_code ignored;
+  fs::remove((folder / kTimeName).parent_path(), ignored);
 }
 
 }  // namespace opstamp

@@ -14,8 +14,9 @@ class BadInput : public Project {
 
   std::map<std::filesystem::path, std::string> contents() const {
     std::map<std::filesystem::path, std::string> files;
-    for (const auto& entry : std::filesystem::directory_iterator(folder_ / "out"))
-      files[entry] = read_text(entry);
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(folder_ / "out")) {
+      if (!entry.is_directory()) files[entry] = read_text(entry);
+    }
     return files;
   }
 

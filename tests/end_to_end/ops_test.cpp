@@ -1,4 +1,5 @@
 // The op library, on the model.
+#include "host/model/text.hpp"
 #include "tests/end_to_end/project.hpp"
 
 #include <numeric>
@@ -157,6 +158,23 @@ c = {scheme = "height"})");
   EXPECT_GT(ops[2].number("HOST DURATION [ns]"), 0);
   EXPECT_EQ(ops[3].at("ATTRIBUTES"), "{'function': 'add'; 'scalar': '-3'}");
   EXPECT_EQ(result.verdict().number("results_checked"), 4);
+
+  const auto first_entry = [&](const char* name) {
+    const std::string text = read_text(result.folder / "reports" / name);
+    EXPECT_THAT(text, testing::StartsWith("Totals\n"));
+    const size_t start = text.find("Op 1: Matmul (device 0)");
+    return text.substr(start, text.find("\n\n", start) - start);
+  };
+  EXPECT_THAT(
+      first_entry("memory.txt"),
+      ContainsRegex("Per core.*Circular buffers: +24.00 KB.*L1 tensors: +8.00 KB.*Profiler buffers: +14.14 KB"
+                    ".*Total.*Circular buffers: +48.00 KB.*L1 tensors: +16.00 KB.*DRAM tensors: +16.00 KB"));
+  EXPECT_THAT(
+      first_entry("time.txt"),
+      ContainsRegex(fmt::format(
+          "Per core.*slowest core: +{}\n.*Wait DMA-READ-BARRIER.*Total\n +Cores: +2\n +Kernel cycles: +{}\n",
+          grouped(ops[0].number("DEVICE KERNEL DURATION PER CORE MAX [ns]")),
+          grouped(ops[0].number(kKernelNs)))));
 }
 
 TEST_F(Tensors, TheDemosBadShardingShowsAsASpreadOverCoresAndTheFixRemovesIt) {

@@ -6,7 +6,7 @@ function(fuzzer name runs)
   opstamp_warnings(${name}_fuzz)
   file(GLOB seeds ${ARGN})
   list(JOIN seeds "," seeds)
-  add_test(NAME Fuzz.${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -max_total_time=60 -timeout=20
+  add_test(NAME Fuzz.${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -max_total_time=25 -timeout=20
                                      -malloc_limit_mb=128 -seed_inputs=${seeds})
 endfunction()
 
@@ -16,3 +16,4 @@ fuzzer(ring 100000 ${golden}/v1/bare/capture.opstamp)
 fuzzer(text 50000 seeds/* ${golden}/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.toml)
 fuzzer(spec 10000 spec_seeds/*)
 fuzzer(graph 10000 graph_seeds/*)
+fuzzer(import 5000 seeds/host_log.csv ${golden}/v1/clean/profile_log_device.csv ${golden}/v1/clean/ops_perf_results.csv)

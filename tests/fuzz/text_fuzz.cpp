@@ -1,18 +1,7 @@
 // The readers of what people type: workloads, Intel HEX files and --inject.
 #include <opstamp/host.hpp>
 
-namespace {
-
-template <typename Parse>
-void parse_or_refuse(Parse parse) {
-  try {
-    parse();
-  } catch (const opstamp::Error&) {
-    // Refusal is an answer.
-  }
-}
-
-}  // namespace
+#include "tests/fuzz/refusal.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   const std::string_view text(data, size);

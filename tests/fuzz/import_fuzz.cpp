@@ -1,0 +1,23 @@
+// The readers of tt-metal's files.
+#include "host/import/device_log.hpp"
+#include "host/import/expectations.hpp"
+#include "host/import/ops_sheet.hpp"
+#include "tests/fuzz/refusal.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using namespace opstamp;
+  const std::string_view text(data, size);
+  Profile profile;
+  parse_host_log(text, "log", profile.findings);
+  parse_or_refuse([&] {
+    TableReader table(source_of(text), "log", kDeviceLogKeyColumns);
+    OpTable ops;
+    import_device_log(table, ops, profile);
+    ops.take_rows(profile.findings);
+  });
+  parse_or_refuse([&] {
+    TableReader table(source_of(text), "ops", std::array{kOpsKeyColumn});
+    if (!table.header().empty()) read_ops_sheet(table, profile.findings);
+  });
+  return 0;
+}

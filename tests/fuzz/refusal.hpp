@@ -1,0 +1,12 @@
+#pragma once
+
+#include "host/model/error.hpp"
+
+template <typename Parse>
+void parse_or_refuse(Parse parse) {
+  try {
+    parse();
+  } catch (const opstamp::Error&) {
+    // Refusal is an answer.
+  }
+}
