@@ -178,163 +178,156 @@ TEST_F(Import, AnOpsCsvNamesTheOpsAndChecksTheirIds) {
 }
 
 TEST_F(Import, AHostLogSuppliesNamesTensorsCachedOpsAndReplays) {
-  const Outputs out = decoded(log_ + launch_text(6, 2000, "0,1") + launch_text(6, 2500, "0,2"), R"(MessageName;total_ns
+  const Outputs out =
+      decoded(log_ + launch_text(6, 2000, "0,1") + launch_text(6, 2500, "0,2"), R"log(MessageName;total_ns
 `TT_DNN_DEVICE_OP: "Matmul", 77, 0, 1024 ->
 {"attributes": {"a": "f(x,y)"}, "input_tensors": [{"dtype": "BFLOAT16", "layout": "TILE", "shape": {"W": 1, "Z": 1, "Y": "32[19]", "X": 64},
- "storage_type": {"device_id": 0, "memory_config": {"buffer_type": "L1", "memory_layout": "WIDTH_SHARDED"}}}]
-}  // namespace
-`;
-1 TT_SIGNPOST : here;
-2
-`TT_DNN_DEVICE_OP : "Matmul", 77, 0, true, 2048`;
-3 TT_METAL_TRACE_BEGIN : 0, 0;
-4
-`TT_DNN_DEVICE_OP : "Cut", 78, 0, 6->{
-  "attributes" : {
-    "a" : "cut o`;5
-          TT_METAL_TRACE_END : 0,
-          0;
-    6 TT_METAL_TRACE_BEGIN : 0, 1;
-    7
-`TT_DNN_DEVICE_OP : "Never", 79, 0, 8`;
-    8 TT_METAL_TRACE_END : 0, 1;
-    9 TT_METAL_TRACE_REPLAY : 0, 0;
-    10 TT_METAL_TRACE_REPLAY : 0, 0;11
-)");
+ "storage_type": {"device_id": 0, "memory_config": {"buffer_type": "L1", "memory_layout": "WIDTH_SHARDED"}}}]}`;1
+TT_SIGNPOST: here;2
+`TT_DNN_DEVICE_OP: "Matmul", 77, 0, true, 2048`;3
+TT_METAL_TRACE_BEGIN: 0, 0;4
+`TT_DNN_DEVICE_OP: "Cut", 78, 0, 6 ->
+{"attributes": {"a": "cut o`;5
+TT_METAL_TRACE_END: 0, 0;6
+TT_METAL_TRACE_BEGIN: 0, 1;7
+`TT_DNN_DEVICE_OP: "Never", 79, 0, 8`;8
+TT_METAL_TRACE_END: 0, 1;9
+TT_METAL_TRACE_REPLAY: 0, 0;10
+TT_METAL_TRACE_REPLAY: 0, 0;11
+)log");
   EXPECT_THAT(out.findings(), IsEmpty());
-    EXPECT_THAT(out.ops().column("OP CODE"), ElementsAre("Matmul", "Matmul", "Cut", "Cut"));
-    EXPECT_EQ(out.ops().at(1).at("INPUT_0_MEMORY"), "DEV_0_L1_WIDTH_SHARDED");
-    EXPECT_EQ(out.ops().at(1).at("INPUT_0_Y_PAD[LOGICAL]"), "32[19]");
-    EXPECT_EQ(out.ops().at(1).at("ATTRIBUTES"), "{'a': 'f(x;y)'}");
+  EXPECT_THAT(out.ops().column("OP CODE"), ElementsAre("Matmul", "Matmul", "Cut", "Cut"));
+  EXPECT_EQ(out.ops().at(1).at("INPUT_0_MEMORY"), "DEV_0_L1_WIDTH_SHARDED");
+  EXPECT_EQ(out.ops().at(1).at("INPUT_0_Y_PAD[LOGICAL]"), "32[19]");
+  EXPECT_EQ(out.ops().at(1).at("ATTRIBUTES"), "{'a': 'f(x;y)'}");
+}
+
+TEST_F(Import, AListStandsInForACapturesOwn) {
+  const fs::path golden = fs::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1/clean";
+  EXPECT_THAT(load_input(golden, std::vector<ProfileSink*>{}, {golden / kOpsName}).profile.findings.all(),
+              IsEmpty());
+  const Outputs out = decoded(read_text(golden / kCaptureName),
+                              "OP CODE,GLOBAL CALL COUNT,DEVICE ID\nfirst,1,0\nother,2,0\n");
+  EXPECT_THAT(out.findings().column("kind"), ElementsAre("missing_launch", "unexpected_launch"));
+  EXPECT_THAT(out.findings().column("op_id"), ElementsAre("2", "70000"));
+}
+
+TEST_F(Import, OurOwnLogGivesTheSameSpansAsItsCapture) {
+  const Outputs golden{fs::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1/clean"};
+  const Outputs out = decoded(read_text(golden.folder / kDeviceLogName), read_text(golden.folder / kOpsName));
+  EXPECT_THAT(out.findings(), IsEmpty());
+  for (const char* column :
+       {"OP CODE", kKernelNs, "DEVICE FW DURATION [ns]", "OP TO OP LATENCY [ns]", "MARKERS"}) {
+    EXPECT_EQ(out.ops().column(column), golden.ops().where({{"OP TYPE", "tt_dnn_device"}}).column(column));
+  }
+}
+
+TEST_F(Import, FilesAsPeopleSaveThemGiveTheCleanFilesResult) {
+  const Rows clean = decoded(log_).ops();
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : replaced(log_, ",", "\t")) utf16 += {letter, '\0'};
+  const std::vector<std::string> saved{
+      "\xEF\xBB\xBF" + log_,
+      replaced(log_, "\n", "\r\n"),
+      replaced(log_, "\n", "\r"),
+      utf16,
+      replaced(log_, "\n", "\n\n,,,\n"),
+      "My run, Tuesday\n" + log_,
+      replaced(replaced(log_, "PCIe slot", "pcie SLOT"), "zone name", "Zone Name"),
+      replaced(log_, "\n([^,\n]*),([^,\n]*),", "\n$2,$1,"),
+      replaced(log_, ",", " ,  "),
+      replaced(log_, "([^,\n]+)", "\"$1\""),
+      replaced(replaced(log_, ",", ";"), "(300000000[0-9]{3}|: 500)", "$1,0"),
+      log_.substr(0, log_.size() - 1)};
+  for (const std::string& text : saved) EXPECT_EQ(decoded(text).ops(), clean) << text;
+}
+
+TEST_F(Import, ABadRowIsReportedWithItsLineAndARoundedFileWithItsCause) {
+  const Outputs out =
+      decoded(kLogHead + launch_text(1, 0) + "0,1,2,BRISC,7,soon,0,1,,,A,TS_EVENT,5,k.cc,\nstray\n" +
+              launch_text(2, 500) + "0,1,2,BR");
+  EXPECT_THAT(
+      out.findings().column("message"),
+      ElementsAre(
+          HasSubstr("log.csv:13: the row was skipped, because \"time[cycles since reset]\" is \"soon\""),
+          HasSubstr("log.csv:14"), HasSubstr("cut short")));
+  EXPECT_THAT(out.ops().column(kKernelNs), ElementsAre("140", "140"));
+  EXPECT_THAT(refusal_of(replaced(log_, "300000000[0-9]{3}", "3.00E+11")),
+              HasSubstr("a spreadsheet has rounded it"));
+  EXPECT_THAT(refusal_of(log_.substr(log_.find('\n'))),
+              HasSubstr("no line above the header gives the clock"));
+  EXPECT_THAT(refusal_of(replaced(log_, "timer_id", "core_x")),
+              HasSubstr("columns 2 and 5 are both \"core_x\""));
+}
+
+TEST_F(Import, AnOpsCsvWithSemicolonsAndDecimalCommasIsRead) {
+  write_file(folder_ / "ops.csv",
+             "op code;Device Kernel Duration [ns];ATTRIBUTES\n\"a;b\";1234,5;\"{'x': '1'; 'y': "
+             "\"\"2\"\"}\"\nshort\nc;1.234.567;\n");
+  const Input input = load_input(folder_ / "ops.csv");
+  EXPECT_THAT(input.sheet().rows, ElementsAre(ElementsAre("a;b", "1234.5", "{'x': '1'; 'y': \"2\"}"),
+                                              ElementsAre("c", "1234567", "")));
+  EXPECT_THAT(input.profile.findings.all().at(0).message, HasSubstr("ops.csv:3"));
+  EXPECT_EQ(parse_number("1,234", false), 1234);
+  EXPECT_EQ(parse_number("1,234", true), 1.234);
+  EXPECT_EQ(parse_number("1.234,5", true), 1234.5);
+  EXPECT_EQ(parse_count("12.000", true), std::nullopt);
+}
+
+TEST(TextReports, SizesReadInStepsOf1024) {
+  EXPECT_EQ(size_text(1023), "1023 B");
+  EXPECT_EQ(size_text(1536), "1.50 KB");
+  EXPECT_EQ(size_text((1 << 20) - 1), "1.00 MB");
+}
+
+class PublicFiles : public Import {
+ protected:
+  void SetUp() override {
+    const char* folder = std::getenv("OPSTAMP_TEST_DATA");
+    if (folder == nullptr) GTEST_SKIP() << "OPSTAMP_TEST_DATA is not set";
+    data_ = folder;
   }
 
-  TEST_F(Import, AListStandsInForACapturesOwn) {
-    const fs::path golden = fs::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1/clean";
-    EXPECT_THAT(load_input(golden, std::vector<ProfileSink*>{}, {golden / kOpsName}).profile.findings.all(),
-                IsEmpty());
-    const Outputs out = decoded(read_text(golden / kCaptureName),
-                                "OP CODE,GLOBAL CALL COUNT,DEVICE ID\nfirst,1,0\nother,2,0\n");
-    EXPECT_THAT(out.findings().column("kind"), ElementsAre("missing_launch", "unexpected_launch"));
-    EXPECT_THAT(out.findings().column("op_id"), ElementsAre("2", "70000"));
-  }
+  fs::path data_;
+};
 
-  TEST_F(Import, OurOwnLogGivesTheSameSpansAsItsCapture) {
-    const Outputs golden{fs::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1/clean"};
-    const Outputs out =
-        decoded(read_text(golden.folder / kDeviceLogName), read_text(golden.folder / kOpsName));
+TEST_F(PublicFiles, EveryCellThatTtMetalComputesIsReproduced) {
+  size_t cells = 0;
+  for (const auto& pair : fs::directory_iterator(data_ / "pairs")) {
+    const Outputs out = decoded(read_text(pair.path() / kDeviceLogName));
     EXPECT_THAT(out.findings(), IsEmpty());
-    for (const char* column :
-         {"OP CODE", kKernelNs, "DEVICE FW DURATION [ns]", "OP TO OP LATENCY [ns]", "MARKERS"}) {
-      EXPECT_EQ(out.ops().column(column), golden.ops().where({{"OP TYPE", "tt_dnn_device"}}).column(column));
+    const Rows ours = out.ops();
+    const Rows theirs = read_csv(pair.path() / "ops_expected.csv");
+    ASSERT_EQ(ours.size(), theirs.size());
+    for (const Row& expected : theirs) {
+      const Row row = ours.only({{"GLOBAL CALL COUNT", expected.at("GLOBAL CALL COUNT")}});
+      for (const auto& [column, text] : expected)
+        EXPECT_EQ(row.at(column), text) << column << " of " << expected.at("GLOBAL CALL COUNT");
+      cells += expected.size();
     }
   }
+  EXPECT_GT(cells, 2500);
+}
 
-  TEST_F(Import, FilesAsPeopleSaveThemGiveTheCleanFilesResult) {
-    const Rows clean = decoded(log_).ops();
-    std::string utf16 = "\xFF\xFE";
-    for (const char letter : replaced(log_, ",", "\t")) utf16 += {letter, '\0'};
-    const std::vector<std::string> saved{
-        "\xEF\xBB\xBF" + log_,
-        replaced(log_, "\n", "\r\n"),
-        replaced(log_, "\n", "\r"),
-        utf16,
-        replaced(log_, "\n", "\n\n,,,\n"),
-        "My run, Tuesday\n" + log_,
-        replaced(replaced(log_, "PCIe slot", "pcie SLOT"), "zone name", "Zone Name"),
-        replaced(log_, "\n([^,\n]*),([^,\n]*),", "\n$2,$1,"),
-        replaced(log_, ",", " ,  "),
-        replaced(log_, "([^,\n]+)", "\"$1\""),
-        replaced(replaced(log_, ",", ";"), "(300000000[0-9]{3}|: 500)", "$1,0"),
-        log_.substr(0, log_.size() - 1)};
-    for (const std::string& text : saved) EXPECT_EQ(decoded(text).ops(), clean) << text;
-  }
-
-  TEST_F(Import, ABadRowIsReportedWithItsLineAndARoundedFileWithItsCause) {
-    const Outputs out =
-        decoded(kLogHead + launch_text(1, 0) + "0,1,2,BRISC,7,soon,0,1,,,A,TS_EVENT,5,k.cc,\nstray\n" +
-                launch_text(2, 500) + "0,1,2,BR");
-    EXPECT_THAT(
-        out.findings().column("message"),
-        ElementsAre(
-            HasSubstr("log.csv:13: the row was skipped, because \"time[cycles since reset]\" is \"soon\""),
-            HasSubstr("log.csv:14"), HasSubstr("cut short")));
-    EXPECT_THAT(out.ops().column(kKernelNs), ElementsAre("140", "140"));
-    EXPECT_THAT(refusal_of(replaced(log_, "300000000[0-9]{3}", "3.00E+11")),
-                HasSubstr("a spreadsheet has rounded it"));
-    EXPECT_THAT(refusal_of(log_.substr(log_.find('\n'))),
-                HasSubstr("no line above the header gives the clock"));
-    EXPECT_THAT(refusal_of(replaced(log_, "timer_id", "core_x")),
-                HasSubstr("columns 2 and 5 are both \"core_x\""));
-  }
-
-  TEST_F(Import, AnOpsCsvWithSemicolonsAndDecimalCommasIsRead) {
-    write_file(folder_ / "ops.csv",
-               "op code;Device Kernel Duration [ns];ATTRIBUTES\n\"a;b\";1234,5;\"{'x': '1'; 'y': "
-               "\"\"2\"\"}\"\nshort\nc;1.234.567;\n");
-    const Input input = load_input(folder_ / "ops.csv");
-    EXPECT_THAT(input.sheet().rows, ElementsAre(ElementsAre("a;b", "1234.5", "{'x': '1'; 'y': \"2\"}"),
-                                                ElementsAre("c", "1234567", "")));
-    EXPECT_THAT(input.profile.findings.all().at(0).message, HasSubstr("ops.csv:3"));
-    EXPECT_EQ(parse_number("1,234", false), 1234);
-    EXPECT_EQ(parse_number("1,234", true), 1.234);
-    EXPECT_EQ(parse_number("1.234,5", true), 1234.5);
-    EXPECT_EQ(parse_count("12.000", true), std::nullopt);
-  }
-
-  TEST(TextReports, SizesReadInStepsOf1024) {
-    EXPECT_EQ(size_text(1023), "1023 B");
-    EXPECT_EQ(size_text(1536), "1.50 KB");
-    EXPECT_EQ(size_text((1 << 20) - 1), "1.00 MB");
-  }
-
-  class PublicFiles : public Import {
-   protected:
-    void SetUp() override {
-      const char* folder = std::getenv("OPSTAMP_TEST_DATA");
-      if (folder == nullptr) GTEST_SKIP() << "OPSTAMP_TEST_DATA is not set";
-      data_ = folder;
+TEST_F(PublicFiles, EveryLogAndOpsCsvOpens) {
+  for (const char* folder : {"device-logs", "ops-reports"}) {
+    for (const auto& file : fs::directory_iterator(data_ / folder)) {
+      if (file.is_directory()) continue;
+      const Input input = load_input(file.path());
+      EXPECT_THAT(input.sheet().rows, testing::Not(IsEmpty())) << file;
+      const Findings& findings = input.profile.findings;
+      const bool is_cut = file.path().stem().string().ends_with("cut-short");
+      EXPECT_EQ(findings.all().size(), findings.count(FindingKind::kOpenZone))
+          << file << findings.all().front().message;
+      EXPECT_EQ(findings.ok(), !is_cut) << file;
     }
-
-    fs::path data_;
-  };
-
-  TEST_F(PublicFiles, EveryCellThatTtMetalComputesIsReproduced) {
-    size_t cells = 0;
-    for (const auto& pair : fs::directory_iterator(data_ / "pairs")) {
-      const Outputs out = decoded(read_text(pair.path() / kDeviceLogName));
-      EXPECT_THAT(out.findings(), IsEmpty());
-      const Rows ours = out.ops();
-      const Rows theirs = read_csv(pair.path() / "ops_expected.csv");
-      ASSERT_EQ(ours.size(), theirs.size());
-      for (const Row& expected : theirs) {
-        const Row row = ours.only({{"GLOBAL CALL COUNT", expected.at("GLOBAL CALL COUNT")}});
-        for (const auto& [column, text] : expected)
-          EXPECT_EQ(row.at(column), text) << column << " of " << expected.at("GLOBAL CALL COUNT");
-        cells += expected.size();
-      }
-    }
-    EXPECT_GT(cells, 2500);
   }
-
-  TEST_F(PublicFiles, EveryLogAndOpsCsvOpens) {
-    for (const char* folder : {"device-logs", "ops-reports"}) {
-      for (const auto& file : fs::directory_iterator(data_ / folder)) {
-        if (file.is_directory()) continue;
-        const Input input = load_input(file.path());
-        EXPECT_THAT(input.sheet().rows, testing::Not(IsEmpty())) << file;
-        const Findings& findings = input.profile.findings;
-        const bool is_cut = file.path().stem().string().ends_with("cut-short");
-        EXPECT_EQ(findings.all().size(), findings.count(FindingKind::kOpenZone))
-            << file << findings.all().front().message;
-        EXPECT_EQ(findings.ok(), !is_cut) << file;
-      }
-    }
-    const Outputs out =
-        decoded(kLogHead + launch_text(5, 0), read_text(data_ / "host-logs/tracy_ops_data.csv"));
-    EXPECT_EQ(out.ops().only().at("OP CODE"), "BinaryDeviceOperation");
-    EXPECT_EQ(out.ops().only().at("INPUT_1_DATATYPE"), "FLOAT32");
-    EXPECT_THAT(out.findings().column("op_id"), ElementsAre("1", "2", "3", "4", "6"));
-  }
+  const Outputs out =
+      decoded(kLogHead + launch_text(5, 0), read_text(data_ / "host-logs/tracy_ops_data.csv"));
+  EXPECT_EQ(out.ops().only().at("OP CODE"), "BinaryDeviceOperation");
+  EXPECT_EQ(out.ops().only().at("INPUT_1_DATATYPE"), "FLOAT32");
+  EXPECT_THAT(out.findings().column("op_id"), ElementsAre("1", "2", "3", "4", "6"));
+}
 
 }  // namespace
 }  // namespace opstamp::test
