@@ -26,11 +26,11 @@ bool Expectations::match(const ExpectedOp& op) {
     Seen& seen = entry->second;
     if (id != op.op_id || device != op.device.value_or(device)) break;
     if (replay != op.replay.value_or(replay)) continue;
-    if (seen.matches.size() == seen.serials.size()) {
+    if (seen.matches == seen.serials.size()) {
       is_found = is_found || (!op.replay && replay != 0);
       continue;
     }
-    by_row_[{seen.serials[seen.matches.size()], device}] = seen.matches.emplace_back(&op);
+    by_row_[{seen.serials[seen.matches++], device}] = &op;
     is_found = true;
     if (op.device && op.replay) break;
   }
@@ -50,12 +50,12 @@ void Expectations::check(Findings& findings) {
   }
   for (const auto& [key, seen] : seen_) {
     const auto [id, device, replay] = key;
-    for (size_t i = seen.matches.size(); i < seen.serials.size(); ++i) {
-      const bool is_repeat = !seen.matches.empty() && id != OpId::kUntagged;
+    for (size_t i = seen.matches; i < seen.serials.size(); ++i) {
+      const bool is_repeat = seen.matches > 0 && id != OpId::kUntagged;
       findings.add({.kind = is_repeat ? FindingKind::kDuplicateLaunch : FindingKind::kUnexpectedLaunch,
                     .message = fmt::format(
                         "device {}: op {}{} ran, and {}", device, value_of(id), in_replay(replay),
-                        seen.matches.empty() ? "is not among those expected" : "more often than expected"),
+                        seen.matches == 0 ? "is not among those expected" : "more often than expected"),
                     .device = device,
                     .op_id = id,
                     .actual = id,

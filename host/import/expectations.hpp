@@ -27,7 +27,7 @@ class Expectations final : public ProfileSink {
   struct Seen {
     std::map<RiscAddress, uint32_t> runs;
     std::vector<uint32_t> serials;  // of each launch, in order
-    std::vector<const ExpectedOp*> matches;
+    size_t matches = 0;             // how many of those were expected
   };
 
   bool match(const ExpectedOp& op);
