@@ -68,43 +68,36 @@ class Dispatcher {
     });
   }
 
-  // Under the launch's op id, if the host asked for the dispatcher's zones.
-  template <typename Action>
-  OPSTAMP_ALWAYS_INLINE void recorded([[maybe_unused]] const opstamp_launch& ids, Action action) const {
-    if constexpr (OPSTAMP_PROFILE) {
-      if (image_ != 0) {
-        opstamp_launch_begin(&ids);
-        action([](auto zone) { zone(); });
-        opstamp_launch_end();
-        return;
-      }
-    }
-    action([](auto) {});
-  }
+  // The host says at boot whether it wants the dispatcher's zones.
+  bool is_recording() const { return OPSTAMP_PROFILE && image_ != 0; }
 
   void start(const Waiting& launch) {
     // The fence: no tile may start until all that it, or a tile that it talks to, needs has landed.
     await_transfers();
-    recorded(launch.ids, [&](auto mark) {
-      mark([] { OPSTAMP_EVENT("DISPATCH-GO"); });
-      for_each_tile(launch.tiles, [&](uint32_t tile, uint32_t node) {
-        const uint32_t go = OPSTAMP_MAILBOX_ADDRESS(go) + go_slots_[tile]++ % kLaunchSlots * sizeof(uint32_t);
-        detail::issue(OPSTAMP_DMA_STORE, OPSTAMP_REGISTER(DMA_WRITES), 0, {node, go}, launch.ids.serial);
-      });
+    if (is_recording()) {
+      opstamp_launch_begin(&launch.ids);
+      OPSTAMP_EVENT("DISPATCH-GO");
+    }
+    for_each_tile(launch.tiles, [&](uint32_t tile, uint32_t node) {
+      const uint32_t go = OPSTAMP_MAILBOX_ADDRESS(go) + go_slots_[tile]++ % kLaunchSlots * sizeof(uint32_t);
+      detail::issue(OPSTAMP_DMA_STORE, OPSTAMP_REGISTER(DMA_WRITES), 0, {node, go}, launch.ids.serial);
     });
+    if (is_recording()) opstamp_launch_end();
     started_bits_[0] += static_cast<uint32_t>(launch.tiles);
     started_bits_[1] += static_cast<uint32_t>(launch.tiles >> 32);
   }
 
   void write_messages(const Waiting& launch, const LaunchMessage& message) {
-    recorded(launch.ids, [&](auto mark) {
-      mark([] { OPSTAMP_EVENT("DISPATCH-MESSAGES"); });
-      for_each_tile(launch.tiles, [&](uint32_t tile, uint32_t node) {
-        const uint32_t slot =
-            OPSTAMP_MAILBOX_ADDRESS(launches) + message_slots_[tile]++ % kLaunchSlots * sizeof message;
-        async_write(&message, {node, slot}, sizeof message);
-      });
+    if (is_recording()) {
+      opstamp_launch_begin(&launch.ids);
+      OPSTAMP_EVENT("DISPATCH-MESSAGES");
+    }
+    for_each_tile(launch.tiles, [&](uint32_t tile, uint32_t node) {
+      const uint32_t slot =
+          OPSTAMP_MAILBOX_ADDRESS(launches) + message_slots_[tile]++ % kLaunchSlots * sizeof message;
+      async_write(&message, {node, slot}, sizeof message);
     });
+    if (is_recording()) opstamp_launch_end();
   }
 
   void launch(const Command& command) {

@@ -84,6 +84,15 @@ void import_device_log(TableReader& table, ProfileSink& sink, Profile& profile) 
   std::vector<Part> parts;
   for (const auto& [key, list] : rows) split_into_parts(key, list, parts);
   sink.begin(profile.run, profile.sites);
+  // Our dispatcher is no worker, and its zones are no launches.
+  std::erase_if(parts, [&](const Part& part) {
+    const LogKey& key = part.key;
+    if (key.where.core != kDispatchCore) return false;
+    profile.markers +=
+        pair_rows({key.where, key.op_id, 0, key.trace_id, key.replay}, part.rows, table.name(), profile, sink)
+            .kept_markers;
+    return true;
+  });
   for (const std::vector<Part>& group : group_into_launches(std::move(parts))) {
     const LogKey& key = group.front().key;
     // tt-metal counts traces from 0, so there it is the replay that shows a launch to be traced.

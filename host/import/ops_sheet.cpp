@@ -13,7 +13,8 @@ enum class Holds : uint8_t { kText, kNumber, kCount };
 Holds holding_of(std::string_view column) {
   const std::string key = column_key(column);
   if (key == "globalcallcount" || key == "deviceid" || key == "corecount") return Holds::kCount;
-  return key.ends_with("[ns]") || key.ends_with("(%)") || key.ends_with("cycle") || key.ends_with("ts")
+  return key.ends_with("[ns]") || key.ends_with("(%)") || key.ends_with("cycle") || key.ends_with("ts") ||
+                 key == "programhash"
              ? Holds::kNumber
              : Holds::kText;
 }

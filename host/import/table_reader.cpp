@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t kStepBytes = 256 << 10;
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+constexpr std::string_view kNarrowSpace = "\xE2\x80\xAF";
 // A quote that is still open after this many lines was never meant as one.
 constexpr int kMaxLinesInRow = 64;
 
@@ -44,6 +45,10 @@ bool is_grouped_by(std::string_view digits, char mark) {
 // With a point for the decimal mark, and no grouping.
 std::string in_plain_digits(std::string_view cell, bool decimal_comma) {
   std::string text(cell);
+  for (const std::string_view space : {kNoBreakSpace, kNarrowSpace}) {
+    for (size_t at = 0; (at = text.find(space, at)) != std::string::npos;)
+      text.replace(at, space.size(), 1, ' ');
+  }
   for (const char mark : {' ', '\'', ',', '.'}) {
     const char other = mark == ',' ? '.' : ',';
     const size_t fraction = mark == ',' || mark == '.' ? text.find(other) : text.find_first_of(".,");
@@ -85,6 +90,18 @@ std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma) {
   if (cell.empty()) return std::nullopt;
   if (const auto count = parse_whole<uint64_t>(cell)) return count;
   const std::string text = in_plain_digits(cell, decimal_comma);
+  if (const size_t exponent = text.find_first_of("eE"); exponent != std::string::npos) {
+    // Exact only if every digit is written out.
+    std::string digits = text.substr(0, exponent);
+    const bool has_one_whole_digit = std::min(digits.find('.'), digits.size()) == 1;
+    std::erase(digits, '.');
+    const auto power =
+        parse_whole<uint64_t>(std::string_view(text).substr(exponent + (text[exponent + 1] == '+' ? 2 : 1)));
+    if (!has_one_whole_digit || !power || digits.size() <= *power ||
+        digits.find_first_not_of('0', *power + 1) != std::string::npos)
+      return std::nullopt;
+    return parse_whole<uint64_t>(std::string_view(digits).substr(0, *power + 1));
+  }
   const size_t point = std::min(text.find('.'), text.size());
   // "12.000" is twelve thousand to some.
   if (text.find_first_not_of('0', point + 1) != std::string::npos || text.size() - point == 4)

@@ -119,6 +119,8 @@ TEST_F(Dispatching, TheDispatchersZonesCarryTheOpIdAndAreNoWorker) {
                                                        "DISPATCH", "DISPATCH-GO", "DISPATCH"));
     const Row op = result.ops().only({{"GLOBAL CALL COUNT", "47"}});
     EXPECT_EQ(op.number("CORE COUNT"), 1);
+    EXPECT_EQ(cli({"decode", result.folder / kDeviceLogName}, "imported").ops().column("CORE COUNT"),
+              result.ops().column("CORE COUNT"));
     EXPECT_EQ(op.number("DISPATCH TOTAL CQ CMD OP TIME [ns]"),
               durations(zones, "DISPATCH").at(0) + durations(zones, "DISPATCH").at(1));
     EXPECT_GT(op.number("DEVICE FW START CYCLE"), zones[4].number(kTime));
@@ -203,6 +205,25 @@ TEST_F(Dispatching, EachReplayIsValidatedEvenInATraceLongerThanTheDispatchersWin
   EXPECT_THAT(
       result.findings().column("message"),
       ElementsAre(HasSubstr("op 399 \"op\" in replay 1 of trace 1"), HasSubstr("in replay 2 of trace 1")));
+}
+
+TEST_F(Dispatching, KeptPlusCountedHoldsWhenLaunchesOfEverySizeRunBackToBack) {
+  kernel(R"(void kernel_main() {
+  OPSTAMP_ZONE("outer");
+  for (uint32_t i = 0; i < (opstamp::op_id() * 37 + opstamp::risc_index() * 91) % 150; ++i) { OPSTAMP_ZONE("inner"); OPSTAMP_DATA("i", i); }
+})");
+  const auto verdict_under = [&](const char* profiler) {
+    const Result result = run(one_launch("", profiler) + "trisc0 = 'k.cpp'\nrepeat = 40", {"--audit"});
+    EXPECT_EQ(result.status, 0) << result.text;
+    return result.verdict();
+  };
+  const int64_t issued = verdict_under("buffer_bytes = 65536").number("markers");
+  for (const char* policy : {"on_full = 'drop'", "on_full = 'overwrite'"}) {
+    const Row verdict =
+        verdict_under(fmt::format("{}\nbuffer_bytes = 1024\ndrain_interval_cycles = 2500", policy).c_str());
+    EXPECT_GT(verdict.number("markers_lost"), 1000);
+    EXPECT_EQ(verdict.number("markers") + verdict.number("markers_lost"), issued);
+  }
 }
 
 TEST_F(Dispatching, MistakesInTracesAreRefusedWithTheirLines) {

@@ -53,7 +53,7 @@ void expect_superset(const Rows& now, const Rows& stored) {
 }
 
 TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
-  for (const char* name : {"clean", "rough", "bare"}) {
+  for (const char* name : {"clean", "rough", "bare", "ops"}) {
     SCOPED_TRACE(name);
     const TemporaryFolder folder;
     decode_to_folder(golden(name), folder.path());
@@ -64,6 +64,7 @@ TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
     expect_superset(now.zones(), stored.zones());
     expect_superset(now.findings(), stored.findings());
     EXPECT_THAT(now.ops(), testing::Not(IsEmpty()));
+    EXPECT_TRUE(std::filesystem::exists(folder / "graph.json"));
   }
   EXPECT_EQ(small_capture().substr(0, 16), std::string_view("\x89OPSTAMP\1\0\0\0\xC7OPC", 16));
 }

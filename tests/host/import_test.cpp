@@ -272,6 +272,9 @@ TEST_F(Import, AnOpsCsvWithSemicolonsAndDecimalCommasIsRead) {
   EXPECT_EQ(parse_number("1,234", true), 1.234);
   EXPECT_EQ(parse_number("1.234,5", true), 1234.5);
   EXPECT_EQ(parse_count("12.000", true), std::nullopt);
+  EXPECT_EQ(parse_count("1,0240E+03", true), 1024);
+  EXPECT_EQ(parse_count("1.02E+03", false), std::nullopt);
+  EXPECT_EQ(parse_count("70\u202f000", true), 70000);
 }
 
 TEST(TextReports, SizesReadInStepsOf1024) {
