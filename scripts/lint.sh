@@ -7,7 +7,7 @@ scripts/install-packages.sh build test check
 sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 sources '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
-shellcheck scripts/*.sh .ci/run
+sources '*.sh' .ci/run | xargs shellcheck
 
 cmake --preset lint --log-level WARNING >/dev/null
 cmake --build --preset lint

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 
 #include "host/cli/commands.hpp"
 #include "host/graph/json.hpp"

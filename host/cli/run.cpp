@@ -37,7 +37,8 @@ SessionOptions session_options(const RunArguments& arguments, const Workload& wo
   for (const std::string& text : arguments.injections) {
     const Injection& injection = options.injections.emplace_back(parse_injection(text));
     if (!workload.has_op(injection.op_id))
-      throw Error(fmt::format("--inject {}: no step has that op id on a device", text));
+      throw Error(
+          fmt::format("--inject {}: no step has that op id, or it is never launched on a device", text));
   }
   return options;
 }

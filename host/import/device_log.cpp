@@ -70,8 +70,10 @@ std::vector<std::vector<Part>> group_into_launches(std::vector<Part> parts) {
   };
   std::vector<std::pair<std::pair<uint16_t, uint64_t>, std::vector<Part>>> timed;
   timed.reserve(launches.size());
-  for (std::vector<Part>& launch : launches)
-    timed.push_back({{launch.front().key.where.device, start_of(launch)}, std::move(launch)});
+  for (std::vector<Part>& launch : launches) {
+    const std::pair when(launch.front().key.where.device, start_of(launch));
+    timed.emplace_back(when, std::move(launch));
+  }
   std::ranges::stable_sort(timed, {}, [](const auto& entry) { return entry.first; });
   std::ranges::transform(timed, launches.begin(), [](auto& entry) { return std::move(entry.second); });
   return launches;

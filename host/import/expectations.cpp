@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace opstamp {
 namespace {
 
@@ -9,11 +11,28 @@ std::string in_replay(uint32_t replay) { return replay == 0 ? "" : fmt::format("
 
 }  // namespace
 
-void Expectations::run_ended(const RiscRun& run) {
-  const Origin& origin = run.origin;
-  if (origin.where.core == kDispatchCore) return;
-  Seen& seen = seen_[{origin.op_id, origin.where.device, origin.replay}];
-  if (++seen.runs[origin.where] > seen.serials.size()) seen.serials.push_back(origin.serial);
+// A capture knows which RISCs ran one launch. Its id is the one that most of them stamped.
+void Expectations::op(const OpRecord& op) {
+  if (op.runs.empty()) return;
+  std::map<OpId, size_t> votes;
+  for (const RiscRun& run : op.runs) ++votes[run.origin.op_id];
+  const OpId id = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
+  std::map<RiscAddress, size_t> runs;
+  size_t launches = 0;
+  for (const RiscRun& run : op.runs) {
+    const Origin& origin = run.origin;
+    launches = std::max(launches, ++runs[origin.where]);
+    if (origin.op_id == id) continue;
+    Finding finding = finding_at(FindingKind::kOpIdMismatch, origin.where,
+                                 fmt::format("stamped op {} in a launch whose other RISCs stamped op {}",
+                                             value_of(origin.op_id), value_of(id)));
+    finding.op_id = finding.expected = id;
+    finding.actual = origin.op_id;
+    finding.serial = origin.serial;
+    findings_.add(std::move(finding));
+  }
+  std::vector<uint32_t>& serials = seen_[{id, op.device, op.runs.front().origin.replay}].serials;
+  serials.insert(serials.end(), launches, op.launch.serial);
 }
 
 // An op whose replay is not given stands for all of its replays.
@@ -37,29 +56,29 @@ bool Expectations::match(const ExpectedOp& op) {
   return is_found;
 }
 
-void Expectations::check(Findings& findings) {
+void Expectations::check() {
   for (const ExpectedOp& op : expected_) {
     if (match(op)) continue;
-    findings.add({.kind = FindingKind::kMissingLaunch,
-                  .message = fmt::format("{}expected op {} \"{}\"{}, but there is no record that it ran",
-                                         op.device ? fmt::format("device {}: ", *op.device) : "",
-                                         value_of(op.op_id), op.name, in_replay(op.replay.value_or(0))),
-                  .device = op.device,
-                  .op_id = op.op_id,
-                  .expected = op.op_id});
+    findings_.add({.kind = FindingKind::kMissingLaunch,
+                   .message = fmt::format("{}expected op {} \"{}\"{}, but there is no record that it ran",
+                                          op.device ? fmt::format("device {}: ", *op.device) : "",
+                                          value_of(op.op_id), op.name, in_replay(op.replay.value_or(0))),
+                   .device = op.device,
+                   .op_id = op.op_id,
+                   .expected = op.op_id});
   }
   for (const auto& [key, seen] : seen_) {
     const auto [id, device, replay] = key;
     for (size_t i = seen.matches; i < seen.serials.size(); ++i) {
       const bool is_repeat = seen.matches > 0 && id != OpId::kUntagged;
-      findings.add({.kind = is_repeat ? FindingKind::kDuplicateLaunch : FindingKind::kUnexpectedLaunch,
-                    .message = fmt::format(
-                        "device {}: op {}{} ran, and {}", device, value_of(id), in_replay(replay),
-                        seen.matches == 0 ? "is not among those expected" : "more often than expected"),
-                    .device = device,
-                    .op_id = id,
-                    .actual = id,
-                    .serial = seen.serials[i]});
+      findings_.add({.kind = is_repeat ? FindingKind::kDuplicateLaunch : FindingKind::kUnexpectedLaunch,
+                     .message = fmt::format(
+                         "device {}: op {}{} ran, and {}", device, value_of(id), in_replay(replay),
+                         seen.matches == 0 ? "is not among those expected" : "more often than expected"),
+                     .device = device,
+                     .op_id = id,
+                     .actual = id,
+                     .serial = seen.serials[i]});
     }
   }
 }

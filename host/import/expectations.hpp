@@ -11,13 +11,14 @@ namespace opstamp {
 
 class Expectations final : public ProfileSink {
  public:
-  explicit Expectations(std::vector<ExpectedOp> ops) : expected_(std::move(ops)) {}
+  Expectations(std::vector<ExpectedOp> ops, Findings& findings)
+      : expected_(std::move(ops)), findings_(findings) {}
 
-  void run_ended(const RiscRun& run) override;
+  void op(const OpRecord& op) override;
 
   // After the stream: reports missing, unexpected and duplicate launches, and then gives rows their names and
   // tensors.
-  void check(Findings& findings);
+  void check();
   void describe(std::vector<OpRow>& rows) const;
 
  private:
@@ -25,7 +26,6 @@ class Expectations final : public ProfileSink {
   using Key = std::tuple<OpId, uint16_t, uint32_t>;
 
   struct Seen {
-    std::map<RiscAddress, uint32_t> runs;
     std::vector<uint32_t> serials;  // of each launch, in order
     size_t matches = 0;             // how many of those were expected
   };
@@ -33,6 +33,7 @@ class Expectations final : public ProfileSink {
   bool match(const ExpectedOp& op);
 
   std::vector<ExpectedOp> expected_;
+  Findings& findings_;
   std::map<Key, Seen> seen_;
   std::map<std::pair<uint32_t, uint16_t>, const ExpectedOp*> by_row_;  // by serial and device
 };

@@ -126,7 +126,7 @@ void Queue::enqueue(Program program, const TensorUse& use) {
   }
   program.l1_limit = l1_.lowest_used();
   layout_.place(program, setup_.max_kernel_bytes);
-  if (options_.on_launch) options_.on_launch(program);
+  if (options_.on_launch && !recording_) options_.on_launch(program);
   if (recording_) {
     recording_->programs.push_back(std::move(program));
     recording_->uses.push_back(use);
@@ -160,6 +160,7 @@ void Queue::replay(uint32_t trace_id) {
   for (Program& program : trace.programs) {
     program.l1_limit = l1_.lowest_used();
     layout_.place(program, setup_.max_kernel_bytes);
+    if (options_.on_launch) options_.on_launch(program);
   }
   if (!is_dispatching()) return;
   std::vector<Session::OnDone> on_done;

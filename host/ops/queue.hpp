@@ -68,6 +68,7 @@ class Queue {
   struct Trace {
     std::vector<Program> programs;
     std::vector<TensorUse> uses;
+    std::vector<TensorUse> undispatched_uses;  // only so that their tensors live as long as they would
     uint32_t session_id = 0;
   };
 

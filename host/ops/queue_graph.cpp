@@ -73,6 +73,7 @@ void Queue::launch(Program program, const TensorUse& use) {
     const uint32_t before = launches();
     const OpId id = program.op_id;
     if (!is_dry) enqueue(std::move(program), use);
+    if (is_dry && recording_) recording_->undispatched_uses.push_back(use);
     graph_.record(
         {.type = GraphEvent::Type::kLaunch, .op_id = id, .serial = launches() == before ? 0 : launches()});
     return use.outputs;

@@ -41,7 +41,8 @@ bool stream_once(Input& input, std::vector<ProfileSink*> sinks, const InputOptio
   std::optional<Expectations> expectations;
   sinks.insert(sinks.end(), {&ops, &audit});
   if (!options.expect.empty())
-    sinks.push_back(&expectations.emplace(read_expected_ops(options.expect, profile.findings)));
+    sinks.push_back(
+        &expectations.emplace(read_expected_ops(options.expect, profile.findings), profile.findings));
   const std::string name = input.file.string();
   if (input.kind == InputKind::kDeviceLog) {
     TableReader table(source_with_progress(input.file, options), name, kDeviceLogKeyColumns);
@@ -56,7 +57,7 @@ bool stream_once(Input& input, std::vector<ProfileSink*> sinks, const InputOptio
   profile.audited_markers = audit.matched_markers();
   profile.clocks = ops.clocks();
   profile.ids_checked = profile.run.profiled && (input.kind == InputKind::kCapture || expectations);
-  if (expectations) expectations->check(profile.findings);
+  if (expectations) expectations->check();
   input.rows = ops.take_rows(profile.findings);
   if (expectations) expectations->describe(input.rows);
   return true;

@@ -208,8 +208,7 @@ uint64_t DeviceDriver::cycles_to_hang() const {
   uint64_t longest = 0;
   size_t watched = 0;
   for (auto flight = flights_.begin(); flight != flights_.end() && watched++ < kWatchedFlights; ++flight) {
-    if (flight->running_from_cycle)
-      longest = std::max(longest, device_.now_cycles() - *flight->running_from_cycle);
+    longest = std::max(longest, flight->running_cycles(device_.now_cycles()));
   }
   return context_.options.max_cycles - std::min(context_.options.max_cycles, longest);
 }
@@ -281,8 +280,7 @@ void DeviceDriver::halt(Outcome cause) {
       ending.outcome = Outcome::kDone;
     } else if (flight.has_started || !is_blamed) {
       ending.stops = stops_of(flight, halted, !std::exchange(is_blamed, true));
-      if (halt_cycle - flight.running_from_cycle.value_or(halt_cycle) >= context_.options.max_cycles)
-        ending.outcome = Outcome::kHung;
+      if (flight.running_cycles(halt_cycle) >= context_.options.max_cycles) ending.outcome = Outcome::kHung;
       if (std::ranges::any_of(ending.stops, [](const Stop& stop) { return stop.trap.has_value(); }))
         ending.outcome = Outcome::kTrapped;
     }

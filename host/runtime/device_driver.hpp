@@ -48,6 +48,11 @@ class DeviceDriver {
     uint64_t unstarted_cycle = 0;  // when it was last known not to have started
     std::optional<uint64_t> running_from_cycle;
     bool has_started = false;
+
+    // One that is sent twice has twice as long.
+    uint64_t running_cycles(uint64_t now) const {
+      return (now - running_from_cycle.value_or(now)) / std::max(order.sends(), 1U);
+    }
   };
 
   std::vector<const LaunchOrder*> orders_in_flight() const;

@@ -45,22 +45,22 @@ void FastSender::send(const LaunchOrder& order, const std::vector<const LaunchOr
 }
 
 std::optional<FastSender::Recording> FastSender::record(const std::vector<LaunchOrder>& orders) {
-  CommandBuilder builder = blank_builder_;
   Commands commands;
   std::vector<const LaunchOrder*> earlier;
   for (const LaunchOrder& order : orders) {
     LaunchOrder relative = order;
     relative.launch.serial -= orders.front().launch.serial;
-    builder.append(relative, earlier, commands);
+    builder_.append(relative, earlier, commands);
     // Only a tile's latest launch can still be running when the next one's turn comes.
     std::erase_if(earlier,
                   [&](const LaunchOrder* other) { return other->launch.cores == order.launch.cores; });
     earlier.push_back(&order);
   }
+  const uint32_t l1_end = builder_.l1_end();
+  builder_.forget_l1();
   const auto bytes = std::as_bytes(std::span(commands));
   if (bytes.size() > kTraceRegionBytes - recorded_bytes_) return std::nullopt;
-  const Recording recording{kDramBankBytes + recorded_bytes_, static_cast<uint32_t>(bytes.size()),
-                            builder.l1_end()};
+  const Recording recording{kDramBankBytes + recorded_bytes_, static_cast<uint32_t>(bytes.size()), l1_end};
   device_.write(dram_bank(0), recording.address, bytes);
   recorded_bytes_ += bytes.size();
   return recording;
@@ -68,6 +68,9 @@ std::optional<FastSender::Recording> FastSender::record(const std::vector<Launch
 
 bool FastSender::replay(const std::vector<LaunchOrder>& orders) {
   const Launch& first = orders.front().launch;
+  // A recording assumes nothing of what L1 holds, and nothing may be assumed after it.
+  replayed_l1_end_ = l1_end();
+  builder_.forget_l1();
   auto entry = recordings_.find(first.trace_id);
   // A tensor made since then may have taken the L1 that the recording uses.
   if (entry == recordings_.end() || entry->second.l1_end > orders.front().program->l1_limit) {
@@ -76,8 +79,7 @@ bool FastSender::replay(const std::vector<LaunchOrder>& orders) {
     entry = recordings_.insert_or_assign(first.trace_id, *recording).first;
   }
   const Recording& recording = entry->second;
-  replayed_l1_end_ = std::max(l1_end(), recording.l1_end);
-  builder_.forget_l1();
+  replayed_l1_end_ = std::max(replayed_l1_end_, recording.l1_end);
   enqueue({{.kind = Command::kReplay,
             .address = recording.address,
             .size = recording.bytes,

@@ -7,8 +7,8 @@ namespace opstamp {
 
 class FastSender final : public Sender {
  public:
-  FastSender(Device& device, const CommandBuilder& builder, Pump pump)
-      : device_(device), builder_(builder), blank_builder_(builder), pump_(std::move(pump)) {}
+  FastSender(Device& device, CommandBuilder builder, Pump pump)
+      : device_(device), builder_(std::move(builder)), pump_(std::move(pump)) {}
 
   void send(const LaunchOrder& order, const std::vector<const LaunchOrder*>& earlier) override;
   bool replay(const std::vector<LaunchOrder>& orders) override;
@@ -29,7 +29,6 @@ class FastSender final : public Sender {
 
   Device& device_;
   CommandBuilder builder_;
-  CommandBuilder blank_builder_;  // a recording assumes nothing of what L1 holds
   Pump pump_;
   uint32_t written_bytes_ = 0;
   uint32_t read_bytes_ = 0;                   // when last seen

@@ -276,11 +276,21 @@ uint64_t Workload::launches() const {
 }
 
 bool Workload::has_op(OpId id) const {
-  return std::ranges::any_of(steps, [&](const Step& step) {
+  std::string open;
+  std::optional<std::string> holder;  // the trace that it is in
+  for (const Step& step : steps) {
+    if (const auto* trace = std::get_if<TraceStep>(&step)) {
+      if (trace->action == TraceStep::Action::kReplay && trace->name == holder) return true;
+      open = trace->action == TraceStep::Action::kBegin ? trace->name : "";
+    }
     const auto* launch = std::get_if<LaunchStep>(&step);
-    return launch != nullptr && launch->is_on_device() && id >= launch->first_id &&
-           id <= launch->id_of(launch->repeat - 1);
-  });
+    if (launch == nullptr || !launch->is_on_device() || id < launch->first_id ||
+        id > launch->id_of(launch->repeat - 1))
+      continue;
+    if (open.empty()) return true;
+    holder = open;
+  }
+  return false;
 }
 
 }  // namespace opstamp

@@ -111,6 +111,7 @@ struct Workload {
   static Workload parse(std::string_view text, const std::filesystem::path& path);
 
   uint64_t launches() const;
+  // Whether it is ever launched on a device.
   bool has_op(OpId id) const;
 };
 

@@ -138,6 +138,39 @@ TEST_F(Dispatching, AnUnpatchedCacheEntryIsNamedByItsStaleId) {
   EXPECT_EQ(run(workload, {"--inject", "unpatched-cache@7", "--dispatch", "slow"}).status, 2);
 }
 
+TEST_F(Dispatching, AFaultInATraceHappensOrIsRefused) {
+  const std::string op = "{op = 'nap', brisc = 'nap.cpp', args = [100000]},";
+  const std::string recorded = "step = [" + op + "{begin_trace = 't'}," + op + "{end_trace = 't'},";
+  const std::string replayed = recorded + "{replay = 't'}]";
+  EXPECT_THAT(run(replayed, {"--inject", "unpatched-cache@2"}).findings().column("actual"),
+              AllOf(SizeIs(20), Each("1")));
+  EXPECT_THAT(
+      run(replayed, {"--inject", "double-launch@2", "--max-cycles", "150000"}).ops().column("FINDINGS"),
+      ElementsAre("", "duplicate_launch"));
+  EXPECT_THAT(run(recorded + "]", {"--inject", "skip-launch@2"}).text, HasSubstr("never launched"));
+}
+
+TEST_F(Dispatching, AListInPlaceOfTheCapturesOwnStillNamesAWrongIdOnOneRisc) {
+  const Result result = run(one_launch("1") + "repeat = 3", {"--inject", "wrong-risc-id@2"});
+  const Result listed = cli({"decode", result.folder, "--expect", result.folder / kOpsName}, "listed");
+  EXPECT_EQ(listed.findings().only({{"risc", "NCRISC"}, {"expected", "2"}, {"actual", "1"}}).at("kind"),
+            "op_id_mismatch");
+  EXPECT_THAT(listed.ops().column("FINDINGS"), ElementsAre("", "op_id_mismatch", ""));
+}
+
+TEST_F(Dispatching, ATraceKeepsItsTensorsInAPlanAsInARun) {
+  const auto memory_use = [&](const Arguments& flags) {
+    const Result result =
+        run(R"(step = [{begin_trace = "t"}, {op = "reshard", inputs = ["x"], output = "y"}, {end_trace = "t"},
+  {free = ["x"]}, {op = "reshard", inputs = ["y"], output = "z"}, {replay = "t"}]
+tensor.x = {shape = [64, 64], memory = "l1"})",
+            flags);
+    return cli({"graph", result.folder, "memory"}, "").text;
+  };
+  EXPECT_THAT(memory_use({}), HasSubstr("20,480"));
+  EXPECT_EQ(memory_use({"--no-dispatch"}), memory_use({}));
+}
+
 TEST_F(Dispatching, ACachedProgramTakesItsNewArguments) {
   const Result result = run(one_launch("2") + "[[step]]\nop = 'one'\nbrisc = 'k.cpp'\nargs = [5]");
   EXPECT_THAT(result.ops().column("PROGRAM CACHE HIT"), ElementsAre("False", "True"));
