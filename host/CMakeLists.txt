@@ -26,6 +26,7 @@ host_library(analysis PUBLIC opstamp::model opstamp::tensor)
 host_library(output PUBLIC opstamp::analysis opstamp::graph opstamp::tensor PRIVATE nlohmann_json::nlohmann_json)
 host_library(import PUBLIC opstamp::analysis opstamp::capture PRIVATE nlohmann_json::nlohmann_json)
 host_library(profile PUBLIC opstamp::import opstamp::decode opstamp::output PRIVATE opstamp::audit)
+host_library(report PUBLIC opstamp::profile PRIVATE opstamp::tensor nlohmann_json::nlohmann_json)
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)

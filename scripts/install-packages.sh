@@ -1,17 +1,18 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [check]
+# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [interop] [check]
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config verilator gcc-riscv64-unknown-elf libfmt-dev libcli11-dev
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
+  [interop]="python3-venv"
   [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git"
 )
 
 wanted=()
 for group in "${@:-build}"; do
-  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test or check}" || true
+  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, interop or check}" || true
   wanted+=("${packages[@]}")
 done
 

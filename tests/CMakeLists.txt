@@ -18,6 +18,7 @@ opstamp_test(host_test SOURCES ${host_tests}
              LIBRARIES opstamp::test_support opstamp::fake_firmware rapidcheck PkgConfig::XXHASH)
 
 add_subdirectory(graph)
+add_subdirectory(report)
 add_subdirectory(tensor)
 
 if(OPSTAMP_SANITIZE)
@@ -25,6 +26,7 @@ if(OPSTAMP_SANITIZE)
 endif()
 
 if(OPSTAMP_MODEL)
+  add_subdirectory(interop)
   add_subdirectory(sim)
 
   file(GLOB end_to_end_tests CONFIGURE_DEPENDS end_to_end/*.cpp)

@@ -2,6 +2,8 @@ find_package(CLI11 REQUIRED)
 
 add_executable(opstamp main.cpp decode.cpp graph.cpp no_dispatch.cpp shard.cpp)
 target_link_libraries(opstamp PRIVATE opstamp::host CLI11::CLI11)
+target_sources(opstamp PRIVATE report.cpp)
+target_link_libraries(opstamp PRIVATE opstamp::report)
 target_compile_definitions(opstamp PRIVATE OPSTAMP_VERSION="${PROJECT_VERSION}")
 opstamp_warnings(opstamp)
 # It only parses flags, and optimising CLI11 would take longer than any other file.

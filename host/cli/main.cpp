@@ -7,6 +7,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/graph_options.hpp"
+#include "host/cli/report_options.hpp"
 #include "host/cli/shard_options.hpp"
 #include "host/runtime/faults.hpp"
 
@@ -116,6 +117,9 @@ int dispatch(int argc, char** argv) {
   ExecArguments exec_arguments;
   const CLI::App* exec_command = add_exec(app, exec_arguments);
 
+  ReportArguments report_arguments;
+  const CLI::App* report_command = add_report(app, report_arguments);
+
   ShardArguments shard_arguments;
   const CLI::App* shard_command = add_shard(app, shard_arguments);
 
@@ -133,6 +137,7 @@ int dispatch(int argc, char** argv) {
   if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
   if (run_command->parsed()) return run(run_arguments);
   if (decode_command->parsed()) return decode(capture, output);
+  if (report_command->parsed()) return print_report(report_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);
   if (shard_command->parsed()) return shard(shard_arguments);
   std::fputs(app.help().c_str(), stderr);

@@ -1,0 +1,110 @@
+#include "host/report/layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/model/text.hpp"
+
+namespace opstamp::report {
+namespace {
+
+constexpr size_t kColumnGap = 2;
+constexpr size_t kRoomyNameWidth = 28;  // columns go before a name gets shorter than this
+constexpr size_t kLeastNameWidth = 8;
+
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+size_t width_of(std::string_view text) { return std::ranges::count_if(text, starts_character); }
+
+// Where character `index` starts.
+size_t offset_of(std::string_view text, size_t index) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (starts_character(text[at]) && index-- == 0) return at;
+  }
+  return text.size();
+}
+
+// A dropped column gets the width 0.
+void squeeze(const std::vector<FittedColumn>& columns, size_t name_column, size_t width,
+             std::vector<size_t>& widths) {
+  const size_t name_width = widths[name_column];
+  widths[name_column] = 0;
+  const auto others = [&] {
+    return std::accumulate(widths.begin(), widths.end(), size_t{0},
+                           [](size_t sum, size_t each) { return sum + (each > 0 ? each + kColumnGap : 0); });
+  };
+  while (others() + std::min(name_width, std::max(kRoomyNameWidth, width / 3)) > width) {
+    size_t victim = name_column;
+    for (size_t i = 0; i < columns.size(); ++i) {
+      if (widths[i] > 0 && columns[i].drop_order > columns[victim].drop_order) victim = i;
+    }
+    if (victim == name_column) break;
+    widths[victim] = 0;
+  }
+  widths[name_column] = std::min(name_width, std::max(kLeastNameWidth, width - std::min(width, others())));
+}
+
+}  // namespace
+
+std::string abridged(const std::string& text, size_t width) {
+  const size_t length = width_of(text);
+  if (length <= width || width < 4) return text;
+  const size_t tail = (width - 2) / 2;
+  return text.substr(0, offset_of(text, width - 2 - tail)) + ".." +
+         text.substr(offset_of(text, length - tail));
+}
+
+std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
+                                   std::vector<std::vector<std::string>> rows, size_t name_column,
+                                   size_t width) {
+  std::vector<size_t> widths(columns.size());
+  for (std::vector<std::string>& row : rows) {
+    row.resize(columns.size());
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = printable(row[i]);
+      if (!row[i].empty()) widths[i] = std::max({widths[i], width_of(row[i]), width_of(columns[i].title)});
+    }
+  }
+  squeeze(columns, name_column, width, widths);
+  rows.emplace(rows.begin());
+  for (const FittedColumn& column : columns) rows.front().push_back(column.title);
+  std::vector<std::string> lines;
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (widths[i] == 0) continue;
+      const std::string cell = abridged(row[i], widths[i]);
+      const std::string padding(widths[i] - std::min(widths[i], width_of(cell)), ' ');
+      line += columns[i].is_text ? cell + padding : padding + cell;
+      line.append(kColumnGap, ' ');
+    }
+    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+  return lines;
+}
+
+std::string wrapped(std::string_view text, size_t width, size_t indent) {
+  const std::string plain = printable(text);
+  std::string_view rest = plain;
+  std::string lines;
+  for (size_t room = width; offset_of(rest, room) < rest.size(); room = width - indent) {
+    const size_t limit = offset_of(rest, room);
+    const size_t space = rest.rfind(' ', limit);
+    const bool breaks_word = space == std::string_view::npos || space <= indent;
+    lines.append(rest.substr(0, breaks_word ? limit : space)).append("\n").append(indent, ' ');
+    rest.remove_prefix(breaks_word ? limit : space + 1);
+  }
+  return lines.append(rest) + '\n';
+}
+
+std::string fixed_text(const Number& number, int decimals) {
+  if (!number) return "";
+  std::string text = fmt::format("{:.{}f}", *number, decimals);
+  const size_t sign = text.starts_with('-') ? 1 : 0;
+  for (size_t at = std::min(text.find('.'), text.size()); at > sign + 3; at -= 3) text.insert(at - 3, ",");
+  return text;
+}
+
+}  // namespace opstamp::report

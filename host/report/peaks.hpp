@@ -1,0 +1,14 @@
+// The chips that ops are rated against.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/report/sheet_ops.hpp"
+
+namespace opstamp::report {
+
+// `wanted` is the chip that the user named, if any. Throws Error if that one is unknown.
+Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vector<std::string>& warnings);
+
+}  // namespace opstamp::report

@@ -1,0 +1,143 @@
+#include "host/report/sheet_ops.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "host/import/ops_sheet.hpp"
+#include "host/model/text.hpp"
+
+namespace opstamp::report {
+namespace {
+
+using SheetRow = std::vector<std::string>;
+
+Op::Type type_of(std::string_view name, std::string_view op_type) {
+  const std::string type = in_capitals(op_type);
+  if (type == "SIGNPOST") return Op::Type::kSignpost;
+  const bool is_host = type == "PYTHON_FALLBACK" || type == "TT_DNN_CPU" || contains(name, "(torch)");
+  return is_host ? Op::Type::kHost : Op::Type::kDevice;
+}
+
+// Calls fill(op, column, row) for each row, unless the sheet lacks the column.
+void each_cell_of(const OpsSheet& sheet, std::string_view name, std::vector<Op>& ops, auto fill) {
+  const SheetColumn column(sheet, name);
+  for (size_t i = 0; column.exists() && i < ops.size(); ++i) fill(ops[i], column, sheet.rows[i]);
+}
+
+void read_operand(const OpsSheet& sheet, const std::string& prefix, Operand Op::*field,
+                  std::vector<Op>& ops) {
+  std::vector<SheetColumn> axes;
+  for (const char axis : {'W', 'Z', 'Y', 'X'}) {
+    const SheetColumn padded(sheet, fmt::format("{}_{}_PAD[LOGICAL]", prefix, axis));
+    axes.push_back(padded.exists() ? padded : SheetColumn(sheet, fmt::format("{}_{}", prefix, axis)));
+  }
+  const auto shape_in = [&](const SheetRow& row) -> std::optional<std::array<double, 4>> {
+    std::array<double, 4> shape{};
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::string_view cell = axes[axis].text(row);
+      const Count size = parse_count(cell.substr(0, cell.find('[')), false);
+      if (!size) return std::nullopt;
+      shape.at(axis) = static_cast<double>(*size);
+    }
+    return shape;
+  };
+  const SheetColumn type(sheet, prefix + "_DATATYPE");
+  const SheetColumn memory(sheet, prefix + "_MEMORY");
+  for (size_t i = 0; i < ops.size(); ++i) {
+    const SheetRow& row = sheet.rows[i];
+    ops[i].*field = {shape_in(row), in_capitals(type.text(row)), in_capitals(memory.text(row))};
+  }
+}
+
+// tt-metal puts the device in an id's low bits, since April 2025.
+void find_launches(std::vector<Op>& ops) {
+  constexpr uint64_t kDeviceBits = 10;
+  const bool holds_device = std::ranges::all_of(ops, [](const Op& op) {
+    return op.type != Op::Type::kDevice || !op.call_count ||
+           *op.call_count % (uint64_t{1} << kDeviceBits) == op.device;
+  });
+  for (Op& op : ops) {
+    if (op.type == Op::Type::kDevice)
+      op.launch = op.call_count.value_or(0) >> (holds_device ? kDeviceBits : 0);
+  }
+}
+
+// A row gives its firmware's span both in cycles and in ns. The longest is the least rounded.
+Number implied_clock_mhz(const OpsSheet& sheet) {
+  const SheetColumn begin(sheet, "DEVICE FW START CYCLE");
+  const SheetColumn end(sheet, "DEVICE FW END CYCLE");
+  const SheetColumn duration(sheet, "DEVICE FW DURATION [ns]");
+  Number clock_mhz;
+  double longest_ns = 100;
+  for (const SheetRow& row : sheet.rows) {
+    const Count first = begin.count(row);
+    const Count last = end.count(row);
+    const double ns = duration.number(row).value_or(0);
+    if (!first || !last || *last <= *first || ns <= longest_ns) continue;
+    longest_ns = ns;
+    clock_mhz = 1000 * static_cast<double>(*last - *first) / ns;
+  }
+  return clock_mhz;
+}
+
+}  // namespace
+
+std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id) {
+  std::vector<Op> ops(sheet.rows.size());
+  for (const auto& text : {std::pair("OP CODE", &Op::name),
+                           {"ATTRIBUTES", &Op::attributes},
+                           {"MATH FIDELITY", &Op::fidelity},
+                           {"METAL TRACE REPLAY SESSION ID", &Op::replay},
+                           {"FINDINGS", &Op::findings}}) {
+    each_cell_of(sheet, text.first, ops,
+                 [&](Op& op, auto& column, auto& row) { op.*text.second = plain_name(column.text(row)); });
+  }
+  for (const auto& count : {std::pair("GLOBAL CALL COUNT", &Op::call_count),
+                            {"DEVICE ID", &Op::device},
+                            {"CORE COUNT", &Op::cores}}) {
+    each_cell_of(sheet, count.first, ops,
+                 [&](Op& op, auto& column, auto& row) { op.*count.second = column.count(row); });
+  }
+  for (const auto& number : {std::pair("HOST START TS", &Op::host_start_ns),
+                             {"HOST DURATION [ns]", &Op::host_ns},
+                             {"DEVICE KERNEL DURATION [ns]", &Op::time_ns},
+                             {"OP TO OP LATENCY [ns]", &Op::gap_ns},
+                             {"DEVICE KERNEL DURATION PER CORE MAX [ns]", &Op::core_max_ns},
+                             {"DEVICE KERNEL DURATION PER CORE AVG [ns]", &Op::core_mean_ns},
+                             {"OPERATIONS", &Op::operations},
+                             {"DRAM BYTES", &Op::dram_bytes}}) {
+    each_cell_of(sheet, number.first, ops,
+                 [&](Op& op, auto& column, auto& row) { op.*number.second = column.number(row); });
+  }
+  read_operand(sheet, "INPUT_0", &Op::input0, ops);
+  read_operand(sheet, "INPUT_1", &Op::input1, ops);
+  read_operand(sheet, "OUTPUT_0", &Op::output, ops);
+  const SheetColumn type(sheet, "OP TYPE");
+  for (size_t i = 0; i < ops.size(); ++i) {
+    ops[i].id = first_id + i;
+    ops[i].type = type_of(ops[i].name, type.text(sheet.rows[i]));
+  }
+  find_launches(ops);
+  return ops;
+}
+
+ChipFacts chip_in(const OpsSheet& sheet) {
+  const auto first_cell = [&](std::string_view name) {
+    const SheetColumn column(sheet, name);
+    for (const SheetRow& row : sheet.rows) {
+      if (!column.text(row).empty()) return column.text(row);
+    }
+    return std::string_view();
+  };
+  ChipFacts chip{std::string(first_cell("DEVICE ARCH")),
+                 parse_number(first_cell("AVAILABLE WORKER CORE COUNT"), false),
+                 parse_number(first_cell("CHIP CLOCK [MHz]"), false)};
+  if (chip.arch.empty()) chip.arch = first_cell("CHIP");
+  if (chip.arch == Chip().arch) chip.workers = parse_number(first_cell("CHIP CORE COUNT"), false);
+  if (!chip.clock_mhz) chip.clock_mhz = implied_clock_mhz(sheet);
+  return chip;
+}
+
+}  // namespace opstamp::report

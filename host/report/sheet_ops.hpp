@@ -1,0 +1,25 @@
+// From the cells of an ops CSV to ops, and to the chip that they ran on.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/model/ops_sheet.hpp"
+#include "host/report/op.hpp"
+
+namespace opstamp::report {
+
+// An op for each row, in the sheet's order, with ids from `first_id`.
+std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id);
+
+// What a sheet says of its chip.
+struct ChipFacts {
+  std::string arch;
+  Number workers;
+  Number clock_mhz;
+  Number dram_banks;  // only a capture has it
+};
+
+ChipFacts chip_in(const OpsSheet& sheet);
+
+}  // namespace opstamp::report
