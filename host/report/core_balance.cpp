@@ -62,6 +62,8 @@ std::optional<TimeSplit> split_time(const CoreRuns& core, const SiteTable& sites
   double waiting = 0;
   for (const RiscRun* run : core.runs) {
     if (has_trisc && !is_trisc(run)) continue;
+    // tt-metal times the waits of only some RISCs.
+    if (!records_waits && run->totals.empty()) continue;
     if (run->is_damaged) return std::nullopt;
     total += kernel_cycles(run);
     waiting += add_waits(run, sites, waits);

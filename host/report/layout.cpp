@@ -11,7 +11,7 @@ namespace opstamp::report {
 namespace {
 
 constexpr size_t kColumnGap = 2;
-constexpr size_t kRoomyNameWidth = 28;  // columns go before a name gets shorter than this
+constexpr size_t kRoomyNameWidth = 24;  // columns go before a name gets shorter than this
 constexpr size_t kLeastNameWidth = 8;
 
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
@@ -26,16 +26,37 @@ size_t offset_of(std::string_view text, size_t index) {
   return text.size();
 }
 
+// An empty column has the width 0.
+std::vector<size_t> measure_columns(const std::vector<FittedColumn>& columns,
+                                    const std::vector<std::vector<std::string>>& rows) {
+  std::vector<size_t> widths(columns.size());
+  for (const std::vector<std::string>& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      if (!row[i].empty()) widths[i] = std::max({widths[i], width_of(row[i]), width_of(columns[i].title)});
+    }
+  }
+  return widths;
+}
+
+// With a gap after each column.
+size_t total_width(const std::vector<size_t>& widths) {
+  return std::accumulate(widths.begin(), widths.end(), size_t{0},
+                         [](size_t sum, size_t each) { return sum + (each > 0 ? each + kColumnGap : 0); });
+}
+
+// Most of tt-metal's ops have it, so it is the first thing to go.
+void drop_common_suffix(std::string& name) {
+  constexpr std::string_view kSuffix = "DeviceOperation";
+  if (const size_t at = name.find(kSuffix, 1); at != std::string::npos) name.erase(at, kSuffix.size());
+}
+
 // A dropped column gets the width 0.
 void squeeze(const std::vector<FittedColumn>& columns, size_t name_column, size_t width,
              std::vector<size_t>& widths) {
   const size_t name_width = widths[name_column];
   widths[name_column] = 0;
-  const auto others = [&] {
-    return std::accumulate(widths.begin(), widths.end(), size_t{0},
-                           [](size_t sum, size_t each) { return sum + (each > 0 ? each + kColumnGap : 0); });
-  };
-  while (others() + std::min(name_width, std::max(kRoomyNameWidth, width / 3)) > width) {
+  const auto others = [&] { return total_width(widths); };
+  while (others() + std::min(name_width, std::max(kRoomyNameWidth, width / 4)) > width) {
     size_t victim = name_column;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (widths[i] > 0 && columns[i].drop_order > columns[victim].drop_order) victim = i;
@@ -59,13 +80,14 @@ std::string abridged(const std::string& text, size_t width) {
 std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
                                    std::vector<std::vector<std::string>> rows, size_t name_column,
                                    size_t width) {
-  std::vector<size_t> widths(columns.size());
   for (std::vector<std::string>& row : rows) {
     row.resize(columns.size());
-    for (size_t i = 0; i < row.size(); ++i) {
-      row[i] = printable(row[i]);
-      if (!row[i].empty()) widths[i] = std::max({widths[i], width_of(row[i]), width_of(columns[i].title)});
-    }
+    for (std::string& cell : row) cell = printable(cell);
+  }
+  std::vector<size_t> widths = measure_columns(columns, rows);
+  if (total_width(widths) > width + kColumnGap) {
+    for (std::vector<std::string>& row : rows) drop_common_suffix(row[name_column]);
+    widths = measure_columns(columns, rows);
   }
   squeeze(columns, name_column, width, widths);
   rows.emplace(rows.begin());

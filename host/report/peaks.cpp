@@ -54,6 +54,10 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
     std::ranges::transform(kKnownChips, names.begin(), &KnownChip::name);
     throw Error(fmt::format("--arch: unknown chip \"{}\"{}", printable(wanted), suggestion(wanted, names)));
   }
+  if (in_file != nullptr && chip != in_file) {
+    warnings.push_back(fmt::format("--arch is ignored, as the file names its chip: {}", in_file->name));
+    chip = in_file;
+  }
   if (chip == nullptr && facts.arch == Chip().arch) return our_peaks(facts);
   if (chip == nullptr && !facts.arch.empty()) {
     warnings.push_back(fmt::format(
@@ -61,8 +65,7 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
     return {facts.arch, false, facts.clock_mhz, facts.workers};
   }
   if (chip == nullptr) chip = kKnownChips.data();
-  const bool is_overridden = !facts.arch.empty() && chip != in_file;
-  if (is_overridden) {
+  if (!facts.arch.empty() && in_file == nullptr) {
     warnings.push_back(fmt::format("the file names the chip \"{}\", but it is rated as {}",
                                    printable(facts.arch), chip->name));
   } else if (facts.clock_mhz && std::abs(*facts.clock_mhz / chip->clock_mhz - 1) > 0.1) {
@@ -73,7 +76,7 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
   return {std::string(chip->name),
           false,
           chip->clock_mhz,
-          is_overridden ? chip->workers : facts.workers.value_or(chip->workers),
+          facts.workers.value_or(chip->workers),
           chip->dram_gb_per_s,
           {chip->hifi4_tflops, chip->hifi4_tflops * 4 / 3, chip->hifi4_tflops * 2, chip->lofi_tflops}};
 }

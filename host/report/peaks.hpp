@@ -8,7 +8,8 @@
 
 namespace opstamp::report {
 
-// `wanted` is the chip that the user named, if any. Throws Error if that one is unknown.
+// `wanted` is the chip that the user named, if any. A known chip that the file names comes first.
+// Throws Error if `wanted` is unknown.
 Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vector<std::string>& warnings);
 
 }  // namespace opstamp::report

@@ -15,10 +15,10 @@ namespace {
 // Names without their suffix, between spaces.
 constexpr auto kCategories = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"Compute",
-     " Accumulation Add AllGatherMatmul Argmax Binary BinaryNg Conv2d Embeddings GridSample GroupNorm IntImg "
-     "LayerNorm Matmul Maximum Minimum MinimalMatmul Multiply OptimizedConvNew Pool2D Reduce ReduceMax "
-     "ReduceMin ReduceSum Relu RotaryEmbeddingLlama SDPA ScaledDotProductAttention "
-     "ScaledDotProductAttentionDecode Softmax Subtract Unary UpSample Upsample "},
+     " Abs Accumulation Add AllGatherMatmul Binary BinaryNg Conv2d Embeddings GridSample GroupNorm IntImg "
+     "LayerNorm Matmul Maximum Minimum MinimalMatmul Multiply Negate OptimizedConvNew Pool2D Reduce "
+     "ReduceMax ReduceMin ReduceSum Relu RotaryEmbeddingLlama SDPA ScaledDotProductAttention "
+     "ScaledDotProductAttentionDecode ShiftRight Softmax Subtract Unary UpSample Upsample "},
     {"DM",
      " Clone Copy Halo InterleavedToSharded InterleavedToShardedPartial Move PaddedSlice PagedUpdateCache "
      "ReduceScatter Reshard ShardedToInterleaved ShardedToInterleavedPartial SliceWrite Where "},

@@ -64,6 +64,7 @@ TEST_F(Report, BoundAndAdviceFollowTheSharesOfPeak) {
   EXPECT_THAT(verdict(matmul("n1", "LoFi", "FLOAT32", 125000)), HasSubstr("DRAM: It uses 80%"));
   EXPECT_EQ(matmul("n1", "HiFi4", "FLOAT32", 125000).at("Bound"), "BOTH");
   EXPECT_THAT(report({path("matmul.csv")}), HasSubstr("passes 100% in 1 op"));
+  EXPECT_EQ(json({path("matmul.csv"), "--arch", "blackhole"})["inputs"][0]["chip"], "n1");
   EXPECT_THAT(report({path("matmul.csv"), "--arch", "blackhol"}, 2), HasSubstr("did you mean \"blackhole\""));
 }
 

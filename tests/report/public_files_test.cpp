@@ -23,6 +23,13 @@ class ReportOnPublicFiles : public ReportCommand {
   std::string input(const std::string& stem) const { return reports_ / (stem + ".csv"); }
   void compare(const std::string& stem, bool is_merged) const;
 
+  // Some have CRLF line ends.
+  Rows read_expected(const std::string& file) const {
+    std::string text = read_text(file);
+    std::erase(text, '\r');
+    return read_csv(write("expected.csv", text));
+  }
+
   std::filesystem::path reports_;
 };
 
@@ -42,7 +49,7 @@ void ReportOnPublicFiles::compare(const std::string& stem, bool is_merged) const
   Words words{input(stem), "--ignore-signposts"};
   if (!is_merged) words.emplace_back("--no-merge-devices");
   const Rows ours = table(words);
-  const Rows theirs = read_csv(expected + ".csv");
+  const Rows theirs = read_expected(expected + ".csv");
   ASSERT_EQ(ours.size(), theirs.size());
   for (size_t i = 0; i < theirs.size(); ++i) {
     for (auto [column, cell] : theirs[i]) {
@@ -53,7 +60,7 @@ void ReportOnPublicFiles::compare(const std::string& stem, bool is_merged) const
     }
   }
   const Rows our_stacks = stacked();
-  const Rows their_stacks = read_csv(expected + "_stacked.csv");
+  const Rows their_stacks = read_expected(expected + "_stacked.csv");
   ASSERT_EQ(our_stacks.size(), their_stacks.size());
   for (const Row& stack : their_stacks) {
     Row key{{"Op Code", stack.at("Op Code")}};
