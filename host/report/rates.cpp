@@ -82,9 +82,7 @@ std::string conv_tags(std::string_view attributes) {
   const Count height = leading_count(text_after(attributes, "per_core_out_matrix_height_ntile="));
   if (const Count block = leading_count(text_after(attributes, "act_block_h_ntiles=")))
     tags.push_back(fmt::format("ABH={}|{}", height ? std::to_string(*height) : "x", *block));
-  for (const auto& [key, tag] : {std::pair("enable_act_double_buffer", "ADB"),
-                                 {"enable_weights_double_buffer", "WDB"},
-                                 {"_split_reader", "SR"}}) {
+  for (const auto& [key, tag] : {std::pair("enable_act_double_buffer", "ADB"), {"_split_reader", "SR"}}) {
     if (contains(attributes, fmt::format("{}': 'true'", key))) tags.emplace_back(tag);
   }
   return tags.empty() ? "" : fmt::format(" [{}]", fmt::join(tags, " "));
