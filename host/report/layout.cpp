@@ -11,7 +11,6 @@ namespace opstamp::report {
 namespace {
 
 constexpr size_t kColumnGap = 2;
-constexpr size_t kRoomyNameWidth = 24;  // columns go before a name gets shorter than this
 constexpr size_t kLeastNameWidth = 8;
 
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
@@ -56,7 +55,7 @@ void squeeze(const std::vector<FittedColumn>& columns, size_t name_column, size_
   const size_t name_width = widths[name_column];
   widths[name_column] = 0;
   const auto others = [&] { return total_width(widths); };
-  while (others() + std::min(name_width, std::max(kRoomyNameWidth, width / 4)) > width) {
+  while (others() + std::min(name_width, std::max(columns[name_column].roomy_width, width / 4)) > width) {
     size_t victim = name_column;
     for (size_t i = 0; i < columns.size(); ++i) {
       if (widths[i] > 0 && columns[i].drop_order > columns[victim].drop_order) victim = i;

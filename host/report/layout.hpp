@@ -12,6 +12,7 @@ struct FittedColumn {
   std::string title;
   int drop_order = 0;  // the highest goes first when room is short; 0 stays
   bool is_text = false;
+  size_t roomy_width = 24;  // other columns go before a name gets shorter than this
 };
 
 // The title line, and a line for each row, without line ends. Empty columns are left out. To fit, the column

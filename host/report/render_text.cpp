@@ -139,9 +139,18 @@ std::string stacked_table(const Report& report, const TextStyle& style) {
                     stack.category, fixed_text(stack.weighted_mean), fixed_text(stack.least),
                     fixed_text(stack.most), fixed_text(stack.mean), fixed_text(stack.deviation)});
   }
-  const std::vector<FittedColumn> columns{{"Time %"},  {"", 1, true}, {"Group", 0, true},    {"Dev"},
-                                          {"Time µs"}, {"Ops", 2},    {"Category", 4, true}, {"FLOPs %", 3},
-                                          {"Min", 5},  {"Max", 5},    {"Mean", 6},           {"Std", 7}};
+  const std::vector<FittedColumn> columns{{"Time %"},
+                                          {"", 1, true},
+                                          {"Group", 0, true, 42},
+                                          {"Dev"},
+                                          {"Time µs"},
+                                          {"Ops", 2},
+                                          {"Category", 4, true},
+                                          {"FLOPs %", 3},
+                                          {"Min", 5},
+                                          {"Max", 5},
+                                          {"Mean", 6},
+                                          {"Std", 7}};
   return heading("Stacked summary", style) + joined(fit_table(columns, std::move(rows), 2, style.width));
 }
 
