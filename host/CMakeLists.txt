@@ -26,10 +26,12 @@ host_library(analysis PUBLIC opstamp::model opstamp::tensor)
 host_library(output PUBLIC opstamp::analysis opstamp::graph opstamp::tensor PRIVATE nlohmann_json::nlohmann_json)
 host_library(import PUBLIC opstamp::analysis opstamp::capture PRIVATE nlohmann_json::nlohmann_json)
 host_library(profile PUBLIC opstamp::import opstamp::decode opstamp::output PRIVATE opstamp::audit)
+host_library(zones PUBLIC opstamp::profile)
+host_library(diff PUBLIC opstamp::zones)
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::tensor opstamp::workload opstamp::profile)
+target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::tensor opstamp::workload opstamp::profile)
 
 add_subdirectory(cli)

@@ -17,6 +17,7 @@ file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp)
 opstamp_test(host_test SOURCES ${host_tests}
              LIBRARIES opstamp::test_support opstamp::fake_firmware rapidcheck PkgConfig::XXHASH)
 
+add_subdirectory(compare)
 add_subdirectory(graph)
 add_subdirectory(tensor)
 

@@ -6,8 +6,10 @@
 #include <csignal>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/diff_options.hpp"
 #include "host/cli/graph_options.hpp"
 #include "host/cli/shard_options.hpp"
+#include "host/cli/zones_options.hpp"
 #include "host/runtime/faults.hpp"
 
 namespace opstamp::cli {
@@ -113,6 +115,12 @@ int dispatch(int argc, char** argv) {
       "Examples:\n  opstamp decode out/capture.opstamp -o again\n  opstamp decode profile_log_device.csv "
       "--expect tracy_ops_data.csv -o out");
 
+  ZonesArguments zones_arguments;
+  const CLI::App* zones_command = add_zones(app, zones_arguments);
+
+  DiffArguments diff_arguments;
+  const CLI::App* diff_command = add_diff(app, diff_arguments);
+
   ExecArguments exec_arguments;
   const CLI::App* exec_command = add_exec(app, exec_arguments);
 
@@ -133,6 +141,8 @@ int dispatch(int argc, char** argv) {
   if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
   if (run_command->parsed()) return run(run_arguments);
   if (decode_command->parsed()) return decode(capture, output);
+  if (zones_command->parsed()) return show_zones(zones_arguments);
+  if (diff_command->parsed()) return diff_profiles(diff_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);
   if (shard_command->parsed()) return shard(shard_arguments);
   std::fputs(app.help().c_str(), stderr);

@@ -1,0 +1,44 @@
+// The flags of `opstamp diff`. A header, so that only main.cpp pays to compile CLI11.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "host/cli/diff.hpp"
+
+namespace opstamp::cli {
+
+inline CLI::App* add_diff(CLI::App& app, DiffArguments& diff) {
+  CLI::App* command = app.add_subcommand("diff", "Compare two profiles, and fail on a regression");
+  command->add_option("base", diff.base, "An output folder, a capture, a device log or an ops CSV")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("new", diff.next, "The profile to judge, of any of those kinds")
+      ->required()
+      ->type_name("PATH");
+  auto* gate = command->add_option_function<std::string>(
+      "--max-regression", [&diff](const std::string& text) { diff.max_regression = text; },
+      "Exit 1 if an op's kernel time grew by more than this");
+  gate->type_name("PERCENT");
+  command->add_option("--min-ns", diff.min_ns, "Let growth of up to this many ns pass")
+      ->type_name("NS")
+      ->needs(gate);
+  command->add_option("--format", diff.format, "The default is text")
+      ->check(CLI::IsMember({"text", "markdown", "junit"}));
+  command->add_option("-o,--output", diff.output, "Write that format here, and print the text")
+      ->type_name("FILE");
+  command->add_flag("--all", diff.all, "List every op, and every zone that changed");
+  command
+      ->add_option("--expect", diff.expect,
+                   "Check op ids against this ops CSV or host op log, and take its names")
+      ->type_name("FILE");
+  command->add_option("--expect-base", diff.expect_base, "The same, for the base alone")->type_name("FILE");
+  command->add_option("--expect-new", diff.expect_next, "The same, for the new profile alone")
+      ->type_name("FILE");
+  command->add_flag("--strict", diff.strict, "Make warnings errors");
+  command->footer(
+      "Examples:\n  opstamp diff before after\n"
+      "  opstamp diff base.csv out --max-regression 5 --format junit -o perf.xml");
+  return command;
+}
+
+}  // namespace opstamp::cli

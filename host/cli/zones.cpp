@@ -1,0 +1,35 @@
+#include "host/cli/zones.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "host/cli/commands.hpp"
+#include "host/cli/progress.hpp"
+#include "host/model/error.hpp"
+#include "host/zones/zone_output.hpp"
+
+namespace opstamp::cli {
+
+int show_zones(const ZonesArguments& arguments) {
+  const ZoneReport report = [&] {
+    Progress progress;
+    const auto show = [&](double fraction) {
+      progress.update([&] { return fmt::format("reading: {:.0f}%", 100 * fraction); });
+    };
+    return read_zones(arguments.input, ZoneSelection(arguments.flags),
+                      {arguments.expect, arguments.strict, show});
+  }();
+  const std::string notes = notes_on_zones(report, arguments.corrected);
+  if (arguments.format == "text") {
+    fmt::print("{}{}{}", zones_as_text(report, arguments.corrected), notes.empty() ? "" : "\n", notes);
+  } else {
+    fmt::print("{}", arguments.format == "csv" ? zones_as_csv(report)
+                                               : zones_as_folded(report, arguments.corrected));
+    fmt::print(stderr, "{}", notes);
+  }
+  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+  return report.profile.findings.ok() ? kClean : kFailed;
+}
+
+}  // namespace opstamp::cli

@@ -1,0 +1,46 @@
+// The flags of `opstamp zones`. A header, so that only main.cpp pays to compile CLI11.
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include "host/cli/zones.hpp"
+
+namespace opstamp::cli {
+
+inline CLI::App* add_zones(CLI::App& app, ZonesArguments& zones) {
+  CLI::App* command = app.add_subcommand("zones", "Show the zone tree, with each zone's statistics");
+  command->add_option("input", zones.input, "An output folder, a capture or a device log")
+      ->required()
+      ->type_name("PATH");
+  const auto add_list = [&](const char* flag, std::vector<std::string>& values, const char* type,
+                            const char* help) {
+    return command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
+  };
+  add_list("--op", zones.flags.ops, "OP",
+           "Only this op: a name, a pattern with *, an id or FIRST-LAST; repeats");
+  add_list("--device", zones.flags.devices, "N,N...", "Only these devices")->delimiter(',');
+  add_list("--core", zones.flags.cores, "X,Y", "Only this core; repeats");
+  add_list("--risc", zones.flags.riscs, "NAME,...", "Only these: brisc, ncrisc, trisc0 to 2, trisc, erisc")
+      ->delimiter(',');
+  add_list("--by,--group-by", zones.flags.by, "KEY,...", "A tree for each op, launch, device, core or risc")
+      ->delimiter(',');
+  command->add_flag("--corrected", zones.corrected, "Take the profiler's own overhead off the times");
+  auto* format = command->add_option("--format", zones.format, "The default is text")
+                     ->check(CLI::IsMember({"text", "csv", "folded"}));
+  command
+      ->add_flag_callback(
+          "--folded", [&zones] { zones.format = "folded"; }, "Folded stacks, for flame graphs")
+      ->excludes(format);
+  command
+      ->add_option("--expect", zones.expect,
+                   "Check op ids against this ops CSV or host op log, and take its names")
+      ->type_name("FILE");
+  command->add_flag("--strict", zones.strict, "Make warnings errors");
+  command->footer(
+      "Examples:\n  opstamp zones out --by op\n  opstamp zones out --op 3 --risc trisc1 --by core "
+      "--corrected\n"
+      "  opstamp zones out --by op --folded | flamegraph.pl > zones.svg");
+  return command;
+}
+
+}  // namespace opstamp::cli

@@ -1,0 +1,12 @@
+// Keeps a name from being markup. Bytes that are not UTF-8 become C escapes, like control characters.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace opstamp {
+
+std::string xml_text(std::string_view text);
+std::string markdown_text(std::string_view text);
+
+}  // namespace opstamp
