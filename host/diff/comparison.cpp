@@ -35,7 +35,8 @@ std::vector<ZoneChange> zone_changes(const DiffSide& base, const DiffSide& next,
       const ZoneSum sum = (change.*member).value_or(ZoneSum{});
       change.*member = {sum.count + time.count,
                         sum.total_ns + static_cast<double>(time.total_cycles) * side.ns_per_cycle,
-                        sum.self_ns + static_cast<double>(time.self_cycles) * side.ns_per_cycle};
+                        sum.self_ns + static_cast<double>(time.self_cycles) * side.ns_per_cycle,
+                        sum.peak_self_ns + static_cast<double>(time.peak_self_cycles) * side.ns_per_cycle};
     }
   };
   for (const auto& [i, j] : pairs) {
@@ -45,28 +46,28 @@ std::vector<ZoneChange> zone_changes(const DiffSide& base, const DiffSide& next,
   std::vector<ZoneChange> changes;
   for (const auto& [name, change] : by_name) {
     if (!change.base || !change.next || std::abs(change.self_growth_ns()) >= 0.5 ||
+        std::abs(change.peak_growth_ns()) >= 0.5 ||
         std::abs(change.next->total_ns - change.base->total_ns) >= 0.5 ||
         (change.base->count != change.next->count && std::min(change.base->count, change.next->count) != 0))
       changes.push_back(change);
   }
-  std::ranges::stable_sort(changes, {},
-                           [](const ZoneChange& change) { return -std::abs(change.self_growth_ns()); });
   return changes;
 }
 
 // Firmware zones lie outside the kernel's time, and grow by waiting for it. A kernel zone's self time also
-// grows with its sum zones, which say more.
+// grows with its sum zones, which say more. A wait on a circular buffer grows with the work at its other end.
 std::string blame(const std::vector<ZoneChange>& changes) {
   const auto weight = [](const ZoneChange& change) {
     if (change.zone.name.ends_with("RISC-FW")) return 0.0;
-    return change.self_growth_ns() * (change.zone.name.ends_with("RISC-KERNEL") ? 0.5 : 1);
+    if (change.zone.name.ends_with("RISC-KERNEL")) return change.peak_growth_ns() / 2;
+    return change.peak_growth_ns() * (change.zone.name.starts_with("CB-") ? 0.6 : 1);
   };
   const auto most = std::ranges::max_element(changes, {}, weight);
   if (most == changes.end() || weight(*most) <= 0) return "";
-  return fmt::format("; the zone that grew most is \"{}\" on {}{}, by {} ns of self time", most->zone.name,
-                     name_of(most->zone.risc),
+  return fmt::format("; the zone that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
+                     most->zone.name, name_of(most->zone.risc),
                      most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
-                     ns_text(most->self_growth_ns()));
+                     ns_text(most->peak_growth_ns()));
 }
 
 // Rank against rank: repeats that only trade places pass, and one slow launch cannot hide in a mean.

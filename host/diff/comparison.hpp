@@ -18,12 +18,17 @@ struct ZoneSum {
   uint64_t count = 0;
   double total_ns = 0;
   double self_ns = 0;
+  double peak_self_ns = 0;  // on the core that has most in each launch
 };
 
 struct ZoneChange {
   NamedZone zone;  // with its source in the new profile, unless it has vanished
   std::optional<ZoneSum> base, next;
 
+  // Work that moves to one core slows the op, and yet leaves the sum over cores as it was.
+  double peak_growth_ns() const {
+    return next.value_or(ZoneSum{}).peak_self_ns - base.value_or(ZoneSum{}).peak_self_ns;
+  }
   double self_growth_ns() const {
     return next.value_or(ZoneSum{}).self_ns - base.value_or(ZoneSum{}).self_ns;
   }
@@ -46,7 +51,7 @@ struct OpChange {
   std::string first_id;
   size_t launches = 0;
   OpTimes base, next;             // if matched, only of the pairs that have both
-  std::vector<ZoneChange> zones;  // those that differ, by falling change in self time
+  std::vector<ZoneChange> zones;  // those that differ
   std::string failure;            // empty if it passes the gate
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }

@@ -65,14 +65,20 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   };
   std::string change = zone.next ? "appeared" : "vanished";
   if (zone.base && zone.next) change = percent_text(zone.base->total_ns, zone.next->total_ns);
-  const double self = std::round(zone.self_growth_ns());
-  const std::string_view sign = self < 0 ? "-" : "+";
+  const auto growth = [](double ns) {
+    return std::abs(ns) < 0.5 ? "0" : fmt::format("{}{}", ns < 0 ? '-' : '+', ns_text(std::abs(ns)));
+  };
   const std::string before = count(zone.base);
   const std::string after = count(zone.next);
-  return {op.name,          std::string(name_of(zone.zone.risc)),
-          zone.zone.name,   before == after ? after : before + " to " + after,
-          total(zone.base), total(zone.next),
-          change,           self == 0 ? "0" : fmt::format("{}{}", sign, ns_text(std::abs(self))),
+  return {op.name,
+          std::string(name_of(zone.zone.risc)),
+          zone.zone.name,
+          before == after ? after : before + " to " + after,
+          total(zone.base),
+          total(zone.next),
+          change,
+          growth(zone.self_growth_ns()),
+          growth(zone.peak_growth_ns()),
           zone.zone.source};
 }
 
@@ -86,6 +92,7 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
                    {"New ns"},
                    {"Change"},
                    {"Self ns"},
+                   {"Busiest core"},
                    {"Source", true}}};
   std::vector<std::pair<const OpChange*, const ZoneChange*>> zones;
   for (const OpChange& op : comparison.ops) {
@@ -93,7 +100,7 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   }
   // Firmware zones mostly repeat the news, since they wait for the kernels.
   std::ranges::stable_sort(zones, {}, [](const auto& entry) {
-    return std::pair(entry.second->zone.name.ends_with("RISC-FW"), -std::abs(entry.second->self_growth_ns()));
+    return std::pair(entry.second->zone.name.ends_with("RISC-FW"), -std::abs(entry.second->peak_growth_ns()));
   });
   if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
   zones.resize(zones.size() - table.left_out);

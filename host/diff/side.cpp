@@ -36,6 +36,7 @@ class LaunchZones final : public ZoneCollector {
   void take(const OpRecord& op, const RiscRun& run, const ZoneTree& tree, const SiteTable& sites) override {
     std::vector<ZoneTime>& times = launches_[{op.launch.serial, op.device}];
     std::vector<size_t> zones(tree.size());
+    std::map<size_t, uint64_t> self_on_core;
     for (size_t i = 1; i < tree.size(); ++i) {
       const ZoneNode& node = tree[i];
       zones[i] = number_of(run.origin.where.risc, sites[node.site]);
@@ -46,7 +47,9 @@ class LaunchZones final : public ZoneCollector {
       while (outer != ZoneTree::kRoot && zones[outer] != zones[i]) outer = tree[outer].parent;
       if (outer == ZoneTree::kRoot) time->total_cycles += node.raw.total() + node.passes.cycles;
       time->count += node.raw.count() + node.passes.count.value_or(0);
-      time->self_cycles += node.self_cycles + node.passes.cycles;
+      const uint64_t self_cycles = node.self_cycles + node.passes.cycles;
+      time->self_cycles += self_cycles;
+      time->peak_self_cycles = std::max(time->peak_self_cycles, self_on_core[zones[i]] += self_cycles);
     }
   }
 

@@ -25,6 +25,7 @@ struct ZoneTime {
   uint64_t count = 0;
   uint64_t total_cycles = 0;
   uint64_t self_cycles = 0;
+  uint64_t peak_self_cycles = 0;  // on the core that has most
 };
 
 // One launch on one device.

@@ -1,5 +1,6 @@
 #include <cstdlib>
 #include <filesystem>
+#include <utility>
 #include <vector>
 
 #include "tests/compare/support.hpp"
@@ -93,10 +94,21 @@ TEST_F(Diff, NamesTheZoneThatGrewThoughItsLineMoved) {
   EXPECT_THAT(
       answer.out,
       HasSubstr("op \"mm\" grew from 1,000 to 1,300 ns (+30.0%) at id 1 on device 0; the zone that grew "
-                "most is \"load\" on BRISC (k.cpp:30), by 300 ns of self time\n"));
-  EXPECT_THAT(answer.out, HasSubstr("mm BRISC outer 1 500 800 +60.0% 0 k.cpp:30\n"));
-  EXPECT_THAT(answer.out, HasSubstr("mm BRISC old 1 to - 10 - vanished -10 k.cpp:7\n"));
+                "most is \"load\" on BRISC (k.cpp:30), by 300 ns of self time on its busiest core\n"));
+  EXPECT_THAT(answer.out, HasSubstr("mm BRISC outer 1 500 800 +60.0% 0 0 k.cpp:30\n"));
+  EXPECT_THAT(answer.out, HasSubstr("mm BRISC old 1 to - 10 - vanished -10 -10 k.cpp:7\n"));
   EXPECT_THAT(answer.out, Not(HasSubstr("not checked")));
+}
+
+TEST_F(Diff, NamesAZoneWhoseWorkMovedToOneCore) {
+  for (const auto& [name, first] : {std::pair("a.csv", 500), {"b.csv", 900}}) {
+    DeviceLog log;
+    log.kernel(100, 120 + first).zone("tile", 110, 110 + first).x = 1;
+    write(name, log.kernel(100, 1120 - first).zone("tile", 110, 1110 - first).text);
+  }
+  const Answer answer = run("diff a.csv b.csv --max-regression 10");
+  EXPECT_THAT(answer.out, HasSubstr("BRISC tile 2 1,000 1,000 0% 0 +400 k.cpp:7\n"));
+  EXPECT_THAT(answer.out, HasSubstr("\"tile\" on BRISC (k.cpp:7), by 400 ns"));
 }
 
 TEST_F(Diff, ZonesTellUnnamedLaunchesApart) {
@@ -120,16 +132,17 @@ TEST_F(Diff, ACaptureEqualsItsOwnOpsCsvAndLog) {
 }
 
 TEST_F(Diff, OddNamesStayPlainText) {
-  const std::string name = "\"=<b>|\"\"x\"\",*\x1b\"";
-  EXPECT_THAT(gate({name + ",1,10"}, {name + ",1,20"}).out, HasSubstr(R"(  =<b>|"x",*\x1b 1 1 10 20)"));
+  const std::string name = "\"=<b>|\"\"x\"\",*\x1bz\"";
+  EXPECT_THAT(gate({name + ",1,10"}, {name + ",1,20"}).out, HasSubstr(R"(  =<b>|"x",*\x1bz 1 1 10 20)"));
   EXPECT_THAT(run("diff a.csv b.csv --format markdown").out,
-              HasSubstr(R"(| =&lt;b&gt;\|"x",\*\\x1b | 1 | 1 | 10 | 20 | +100.0% |)"));
+              HasSubstr(R"(| =&lt;b&gt;\|"x",\*\\x1bz | 1 | 1 | 10 | 20 | +100.0% |)"));
   EXPECT_THAT(run("diff a.csv b.csv --max-regression 5 --format junit -o j.xml").out, HasSubstr("FAILED"));
   const std::string xml = read_file(folder / "j.xml", 1 << 20);
   EXPECT_THAT(xml, HasSubstr(R"(tests="2" failures="1" errors="0" skipped="0")"));
   EXPECT_THAT(
-      xml, HasSubstr(
-               R"(name="=&lt;b&gt;|&quot;x&quot;,*\x1b [1]" time="0.000000020"><failure type="regression")"));
+      xml,
+      HasSubstr(
+          R"(name="=&lt;b&gt;|&quot;x&quot;,*\x1bz [1]" time="0.000000020"><failure type="regression")"));
 }
 
 TEST_F(Diff, WrongUsageIsRefused) {

@@ -75,10 +75,10 @@ TEST_F(Zones, AStaleBeginIsNobodysParent) {
 }
 
 TEST_F(Zones, OddNamesStayPlainText) {
-  write("odd.csv", DeviceLog().zone("\"=a;b,\"\"c\"\"\x1b\"", 10, 15).text);
-  EXPECT_EQ(run("zones odd.csv --folded").out, "=a\\x3bb,\"c\"\\x1b 5\n");
-  EXPECT_THAT(run("zones odd.csv").out, HasSubstr(R"(  =a;b,"c"\x1b 1 5)"));
-  EXPECT_THAT(run("zones odd.csv --format csv").out, HasSubstr(R"(,"'=a;b,""c""\x1b",zone,1,0,5,)"));
+  write("odd.csv", DeviceLog().zone("\"=a;b,\"\"c\"\"\x1bz\"", 10, 15).text);
+  EXPECT_EQ(run("zones odd.csv --folded").out, "=a\\x3bb,\"c\"\\x1bz 5\n");
+  EXPECT_THAT(run("zones odd.csv").out, HasSubstr(R"(  =a;b,"c"\x1bz 1 5)"));
+  EXPECT_THAT(run("zones odd.csv --format csv").out, HasSubstr(R"(,"'=a;b,""c""\x1bz",zone,1,0,5,)"));
 }
 
 TEST_F(Zones, ACaptureHasCorrectedTimesStallsAndSums) {
