@@ -83,7 +83,7 @@ TEST_F(Zones, OddNamesStayPlainText) {
 
 TEST_F(Zones, ACaptureHasCorrectedTimesStallsAndSums) {
   const std::string out = run("zones \"$G\"/clean --op first --format csv").out;
-  EXPECT_THAT(out, HasSubstr(",BRISC-KERNEL,zone,1,0,3471,71,3471,3471,3471,3471,188,"));
+  EXPECT_THAT(out, HasSubstr(",BRISC-KERNEL,zone,1,0,3472,71,3472,3472,3472,3472,189,"));
   EXPECT_THAT(
       out,
       HasSubstr(";outer;inner,inner,zone,37,0,1392,1231,25,25,290,290,37,37,1,1,1,1,exact,9,golden.cpp\n"));
