@@ -142,7 +142,7 @@ void Queue::refuse_in_trace(std::string_view what) const {
 
 void Queue::begin_trace() {
   refuse_in_trace("another trace");
-  recording_.emplace();
+  recording_ = Trace{};
 }
 
 uint32_t Queue::end_trace() {
