@@ -29,10 +29,12 @@ host_library(profile PUBLIC opstamp::import opstamp::decode opstamp::output PRIV
 host_library(report PUBLIC opstamp::profile PRIVATE opstamp::tensor nlohmann_json::nlohmann_json)
 host_library(zones PUBLIC opstamp::profile)
 host_library(diff PUBLIC opstamp::zones)
+host_library(export PUBLIC opstamp::profile PRIVATE nlohmann_json::nlohmann_json)
+target_include_directories(opstamp_export SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::tensor opstamp::workload opstamp::profile)
+target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::export opstamp::report opstamp::workload)
 
 add_subdirectory(cli)

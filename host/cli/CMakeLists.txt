@@ -1,12 +1,9 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(opstamp main.cpp decode.cpp graph.cpp no_dispatch.cpp shard.cpp)
+add_executable(opstamp main.cpp decode.cpp diff.cpp export.cpp graph.cpp no_dispatch.cpp report.cpp shard.cpp zones.cpp)
 target_link_libraries(opstamp PRIVATE opstamp::host CLI11::CLI11)
-target_sources(opstamp PRIVATE report.cpp)
-target_link_libraries(opstamp PRIVATE opstamp::report)
 target_compile_definitions(opstamp PRIVATE OPSTAMP_VERSION="${PROJECT_VERSION}")
 opstamp_warnings(opstamp)
-target_sources(opstamp PRIVATE diff.cpp zones.cpp)
 # It only parses flags, and optimising CLI11 would take longer than any other file.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(opstamp PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY})

@@ -37,6 +37,14 @@ struct RunArguments {
   std::vector<uint16_t> waves_core{0, 0};
 };
 
+struct ExportArguments {
+  std::filesystem::path input;
+  std::string format;
+  std::filesystem::path output;
+  std::filesystem::path expect;
+  bool strict = false;
+};
+
 struct ExecArguments {
   std::filesystem::path program;
   uint64_t max_cycles = 50'000'000;
@@ -59,6 +67,7 @@ int query_graph(const GraphArguments& arguments);
 int run_without_dispatch(const RunArguments& arguments);
 int shard(const ShardArguments& arguments);
 int run(const RunArguments& arguments);
+int export_profile(const ExportArguments& arguments);
 int exec(const ExecArguments& arguments);
 // If `is_new`, the capture is listed among the files written.
 int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new = false);

@@ -10,11 +10,8 @@ namespace opstamp::cli {
 int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new) {
   DecodedFolder result = [&] {
     Progress progress;
-    const auto show = [&](double fraction) {
-      progress.update([&] { return fmt::format("decoding: {:.0f}%", 100 * fraction); });
-    };
     return decode_to_folder(capture, output.folder,
-                            {output.only == "ops", output.strict, show, output.expect});
+                            {output.only == "ops", output.strict, progress.of_reading(), output.expect});
   }();
   if (is_new) result.files.insert(result.files.begin(), capture);
   fmt::print("{}\nWrote:\n", render_summary(result.profile, result.rows));

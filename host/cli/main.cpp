@@ -83,6 +83,20 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
   return command;
 }
 
+CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
+  CLI::App* command = app.add_subcommand("export", "Write a timeline for Perfetto or Tracy");
+  command->add_option("input", arguments.input, "An output folder, a capture or a device log")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("--format", arguments.format)->required()->check(CLI::IsMember({"chrome", "perfetto"}));
+  command->add_option("-o,--output", arguments.output, "The file to write")->required()->type_name("FILE");
+  command->add_option("--expect", arguments.expect, "Check op ids against this ops CSV or host op log")
+      ->type_name("FILE");
+  command->add_flag("--strict", arguments.strict, "Make warnings errors");
+  command->footer("Example:\n  opstamp export out --format perfetto -o trace.pftrace");
+  return command;
+}
+
 CLI::App* add_exec(CLI::App& app, ExecArguments& exec) {
   CLI::App* command = app.add_subcommand("exec", "Run a bare program on one RISC, until it writes to tohost");
   command->add_option("program", exec.program, "An RV32IM ELF file")->required()->type_name("FILE");
@@ -122,6 +136,9 @@ int dispatch(int argc, char** argv) {
   DiffArguments diff_arguments;
   const CLI::App* diff_command = add_diff(app, diff_arguments);
 
+  ExportArguments export_arguments;
+  const CLI::App* export_command = add_export(app, export_arguments);
+
   ExecArguments exec_arguments;
   const CLI::App* exec_command = add_exec(app, exec_arguments);
 
@@ -148,6 +165,7 @@ int dispatch(int argc, char** argv) {
   if (report_command->parsed()) return print_report(report_arguments);
   if (zones_command->parsed()) return show_zones(zones_arguments);
   if (diff_command->parsed()) return diff_profiles(diff_arguments);
+  if (export_command->parsed()) return export_profile(export_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);
   if (shard_command->parsed()) return shard(shard_arguments);
   std::fputs(app.help().c_str(), stderr);

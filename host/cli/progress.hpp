@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <cstdio>
+#include <functional>
 #include <string>
 
 namespace opstamp::cli {
@@ -27,6 +28,13 @@ class Progress {
     next_ = now + std::chrono::milliseconds(is_terminal_ ? 200 : 5000);
     is_shown_ = true;
     std::fprintf(stderr, is_terminal_ ? "\r%s\033[K" : "%s\n", std::string(describe()).c_str());
+  }
+
+  // For InputOptions::on_progress.
+  std::function<void(double)> of_reading() {
+    return [this](double fraction) {
+      update([&] { return "reading: " + std::to_string(static_cast<int>(100 * fraction)) + "%"; });
+    };
   }
 
  private:

@@ -14,11 +14,8 @@ namespace opstamp::cli {
 int show_zones(const ZonesArguments& arguments) {
   const ZoneReport report = [&] {
     Progress progress;
-    const auto show = [&](double fraction) {
-      progress.update([&] { return fmt::format("reading: {:.0f}%", 100 * fraction); });
-    };
     return read_zones(arguments.input, ZoneSelection(arguments.flags),
-                      {arguments.expect, arguments.strict, show});
+                      {arguments.expect, arguments.strict, progress.of_reading()});
   }();
   const std::string notes = notes_on_zones(report, arguments.corrected);
   if (arguments.format == "text") {

@@ -81,6 +81,11 @@ AtomicFile::AtomicFile(const fs::path& path)
 
 AtomicFile::~AtomicFile() { ::unlink(temporary_.c_str()); }
 
+void AtomicFile::write_at(uint64_t offset, std::string_view bytes) {
+  const ssize_t count = ::pwrite(file_.descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+  if (count != static_cast<ssize_t>(bytes.size())) fail(file_.path_, "write");
+}
+
 void AtomicFile::commit() {
   const std::string unnamed = fmt::format("/proc/self/fd/{}", file_.descriptor_);
   const bool named =

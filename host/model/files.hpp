@@ -37,6 +37,8 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes) { file_.write(bytes); }
+  // Over bytes that are already written.
+  void write_at(uint64_t offset, std::string_view bytes);
   void commit();
 
  private:

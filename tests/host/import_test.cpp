@@ -4,6 +4,7 @@
 
 #include <opstamp/host.hpp>
 #include <regex>
+#include <utility>
 
 #include "host/import/table_reader.hpp"
 #include "host/model/files.hpp"
