@@ -275,13 +275,17 @@ TEST_F(Profiling, EveryNanosecondColumnFollowsAClockOf1350Mhz) {
     if (column.ends_with("CYCLE")) {
       EXPECT_EQ(fast.at(column), text);
     }
-    if (!column.ends_with("[ns]") || column.starts_with("HOST") || text.empty()) continue;
+    // Those on the host's clocks are no counts of cycles. The test of clock sync has the TIMELINE ones at
+    // 1350 MHz.
+    if (!column.ends_with("[ns]") || column.starts_with("HOST") || column.starts_with("TIMELINE") ||
+        text.empty())
+      continue;
     EXPECT_GT(cycles.number(column), 10) << column;
     EXPECT_NEAR(fast.number(column), cycles.number(column) / 1.35, column.ends_with("AVG [ns]") ? 1 : 0.5)
         << column;
     ++checked;
   }
-  EXPECT_EQ(checked, 22);
+  EXPECT_EQ(checked, 20);
   EXPECT_EQ(cycles.number("DEVICE FW DURATION [ns]"),
             cycles.number("DEVICE FW END CYCLE") - cycles.number("DEVICE FW START CYCLE"));
 }
