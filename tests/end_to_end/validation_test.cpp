@@ -21,7 +21,7 @@ class Injected : public Project, public testing::WithParamInterface<FaultCase> {
 
 TEST_P(Injected, FaultIsNamedForEverySeedAndLeavesTheOtherOpsIntact) {
   kernel(kStepsKernel);
-  const Rows clean = run(kThreeOps, {}, "clean").ops();
+  const Result clean = run(kThreeOps, {}, "clean");
   for (int seed = 1; seed <= 8; ++seed) {
     const Result result = run(kThreeOps, {"--inject", GetParam().fault + "@8", "--seed", std::to_string(seed),
                                           "--audit", "--dispatch", seed % 2 == 0 ? "slow" : "fast"});
@@ -36,9 +36,16 @@ TEST_P(Injected, FaultIsNamedForEverySeedAndLeavesTheOtherOpsIntact) {
                 AllOf(HasSubstr("device 0, core (0,0), NCRISC"), HasSubstr("op 8 \"steps\"")));
     const Rows ops = result.ops();
     EXPECT_THAT(ops.column("FINDINGS"), ElementsAre("", GetParam().finding.at("kind"), ""));
-    for (const size_t other : {0, 2}) {
-      EXPECT_EQ(ops[other].at("MARKERS"), clean[other].at("MARKERS"));
-      EXPECT_NEAR(ops[other].number(kKernelNs), clean[other].number(kKernelNs), 60);
+    for (const char* other : {"7", "9"}) {
+      const Row op{{"GLOBAL CALL COUNT", other}};
+      EXPECT_EQ(ops.only(op).at("MARKERS"), clean.ops().only(op).at("MARKERS"));
+      // An op's span includes the skew between its tiles' starts, which dispatch decides. One kernel's does
+      // not.
+      const auto kernel_cycles = [&](const Outputs& outputs) {
+        return outputs.zones().where(op).only({{"ZONE", "NCRISC-KERNEL"}}).number("MAX [cycles]");
+      };
+      EXPECT_NEAR(kernel_cycles(result), kernel_cycles(clean), 10);
+      EXPECT_GE(ops.only(op).number(kKernelNs), kernel_cycles(result));
     }
   }
 }
