@@ -127,7 +127,7 @@ TEST_F(Import, AnyOneRowRemovedAffectsOnlyItsZone) {
   for (const uint32_t id : {0, 2048}) {
     const std::string before = kLogHead + launch_text(id / 2, 0);
     const std::string after = launch_text(id * 2, 1000);
-    const Rows whole = decoded(before + launch_text(id, 500) + after).zones();
+    const Rows whole = decoded(fmt::format("{}{}{}", before, launch_text(id, 500), after)).zones();
     ASSERT_THAT(whole, SizeIs(15));
     for (size_t gone = 0; gone < 10; ++gone) {
       std::vector<std::string> rows = launch_rows(id, 500);
