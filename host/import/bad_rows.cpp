@@ -12,11 +12,6 @@ constexpr uint64_t kListedRows = 100;
 
 }  // namespace
 
-std::string BadRows::complaint_about_width() const {
-  return fmt::format("it has {}, and the header has {}", counted(table_.cells().size(), "cell"),
-                     table_.header().size());
-}
-
 void BadRows::add(const std::string& complaint) {
   if (++count_ > kListedRows) return;
   const std::string message =

@@ -10,9 +10,8 @@ class BadRows {
  public:
   BadRows(const TableReader& table, Findings& findings) : table_(table), findings_(findings) {}
 
-  // These two are about the table's current row.
+  // About the table's current row.
   void add(const std::string& complaint);
-  std::string complaint_about_width() const;
 
   // Throws Error if there is no good row.
   void finish(uint64_t good_rows);

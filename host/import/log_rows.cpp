@@ -80,7 +80,7 @@ class RowParser {
     // Unquoted meta data may hold the separator, and an empty last cell may have been dropped.
     if (cells.size() != columns && (meta_ != columns - 1 || cells.size() + 1 < columns ||
                                     (cells.size() < columns && !table_.has_line_end()))) {
-      return fmt::format("it has {}, and the header has {}", counted(cells.size(), "cell"), columns);
+      return table_.complaint_about_width();
     }
     complaint_.clear();
     const std::optional<Risc> risc = risc_named(cells[risc_]);

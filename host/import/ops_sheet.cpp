@@ -52,7 +52,7 @@ OpsSheet read_ops_sheet(TableReader& table, Findings& findings) {
   BadRows bad_rows(table, findings);
   while (table.next()) {
     const size_t count = table.cells().size();
-    std::string complaint = count == holdings.size() ? "" : bad_rows.complaint_about_width();
+    std::string complaint = count == holdings.size() ? "" : table.complaint_about_width();
     std::vector<std::string> row(holdings.size());
     for (size_t i = 0; i < count && complaint.empty(); ++i)
       complaint = take_cell(table, i, holdings[i], row[i]);

@@ -158,6 +158,10 @@ std::optional<size_t> TableReader::column(std::string_view name) const {
   return found;
 }
 
+std::string TableReader::complaint_about_width() const {
+  return fmt::format("it has {}, and the header has {}", counted(cells_.size(), "cell"), header_.size());
+}
+
 bool TableReader::fill() {
   if (is_spent_) return false;
   const size_t size = window_.size();
@@ -204,7 +208,6 @@ bool TableReader::split(std::string_view row) {
 
 bool TableReader::read_row() {
   if (start_ >= kStepBytes) {
-    consumed_bytes_ += start_;
     window_.erase(0, start_);
     start_ = 0;
   }

@@ -45,7 +45,8 @@ class TableReader {
   uint64_t line() const { return line_; }
   // If not, the file ends in this row, which may have been cut short.
   bool has_line_end() const { return has_line_end_; }
-  uint64_t bytes_read() const { return consumed_bytes_ + start_; }
+  // For a row with too many cells, or too few.
+  std::string complaint_about_width() const;
 
  private:
   bool fill();
@@ -57,7 +58,6 @@ class TableReader {
   std::string name_;
   std::string window_;
   size_t start_ = 0;
-  uint64_t consumed_bytes_ = 0;
   bool is_spent_ = false;
   char separator_ = ',';
   char line_break_ = '\n';
