@@ -1,18 +1,19 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [interop] [check]
+# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [python] [interop] [check]
 set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config verilator gcc-riscv64-unknown-elf libfmt-dev libcli11-dev
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
-  [interop]="python3-venv"
-  [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git"
+  [python]="python3-venv"
+  [interop]="chromium fonts-dejavu-core"
+  [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git eslint node-typescript"
 )
 
 wanted=()
 for group in "${@:-build}"; do
-  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, interop or check}" || true
+  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, python, interop or check}" || true
   wanted+=("${packages[@]}")
 done
 

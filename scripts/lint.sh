@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, Verilator's lint and clang-tidy. With file names, clang-tidy takes only those.
+# Runs clang-format, shellcheck, tsc, ESLint, Ruff, Verilator's lint and clang-tidy.
+# With file names, clang-tidy takes only those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,6 +9,11 @@ sources() { git ls-files --cached --others --exclude-standard -- "$@"; }
 
 sources '*.c' '*.h' '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
 sources '*.sh' .ci/run | xargs shellcheck
+tsc --project web
+NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 web # a Node that is not Debian's does not look there
+scripts/install-venv.sh build-lint/venv scripts/lint-requirements.txt
+build-lint/venv/bin/ruff check --quiet .
+build-lint/venv/bin/ruff format --quiet --diff tests scripts
 
 cmake --preset lint --log-level WARNING >/dev/null
 cmake --build --preset lint

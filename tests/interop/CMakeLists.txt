@@ -1,6 +1,18 @@
-# scripts/test.sh --interop installs the tool. Without it, the test is skipped.
-add_test(NAME TtPerfReport.GetsOurDeviceTimesFromTheDemo
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tt_perf_report.sh $<TARGET_FILE:opstamp>
-                 ${PROJECT_BINARY_DIR}/interop-venv/bin/tt-perf-report)
-set_tests_properties(TtPerfReport.GetsOurDeviceTimesFromTheDemo PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600
-                     ENVIRONMENT OPSTAMP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+# scripts/test.sh --interop installs what these need, and is the only way that they are run.
+set(venv ${PROJECT_BINARY_DIR}/interop-venv)
+
+function(interop_test name)
+  add_test(NAME Interop.${name} COMMAND ${ARGN})
+  set_tests_properties(Interop.${name} PROPERTIES TIMEOUT 1200 ENVIRONMENT
+                       "OPSTAMP_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache;OPSTAMP_CLI=$<TARGET_FILE:opstamp>")
+endfunction()
+
+interop_test(tt_perf_report ${CMAKE_CURRENT_SOURCE_DIR}/tt_perf_report.sh $<TARGET_FILE:opstamp>
+             ${venv}/bin/tt-perf-report)
+set_tests_properties(Interop.tt_perf_report PROPERTIES SKIP_RETURN_CODE 77)
+
+file(GLOB files CONFIGURE_DEPENDS test_*.py)
+foreach(file ${files})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${file})
+  interop_test(${name} ${venv}/bin/python -m pytest -q -p no:cacheprovider ${file})
+endforeach()

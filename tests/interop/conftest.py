@@ -1,0 +1,70 @@
+"""Fixtures for the tests that check opstamp against outside programs. scripts/test.sh --interop runs them."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="session")
+def opstamp():
+    """Runs the CLI, checks its exit status and returns what it printed."""
+    program = os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")
+    environment = {"OPSTAMP_CACHE_DIR": str(ROOT / "build/kernel-cache"), **os.environ}
+
+    def run(*arguments, status=0):
+        done = subprocess.run(
+            [program, *map(str, arguments)], capture_output=True, text=True, env=environment, check=False
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return done.stdout + (done.stderr if status else "")
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo(opstamp, tmp_path_factory):
+    """The demo's output folder. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("demo")
+    opstamp("run", "-o", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if "OPSTAMP_TEST_DATA" not in os.environ:
+        pytest.skip("OPSTAMP_TEST_DATA does not name the public test files")
+    return Path(os.environ["OPSTAMP_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a file at a laptop's size. The test fails on a console error, or on any further request."""
+    contexts = []
+    problems = []
+
+    def open_file(path, **options):
+        contexts.append(browser.new_context(viewport={"width": 1366, "height": 768}, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(20_000)
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("request", lambda request: request.url != path.as_uri() and problems.append(request.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    for context in contexts:
+        context.close()
+    assert not problems
