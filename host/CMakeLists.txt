@@ -32,9 +32,14 @@ host_library(diff PUBLIC opstamp::zones)
 host_library(export PUBLIC opstamp::profile PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(opstamp_export SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
+host_library(page PUBLIC opstamp::profile PRIVATE opstamp::report opstamp::zones nlohmann_json::nlohmann_json)
+target_include_directories(opstamp_page SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+opstamp_embed_page(opstamp_page report)
+host_library(folder PUBLIC opstamp::page)
+
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::export opstamp::report opstamp::workload)
+target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::export opstamp::folder opstamp::report opstamp::workload)
 
 add_subdirectory(cli)

@@ -16,6 +16,7 @@ target_compile_options(opstamp_fake_firmware PRIVATE -fno-strict-aliasing)
 file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp)
 opstamp_test(host_test SOURCES ${host_tests}
              LIBRARIES opstamp::test_support opstamp::fake_firmware rapidcheck PkgConfig::XXHASH)
+target_include_directories(host_test SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 
 add_subdirectory(compare)
 add_subdirectory(graph)

@@ -2,8 +2,8 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/folder/output_folder.hpp"
 #include "host/output/summary.hpp"
-#include "host/profile/output_folder.hpp"
 
 namespace opstamp::cli {
 

@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.hpp"
+#include "host/folder/output_folder.hpp"
 #include "host/output/graph_text.hpp"
 #include "host/profile/graph_file.hpp"
-#include "host/profile/output_folder.hpp"
 #include "host/workload/steps.hpp"
 
 namespace opstamp::cli {

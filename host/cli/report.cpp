@@ -88,9 +88,7 @@ int print_report(const ReportArguments& arguments) {
   const report::Report result = [&] {
     Progress progress;
     report::Options options = report_options(arguments);
-    options.input.on_progress = [&](double fraction) {
-      progress.update([&] { return fmt::format("reading: {:.0f}%", 100 * fraction); });
-    };
+    options.input.on_progress = progress.of_reading();
     return report::build_report(arguments.inputs, options);
   }();
   std::string written;

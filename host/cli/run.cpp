@@ -5,10 +5,10 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/folder/output_folder.hpp"
 #include "host/model/error.hpp"
 #include "host/model/files.hpp"
 #include "host/model/text.hpp"
-#include "host/profile/output_folder.hpp"
 #include "host/workload/steps.hpp"
 #include "sim/sim_device.hpp"
 

@@ -129,6 +129,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+void refuse_to_replace(const std::filesystem::path& output,
+                       std::initializer_list<std::filesystem::path> inputs) {
+  for (const std::filesystem::path& input : inputs) {
+    std::error_code absent;
+    if (std::filesystem::equivalent(input, output, absent))
+      throw Error(output.string() + ": the export would replace its own input");
+  }
+}
+
 void ensure_writable_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);

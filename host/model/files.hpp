@@ -66,6 +66,10 @@ class TemporaryFolder {
 std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// Throws Error if `output` is one of `inputs`.
+void refuse_to_replace(const std::filesystem::path& output,
+                       std::initializer_list<std::filesystem::path> inputs);
+
 // Creates the folder if need be, and proves that a file can be made in it.
 void ensure_writable_folder(const std::filesystem::path& folder);
 

@@ -7,7 +7,7 @@
 #include "host/decode/decoder.hpp"
 #include "host/graph/json.hpp"
 #include "host/model/error.hpp"
-#include "host/profile/output_folder.hpp"
+#include "host/profile/input.hpp"
 
 namespace opstamp {
 namespace {

@@ -16,28 +16,33 @@ bool devices_share_ids(const std::vector<Op>& ops) {
   });
 }
 
-std::vector<std::vector<Op*>> group_launches(std::vector<Op>& ops) {
-  using Key = std::tuple<Op::Type, uint64_t, std::string_view, std::string_view>;
-  const bool by_id = devices_share_ids(ops);
-  std::map<std::tuple<Key, size_t, Count>, size_t> repeats;
-  std::map<std::pair<Key, size_t>, size_t> places;
-  std::vector<std::vector<Op*>> groups;
-  for (Op& op : ops) {
-    const Key key{op.type, by_id ? op.launch : 0, op.replay, op.name};
-    const size_t repeat = repeats[{key, op.file, op.type == Op::Type::kDevice ? op.device : Count()}]++;
-    const size_t place = places.try_emplace({key, repeat}, groups.size()).first->second;
-    if (place == groups.size()) groups.emplace_back();
-    groups[place].push_back(&op);
-  }
-  return groups;
-}
-
 // Its devices wait for each other, so the slowest is only the one that came first.
 bool is_collective(std::string_view name) {
   return contains(name, "AllGather") || contains(name, "ReduceScatter") || contains(name, "AllReduce");
 }
 
-Op merge_group(std::vector<Op*>& group) {
+}  // namespace
+
+std::vector<std::vector<size_t>> group_launches(const std::vector<Op>& ops) {
+  using Key = std::tuple<Op::Type, uint64_t, std::string_view, std::string_view>;
+  const bool by_id = devices_share_ids(ops);
+  std::map<std::tuple<Key, size_t, Count>, size_t> repeats;
+  std::map<std::pair<Key, size_t>, size_t> places;
+  std::vector<std::vector<size_t>> groups;
+  for (const Op& op : ops) {
+    const Key key{op.type, by_id ? op.launch : 0, op.replay, op.name};
+    const size_t repeat = repeats[{key, op.file, op.type == Op::Type::kDevice ? op.device : Count()}]++;
+    const size_t place = places.try_emplace({key, repeat}, groups.size()).first->second;
+    if (place == groups.size()) groups.emplace_back();
+    groups[place].push_back(&op - ops.data());
+  }
+  return groups;
+}
+
+Op merge_group(std::vector<Op> members) {
+  std::vector<Op*> group;
+  group.reserve(members.size());
+  for (Op& op : members) group.push_back(&op);
   std::ranges::stable_sort(group, {}, &Op::device);
   std::vector<Op*> timed = group;
   std::erase_if(timed, [](const Op* op) { return !op->time_ns; });
@@ -64,13 +69,17 @@ Op merge_group(std::vector<Op*>& group) {
   return std::move(*kept);
 }
 
-}  // namespace
-
 std::vector<Op> merge_devices(std::vector<Op> ops) {
-  std::vector<std::vector<Op*>> groups = group_launches(ops);
+  const std::vector<std::vector<size_t>> groups = group_launches(ops);
+  if (groups.size() == ops.size()) return ops;
   std::vector<Op> merged;
   merged.reserve(groups.size());
-  for (std::vector<Op*>& group : groups) merged.push_back(merge_group(group));
+  for (const std::vector<size_t>& group : groups) {
+    std::vector<Op> members;
+    members.reserve(group.size());
+    for (const size_t row : group) members.push_back(std::move(ops[row]));
+    merged.push_back(merge_group(std::move(members)));
+  }
   return merged;
 }
 

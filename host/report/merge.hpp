@@ -11,4 +11,8 @@ namespace opstamp::report {
 // Rows are matched by op id. Where devices share no id, they are matched by name and order.
 std::vector<Op> merge_devices(std::vector<Op> ops);
 
+// Its two steps: the rows of each launch, and the op that stands for one launch's rows.
+std::vector<std::vector<size_t>> group_launches(const std::vector<Op>& ops);
+Op merge_group(std::vector<Op> members);
+
 }  // namespace opstamp::report

@@ -8,6 +8,7 @@
 
 #include "host/model/error.hpp"
 #include "host/model/text.hpp"
+#include "host/output/ops_csv.hpp"
 #include "host/report/advice.hpp"
 #include "host/report/merge.hpp"
 #include "host/report/peaks.hpp"
@@ -18,6 +19,7 @@ namespace opstamp::report {
 namespace {
 
 constexpr uint64_t kFirstRowId = 2;
+constexpr size_t kSheetRows = 1024;
 constexpr double kCompilationGapNs = 50e6;
 
 std::vector<Problem> problems_of(const Input& input, const std::vector<Op>& ops) {
@@ -36,32 +38,6 @@ std::vector<Problem> problems_of(const Input& input, const std::vector<Op>& ops)
     }
   }
   return problems;
-}
-
-// All of an input's rows, in the order that they ran.
-std::vector<Op> read_source(const std::filesystem::path& path, const Options& options, uint64_t first_id,
-                            Report& report) {
-  BalanceSink balances;
-  const Input input = load_input(path, std::vector<ProfileSink*>{&balances}, options.input);
-  const OpsSheet sheet = input.sheet();
-  std::vector<Op> ops = ops_in(sheet, first_id);
-  for (Op& op : ops) op.file = report.sources.size();
-  for (size_t i = 0; i < input.rows.size(); ++i) {
-    ops[i].name = input.rows[i].name;
-    if (ops[i].type == Op::Type::kDevice)
-      ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
-  }
-  ChipFacts chip = chip_in(sheet);
-  if (input.kind == InputKind::kCapture) chip.dram_banks = dram_banks(input.profile.run.chip);
-  report.sources.push_back({.file = input.file.string(),
-                            .peaks = choose_peaks(chip, options.arch, report.warnings),
-                            .ids_checked = input.profile.ids_checked,
-                            .findings = problems_of(input, ops)});
-  if (input.kind == InputKind::kOpsCsv && !options.keeps_file_order &&
-      std::ranges::all_of(ops, [](const Op& op) { return op.host_start_ns.has_value(); })) {
-    std::ranges::stable_sort(ops, {}, &Op::host_start_ns);
-  }
-  return ops;
 }
 
 void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
@@ -88,11 +64,11 @@ void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
 std::vector<Op> read_sources(const std::vector<std::filesystem::path>& inputs, const Options& options,
                              Report& report) {
   std::vector<Op> all;
-  uint64_t next_id = kFirstRowId;
   uint64_t host_devices = 1;
   for (const std::filesystem::path& path : inputs) {
-    std::vector<Op> ops = read_source(path, options, next_id, report);
-    next_id += ops.size();
+    BalanceSink balances;
+    std::vector<Op> ops = add_source(
+        report, load_input(path, std::vector<ProfileSink*>{&balances}, options.input), balances, options);
     for (const Op& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
     Source& source = report.sources.back();
     at_place(source.file, [&] { cut_source(ops, options, source); });
@@ -164,6 +140,39 @@ void add_warnings(Report& report) {
 }
 
 }  // namespace
+
+std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink& balances,
+                           const Options& options) {
+  uint64_t first_id = kFirstRowId;
+  for (const Source& source : report.sources) first_id += source.rows;
+  SheetOps read;
+  if (input.kind == InputKind::kOpsCsv) read.add(input.read_sheet);
+  // A sheet is large, so it is made a part at a time.
+  for (std::span<const OpRow> rows = input.rows; !rows.empty();) {
+    const size_t count = std::min(rows.size(), kSheetRows);
+    read.add(sheet_of(rows.first(count), input.profile.run.chip));
+    rows = rows.subspan(count);
+  }
+  std::vector<Op> ops = read.take_ops(first_id);
+  for (Op& op : ops) op.file = report.sources.size();
+  for (size_t i = 0; i < input.rows.size(); ++i) {
+    ops[i].name = input.rows[i].name;
+    if (ops[i].type == Op::Type::kDevice)
+      ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
+  }
+  ChipFacts chip = read.chip();
+  if (input.kind == InputKind::kCapture) chip.dram_banks = dram_banks(input.profile.run.chip);
+  report.sources.push_back({.file = input.file.string(),
+                            .peaks = choose_peaks(chip, options.arch, report.warnings),
+                            .ids_checked = input.profile.ids_checked,
+                            .findings = problems_of(input, ops),
+                            .rows = ops.size()});
+  if (input.kind == InputKind::kOpsCsv && !options.keeps_file_order &&
+      std::ranges::all_of(ops, [](const Op& op) { return op.host_start_ns.has_value(); })) {
+    std::ranges::stable_sort(ops, {}, &Op::host_start_ns);
+  }
+  return ops;
+}
 
 size_t Report::errors() const {
   size_t count = 0;

@@ -39,6 +39,7 @@ struct Source {
   size_t ops_outside = 0;
   bool ids_checked = false;
   std::vector<Problem> findings;
+  size_t rows = 0;
 };
 
 struct Report {
@@ -53,6 +54,11 @@ struct Report {
 
   size_t errors() const;
 };
+
+// The first step of build_report(): adds the input to the report's sources, and returns all its rows in the
+// order that they ran. It must have streamed past `balances`.
+std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink& balances,
+                           const Options& options);
 
 // One input for each host. Throws Error if one cannot be read, or the options leave no op.
 Report build_report(const std::vector<std::filesystem::path>& inputs, const Options& options);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "host/import/ops_sheet.hpp"
@@ -82,9 +83,7 @@ Number implied_clock_mhz(const OpsSheet& sheet) {
   return clock_mhz;
 }
 
-}  // namespace
-
-std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id) {
+std::vector<Op> read_cells(const OpsSheet& sheet) {
   std::vector<Op> ops(sheet.rows.size());
   for (const auto& text : {std::pair("OP CODE", &Op::name),
                            {"ATTRIBUTES", &Op::attributes},
@@ -115,12 +114,32 @@ std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id) {
   read_operand(sheet, "INPUT_1", &Op::input1, ops);
   read_operand(sheet, "OUTPUT_0", &Op::output, ops);
   const SheetColumn type(sheet, "OP TYPE");
-  for (size_t i = 0; i < ops.size(); ++i) {
-    ops[i].id = first_id + i;
-    ops[i].type = type_of(ops[i].name, type.text(sheet.rows[i]));
-  }
-  find_launches(ops);
+  for (size_t i = 0; i < ops.size(); ++i) ops[i].type = type_of(ops[i].name, type.text(sheet.rows[i]));
   return ops;
+}
+
+}  // namespace
+
+void SheetOps::add(const OpsSheet& part) {
+  if (!chip_.clock_mhz) chip_ = chip_in(part);
+  std::vector<Op> ops = read_cells(part);
+  if (ops_.empty()) {
+    ops_ = std::move(ops);
+  } else {
+    std::ranges::move(ops, std::back_inserter(ops_));
+  }
+}
+
+std::vector<Op> SheetOps::take_ops(uint64_t first_id) {
+  for (Op& op : ops_) op.id = first_id++;
+  find_launches(ops_);
+  return std::move(ops_);
+}
+
+std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id) {
+  SheetOps read;
+  read.add(sheet);
+  return read.take_ops(first_id);
 }
 
 ChipFacts chip_in(const OpsSheet& sheet) {

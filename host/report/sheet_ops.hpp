@@ -22,4 +22,16 @@ struct ChipFacts {
 
 ChipFacts chip_in(const OpsSheet& sheet);
 
+// Both of the above, for a sheet that comes in parts.
+class SheetOps {
+ public:
+  void add(const OpsSheet& part);
+  std::vector<Op> take_ops(uint64_t first_id);
+  const ChipFacts& chip() const { return chip_; }
+
+ private:
+  std::vector<Op> ops_;
+  ChipFacts chip_;
+};
+
 }  // namespace opstamp::report

@@ -39,12 +39,6 @@ std::string memory_kind(std::string memory) {
   return memory;
 }
 
-std::string stack_name(const Op& op, GroupBy group_by) {
-  if (group_by == GroupBy::kCategory) return std::string(category_of(op));
-  if (group_by == GroupBy::kOp || op.input0.memory.empty()) return std::string(first_word(op.name));
-  return fmt::format("{} (in0:{})", first_word(op.name), memory_kind(op.input0.memory));
-}
-
 void add_flops_statistics(Stack& stack, std::vector<const Op*> ops) {
   std::erase_if(ops, [](const Op* op) { return !op->flops_percent; });
   if (ops.empty()) return;
@@ -79,6 +73,12 @@ std::string_view category_of(const Op& op) {
     if (contains(names, word)) return category;
   }
   return "Other";
+}
+
+std::string stack_name(const Op& op, GroupBy group_by) {
+  if (group_by == GroupBy::kCategory) return std::string(category_of(op));
+  if (group_by == GroupBy::kOp || op.input0.memory.empty()) return std::string(first_word(op.name));
+  return fmt::format("{} (in0:{})", first_word(op.name), memory_kind(op.input0.memory));
 }
 
 std::vector<Stack> stack_ops(const std::vector<Op>& ops, GroupBy group_by, bool by_device) {

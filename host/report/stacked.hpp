@@ -28,6 +28,8 @@ struct Stack {
 // "Compute", "DM", "TM", "Host" or "Other".
 std::string_view category_of(const Op& op);
 
+std::string stack_name(const Op& op, GroupBy group_by);
+
 // The longest comes first.
 std::vector<Stack> stack_ops(const std::vector<Op>& ops, GroupBy group_by, bool by_device);
 

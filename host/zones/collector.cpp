@@ -32,6 +32,7 @@ void ZoneCollector::op(const OpRecord& op) {
     const auto entry = ended_.extract({run.origin.serial, run.origin.where});
     if (entry && run.clock_is_sound) take(op, run, entry.mapped(), *sites_);
   }
+  finish(op);
 }
 
 }  // namespace opstamp

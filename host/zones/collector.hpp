@@ -22,6 +22,8 @@ class ZoneCollector : public ProfileSink {
   // Forgets what an earlier pass gave.
   virtual void restart() = 0;
   virtual void take(const OpRecord& op, const RiscRun& run, const ZoneTree& tree, const SiteTable& sites) = 0;
+  // After the last take() of each launch.
+  virtual void finish(const OpRecord& /*op*/) {}
 
  private:
   RunTree& tree_of(const RiscAddress& where);

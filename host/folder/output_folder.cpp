@@ -1,4 +1,4 @@
-#include "host/profile/output_folder.hpp"
+#include "host/folder/output_folder.hpp"
 
 #include "host/model/error.hpp"
 #include "host/output/device_log.hpp"
@@ -7,6 +7,7 @@
 #include "host/output/summary.hpp"
 #include "host/output/text_reports.hpp"
 #include "host/output/zones_csv.hpp"
+#include "host/page/report_page.hpp"
 #include "host/profile/graph_file.hpp"
 
 namespace opstamp {
@@ -28,6 +29,7 @@ struct StreamedFiles {
   ZonesCsv zones;
   GraphFile graph;
   OpUsages usages;
+  ReportPage page;
 };
 
 bool is_same_file(const fs::path& one, const fs::path& other) {
@@ -54,39 +56,42 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
   const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
     if (options.only_ops) return {};
     streamed.emplace(folder);
-    return {&streamed->graph, &streamed->log, &streamed->zones.sink(), &streamed->usages};
+    std::vector<ProfileSink*> sinks = streamed->page.sinks();
+    sinks.insert(sinks.end(), {&streamed->graph, &streamed->log, &streamed->zones.sink(), &streamed->usages});
+    return sinks;
   };
   Input loaded = load_input(file, make_sinks, {options.expect, options.strict, options.on_progress});
-  DecodedFolder result{std::move(loaded.profile), std::move(loaded.rows)};
-  const Profile& profile = result.profile;
+  const Profile& profile = loaded.profile;
+  std::vector<fs::path> files;
 
   // What this decode does not write must not be left from another profile.
   if (!is_same_file(file, folder / kCaptureName)) remove_outputs(folder);
-  const auto written = [&](std::string_view name) { return result.files.emplace_back(folder / name); };
-  write_ops_csv(written(kOpsName), result.rows, profile.run.chip);
+  const auto written = [&](std::string_view name) { return files.emplace_back(folder / name); };
+  write_ops_csv(written(kOpsName), loaded.rows, profile.run.chip);
   if (streamed) {
     streamed->log.commit();
     written(kDeviceLogName);
     streamed->zones.commit();
     written(kZonesName);
     ensure_writable_folder((folder / kTimeName).parent_path());
-    write_time_report(written(kTimeName), profile, result.rows, streamed->usages);
-    write_memory_report(written(kMemoryName), profile, result.rows, streamed->usages);
+    write_time_report(written(kTimeName), profile, loaded.rows, streamed->usages);
+    write_memory_report(written(kMemoryName), profile, loaded.rows, streamed->usages);
   }
   if (streamed && !streamed->graph.is_empty()) {
-    streamed->graph.commit(profile, result.rows);
+    streamed->graph.commit(profile, loaded.rows);
     written(kGraphName);
   }
   if (streamed && !profile.halts.empty()) {
     write_file(written(kHaltName), render_halts(profile, SIZE_MAX));
   }
   write_findings_json(written(kFindingsName), profile);
-  return result;
+  if (streamed) streamed->page.write(written(kPageName), loaded);
+  return {std::move(loaded.profile), std::move(loaded.rows), std::move(files)};
 }
 
 void remove_outputs(const fs::path& folder) {
-  for (const std::string_view name :
-       {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kGraphName, kTimeName, kMemoryName, kHaltName}) {
+  for (const std::string_view name : {kFindingsName, kDeviceLogName, kOpsName, kZonesName, kGraphName,
+                                      kTimeName, kMemoryName, kHaltName, kPageName}) {
     std::error_code error;
     fs::remove(folder / name, error);
     if (error && error != std::errc::not_a_directory)

@@ -1,0 +1,42 @@
+// What the parts of the page's data share. web/report/data.js gives its types.
+#pragma once
+
+#include <map>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+namespace opstamp::page {
+
+using Json = nlohmann::json;
+
+template <typename T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+inline std::string text_of(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+// Holds each value once, for others to name by its place.
+class Table {
+ public:
+  size_t place_of(const Json& value) {
+    const auto [entry, is_new] = places_.try_emplace(text_of(value), values_.size());
+    if (is_new) {
+      values_.push_back(value);
+      bytes_ += entry->first.size();
+    }
+    return entry->second;
+  }
+  Json take() { return std::move(values_); }
+  size_t bytes() const { return bytes_; }
+
+ private:
+  std::map<std::string, size_t> places_;
+  Json values_ = Json::array();
+  size_t bytes_ = 0;
+};
+
+}  // namespace opstamp::page

@@ -1,0 +1,111 @@
+// The types of what host/page puts in the file, and its op rows as objects.
+
+/**
+ * @typedef {number | null} Figure null where it is unknown
+ * @typedef {[firstCycle: number, spans: number, base64: string]} PackedRow
+ * @typedef {{device: number, x: number, y: number, isDispatcher: boolean, risc: number, zones: PackedRow[],
+ *            points: PackedRow, marks: PackedRow}} PackedLane
+ * @typedef {{x: number, y: number, count: number, first: number[]}} Holder
+ * @typedef {{rows: number, columns: number, rowStep: number, columnStep: number, page: number[],
+ *            shard: number[] | null, holders: Holder[], owners: number[]}} PageMap
+ * @typedef {{shape: number[], dtype: string, layout: string, scheme: string, memory: string, map?: PageMap,
+ *            problem?: string}} Tensor
+ * @typedef {[x: number, y: number, cycles: Figure, riscs: [risc: number, cycles: Figure][]]} CoreFigures
+ * @typedef {[risc: number, depth: number, site: number, isSum: number, untimed: number, isExact: number,
+ *            ...figures: Figure[]]} ZoneLine
+ * @typedef {{tensor: string, name?: string, id?: number, row?: Figure}} Edge
+ * @typedef {{callers: string[], inputs: Edge[], inputCount: number, readers: Edge[],
+ *            readerCount: number}} GraphPlace
+ * @typedef {{advice: string[], arguments: [string, string][], inputs?: [string, number][],
+ *            outputs?: [string, number][], graph?: GraphPlace, cores?: CoreFigures[],
+ *            zones?: ZoneLine[]}} Note
+ * @typedef {{isError: boolean, count: number, messages: string[]}} FindingKind
+ * @typedef {{hasMarkers: boolean, idsChecked: boolean, launches: number, markers: number, lost: number,
+ *            audited: Figure, results: number, findings: Record<string, FindingKind>, halts: string}} Verdict
+ * @typedef {[kind: number, id: Figure, device: Figure, cores: Figure, ns: Figure, gapNs: Figure,
+ *            dram: Figure, flops: Figure, beginCycle: Figure, cycles: Figure, replay: number, launch: number,
+ *            mergedNs?: Figure]} PackedOp
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {string} file
+ * @property {string} chip
+ * @property {number} clockMhz
+ * @property {[number, number]} grid 0 by 0 if unknown
+ * @property {boolean} hasTimeline
+ * @property {Verdict} verdict
+ * @property {number} rowCount more than there are ops, if some were left out
+ * @property {[name: string, file: string, line: number][]} sites
+ * @property {[type: number, ...texts: string[]][]} kinds
+ * @property {PackedOp[]} ops
+ * @property {Record<number, Note | undefined>} notes
+ * @property {Tensor[]} tensors
+ * @property {{grainCycles: number, tooDeep: number, lanes: PackedLane[],
+ *             deviceStartNs: Record<number, number | undefined>}} timeline
+ */
+
+/**
+ * @typedef {object} Op
+ * @property {number} row
+ * @property {"device" | "host" | "signpost"} type
+ * @property {string} name
+ * @property {string} label
+ * @property {string} bound
+ * @property {string} findings
+ * @property {string} byMemory its name and where its first input lives
+ * @property {string} category
+ * @property {Figure} id
+ * @property {Figure} device
+ * @property {Figure} cores
+ * @property {Figure} ns on the device
+ * @property {Figure} hostNs
+ * @property {Figure} gapNs
+ * @property {Figure} dram
+ * @property {Figure} flops
+ * @property {Figure} beginNs of its firmware, on the timeline
+ * @property {Figure} endNs
+ * @property {number} replay
+ * @property {Op[]} peers its launch's rows on all devices, itself included
+ * @property {Figure | undefined} mergedNs defined for the row that stands for several peers
+ */
+
+export const RISC_NAMES = ["BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC"];
+
+/**
+ * @param {Profile} profile
+ * @param {number} device
+ * @param {number} cycle counted from the device's first marker
+ * @returns {number}
+ */
+export function timelineNs(profile, device, cycle) {
+  return (profile.timeline.deviceStartNs[device] ?? 0) + (cycle * 1000) / profile.clockMhz;
+}
+
+/**
+ * @param {Profile} profile
+ * @returns {Op[]}
+ */
+export function unpackOps(profile) {
+  /** @type {Op["type"][]} */
+  const types = ["device", "host", "signpost"];
+  /** @type {Op[][]} */
+  const launches = [];
+  return profile.ops.map((packed, row) => {
+    const [kind, id, device, cores, ns, gapNs, dram, flops, begin, cycles, replay, launch, mergedNs] = packed;
+    const [typeNumber, name, label, bound, findings, byMemory, category] = profile.kinds[kind];
+    const type = types[typeNumber];
+    /** @type {Op} */
+    const op = {
+      row, type, name, label, bound, findings, byMemory, category, id, device, cores, gapNs, dram,
+      flops, replay, mergedNs,
+      ns: type === "host" ? null : ns,
+      hostNs: type === "host" ? ns : null,
+      beginNs: begin === null ? null : timelineNs(profile, device ?? 0, begin),
+      endNs: begin === null || cycles === null ? null : timelineNs(profile, device ?? 0, begin + cycles),
+      peers: (launches[launch] ??= []),
+    };
+    op.peers.push(op);
+    return op;
+  });
+}

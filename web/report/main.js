@@ -1,0 +1,34 @@
+import { byId, pageData } from "../common/dom.js";
+import { watchTheme } from "../common/theme.js";
+import { showChosenOp } from "./chosen_op.js";
+import { unpackOps } from "./data.js";
+import { Overview } from "./overview.js";
+import { Timeline } from "./timeline.js";
+import { showVerdict } from "./verdict.js";
+
+/** @param {import("./data.js").Profile} profile */
+function showProfile(profile) {
+  const ops = unpackOps(profile);
+  /** @param {number} row */
+  const choose = (row) => {
+    overview.mark(ops[row]);
+    showChosenOp(profile, ops[row], choose);
+    timeline?.mark(ops[row]);
+  };
+  document.title = `opstamp: ${profile.file}`;
+  byId("source", HTMLElement).textContent = [profile.file, profile.chip && `chip: ${profile.chip}`,
+    profile.hasTimeline && `${profile.clockMhz} MHz`].filter(Boolean).join(" \u00b7 ");
+  showVerdict(profile.verdict);
+  const overview = new Overview(ops, profile.rowCount, choose);
+  const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
+  watchTheme(() => timeline?.redraw());
+  const first = overview.firstChoice();
+  if (first !== undefined) choose(first.row);
+  for (const id of [first === undefined && "op", timeline === null && "timeline"]) {
+    if (id === false) continue;
+    byId(id, HTMLElement).hidden = true;
+    document.querySelector(`nav [href="#${id}"]`)?.remove();
+  }
+}
+
+showProfile(/** @type {import("./data.js").Profile} */ (pageData()));
