@@ -55,6 +55,7 @@ struct ShardArguments {
   std::optional<std::string> spec;  // a file; without one, the flags
   PlacementFlags flags;
   bool json = false;
+  std::optional<std::string> html;  // where to write the explorer
 };
 
 struct GraphArguments {

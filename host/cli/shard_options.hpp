@@ -47,11 +47,14 @@ inline CLI::App* add_shard(CLI::App& app, ShardArguments& shard) {
       command->add_option("--spec", shard.spec, "Read the tensor from a JSON file, not from flags")
           ->type_name("FILE");
   command->add_flag("--json", shard.json, "Print JSON instead of a map");
+  command->add_option("--html", shard.html, "Also write a page in which to explore the placement")
+      ->type_name("FILE");
   add_placement_flags(*command, spec, shard.flags);
   command->footer(
       "Examples:\n"
       "  opstamp shard --shape 96x96 --scheme block --grid 3x2\n"
       "  opstamp shard --shape 2x64x96 --scheme nd --shard-shape 1x32x64 --grid 2x2 --element 1,40,70\n"
+      "  opstamp shard --shape 2x80x96 --scheme height --grid 2x2 --html placement.html\n"
       "  opstamp shard --spec tensor.json --json");
   return command;
 }

@@ -83,6 +83,40 @@ TEST(ShardCommand, AHugeTensorIsCutShort) {
   EXPECT_THAT(json.err, HasSubstr("the limit is 1,048,576"));
 }
 
+TEST(ShardCommand, HtmlAddsAPageAndLeavesTheOutputAlone) {
+  const TemporaryFolder folder;
+  const std::string html = " --html '" + (folder / "p.html").string() + "'";
+  const std::string flags = "--shape 9007199254740993 --layout row_major --grid 3x2 --element 7 --element 8";
+  EXPECT_EQ(run_shard(flags + html).out, run_shard(flags).out);
+  EXPECT_THAT(read_file(folder / "p.html", 1 << 20),
+              HasSubstr(R"(id="data">{"shape":"9007199254740993","dtype":"int32","layout":"row_major",)"
+                        R"("tile":"32x32","scheme":"interleaved","grid":"3x2","rectangle":"",)"
+                        R"("orientation":"row_major","shard-shape":"","shard-align":"none",)"
+                        R"("distribution":"round_robin","dims":"","memory-alignment":"16",)"
+                        R"("element":"7; 8"}</script>)"));
+
+  const std::string spec = R"({"shape": [], "grid": [[1, 1, 2, 2], [0, 0, 0, 0]]})";
+  EXPECT_EQ(run_shard_on(spec, "--json" + html).out, run_shard_on(spec).out);
+  const std::string page = read_file(folder / "p.html", 1 << 20);
+  EXPECT_THAT(page, HasSubstr(R"({"shape":"[]",)"));
+  EXPECT_THAT(page, HasSubstr(R"("grid":"","rectangle":"1,1,2,2; 0,0,0,0",)"));
+}
+
+TEST(ShardCommand, ARefusalWritesNoPage) {
+  const TemporaryFolder folder;
+  const std::string html = " --json --html '" + (folder / "p.html").string() + "'";
+  expect_refusal(run_shard("--shape 9 --scheme nd" + html), "bad_shard", "needs a shard shape");
+  expect_refusal(run_shard("--shape 9 --element 9" + html), "bad_element", "not in the shape");
+  EXPECT_FALSE(std::filesystem::exists(folder / "p.html"));
+
+  write_file(folder / "p.html", R"({"shape": [9]})");
+  const ShardRun onto_spec = run_shard("--spec '" + (folder / "p.html").string() + "'" + html);
+  EXPECT_EQ(onto_spec.status, 2);
+  EXPECT_THAT(onto_spec.err, HasSubstr("is the spec"));
+  EXPECT_EQ(read_file(folder / "p.html", 1 << 20), R"({"shape": [9]})");
+  EXPECT_THAT(run_shard("--shape 9 --html ''").err, HasSubstr("give a file name"));
+}
+
 TEST(ShardCommand, WarnsOfSettingsThatDoNothing) {
   const ShardRun run = run_shard("--shape 64x64 --shard-shape 32x32");
   EXPECT_EQ(run.status, 0);
