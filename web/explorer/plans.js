@@ -25,7 +25,7 @@ const hueStyle = (core) => `--hue: var(--hue-${hueOf(core)});`;
  * The pixels that a label needs in a cell.
  * @type {(characters: number) => number}
  */
-const labelPixels = (characters) => 7 * characters + 8;
+const labelPixels = (characters) => 8 * characters + 6;
 
 /** @type {(placement: Placement) => number} */
 const longestCoreLabel = ({ spec }) =>
@@ -69,7 +69,7 @@ export function tensorPlan(placement) {
   return {
     size: [paging.down, paging.across],
     nouns: ["page row", "column"],
-    least: spec.isTiled ? [30, labelPixels(Math.max(id, core - 1))] : [17, labelPixels(id + core)],
+    least: spec.isTiled ? [30, labelPixels(Math.max(id, core - 2))] : [17, labelPixels(id + core)],
     most: spec.isTiled ? [112, 160] : [34, 480],
     aspect: spec.isTiled ? Number(spec.tile[0]) / Number(spec.tile[1]) : undefined,
     spare: paging.down > paging.downPerBatch ? UNFOLDED_PIXELS : 0,
@@ -109,7 +109,7 @@ function slotCell(placement, core, slot) {
 export function bufferPlan(placement) {
   const { grid, paging, slotsPerCore } = placement;
   const id = Math.max(`${paging.count}`.length, `${slotsPerCore}`.length, 2);
-  const heading = labelPixels(longestCoreLabel(placement) + digits(slotsPerCore).length + 6) + 8;
+  const heading = labelPixels(longestCoreLabel(placement) + digits(slotsPerCore).length + 5);
   return {
     size: [grid.size, slotsPerCore],
     nouns: ["core", "slot"],

@@ -23,6 +23,7 @@ import { amount, digits, divideUp, lesser, within } from "./shape.js";
 /** @typedef {{row: bigint, column: bigint, down: number, across: number}} Aim -1 is the row's heading */
 
 const MAP_PIXELS = [52, 104];
+const LEAST_FRAME_PIXELS = 8;
 
 /** @param {number} pixels @param {HTMLElement} node @param {string} property */
 const setPixels = (pixels, node, property) => node.style.setProperty(property, `${pixels}px`);
@@ -122,11 +123,13 @@ export class Sheet {
       `${digits(this.origin[i])} to ${digits(this.origin[i] + this.shown[i] - 1n)} of ${digits(count)}`]));
     const each = size.map((count, i) => divideUp(count, BigInt(MAP_PIXELS[i])));
     const sampling = each[0] * each[1] > 1n
-      ? ` A dot samples one of up to ${amount(each[0] * each[1], "cell")}.` : "";
+      ? ` Each dot samples one of up to ${amount(each[0] * each[1], "cell")}.` : "";
     this.note.textContent = `Showing ${parts.join(", ")}.${hue ? ` Drag the map to move.${sampling}` : ""}`;
     /** @type {(counts: bigint[]) => number[]} */
     const scaled = (counts) => counts.map((count, i) => (MAP_PIXELS[i] * Number(count)) / Number(size[i]));
-    placed(this.frame, [...scaled(this.origin), ...scaled(this.shown)]);
+    const sides = scaled(this.shown).map((pixels) => Math.max(pixels, LEAST_FRAME_PIXELS));
+    const corner = scaled(this.origin).map((pixels, i) => Math.min(pixels, MAP_PIXELS[i] - sides[i]));
+    placed(this.frame, [...corner, ...sides]);
   }
 
   paintMap() {

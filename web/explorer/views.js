@@ -109,7 +109,7 @@ export class Views {
     const { placement } = this;
     const isEmpty = placement.paging.count === 0n;
     this.page = page;
-    byId("page-title", HTMLHeadingElement).textContent = isEmpty ? "No pages" : `Elements of page ${page}`;
+    byId("page-title", HTMLHeadingElement).textContent = isEmpty ? "No pages" : `Inside page ${page}`;
     const hue = isEmpty ? 0 : hueOf(placement.homeOf(page).core);
     this.elements.area.style.setProperty("--hue", `var(--hue-${hue})`);
     this.elements.show(elementsPlan(placement, page));
