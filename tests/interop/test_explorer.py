@@ -24,6 +24,14 @@ ANSWER_ALL = """(cases) => {
   });
 }"""
 
+PRESS_END_IN_EACH_VIEW = """async () => {
+  await new Promise(requestAnimationFrame);
+  for (const view of document.querySelectorAll(".sheet")) {
+    view.dispatchEvent(new KeyboardEvent("keydown", { key: "End" }));
+  }
+  return document.getElementById("summary").textContent;
+}"""
+
 
 @pytest.fixture
 def explore(opstamp, open_page, tmp_path):
@@ -136,6 +144,16 @@ def test_the_port_agrees_with_the_cpp_on_random_specs(explore, opstamp, tmp_path
     )
     assert len(outcomes) == 7 + 9, f"every scheme and every error should occur: {outcomes}"
     assert sum(answer.get("bytes_per_core", 0) > 2**53 for answer in answers) >= 5
+
+
+def test_odd_tensors_are_drawn_without_an_error(explore):
+    page = explore(BLOCK)
+    rng = random.Random(2)
+    specs = [{"shape": []}, {"shape": [3, 0]}, {"shape": [], "layout": "row_major"}]
+    for spec in specs + [random_spec(rng) for _ in range(25)]:
+        answer = json.loads(page.evaluate(ANSWER_ALL, [as_flags(spec)])[0][0])
+        summary = page.evaluate(PRESS_END_IN_EACH_VIEW)
+        assert summary.startswith(f"{answer['num_pages']:,} page") if "num_pages" in answer else not summary
 
 
 def test_the_views_show_what_the_cpp_prints(explore, opstamp):

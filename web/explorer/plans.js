@@ -156,7 +156,7 @@ export function elementsPlan(placement, page) {
   const size = spec.isTiled ? paging.page : [divideUp(paging.page[1], WRAP), lesser(paging.page[1], WRAP)];
   return {
     size: paging.count > 0n ? size : [0n, 0n],
-    nouns: ["line", "column"],
+    nouns: [`${WRAP}-element line`, "column"],
     least: [6, 6],
     most: [20, 20],
     aspect: 1,
