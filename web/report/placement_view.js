@@ -99,16 +99,16 @@ export class PlacementView {
     const places = (axis) => [...new Set([...Array(Math.min(this.profile.grid[axis], 64)).keys(),
       ...[...this.cores.values()].map((core) => core[axis])])].sort((a, b) => a - b);
     const [xs, ys] = [places(0), places(1)];
-    const side = Math.max(18, Math.min(108, Math.floor(400 / Math.max(xs.length, ys.length))));
+    const side = Math.max(18, Math.min(108, Math.floor(480 / Math.max(xs.length, ys.length))));
     const grid = element("div", { class: "grid", style: `grid-template-columns: repeat(${xs.length}, ${side}px);
-      grid-auto-rows: ${Math.min(side, 92)}px; --font: ${side > 70 ? 13 : 10}px` });
+      grid-auto-rows: ${Math.min(Math.ceil(side * 0.8), 92)}px; --font: ${side > 70 ? 13 : 10}px` });
     const names = ys.flatMap((y) => xs.map((x) => coreName(x, y)));
     names.forEach((name, i) => {
       const core = this.cores.get(name);
       const time = core === undefined ? "idle" : this.time(core[2]);
       const cell = element("button", { type: "button", class: "core", "data-core": name,
         "aria-label": `core ${name}: ${time}`, tabindex: i === 0 ? "0" : "-1" },
-      ...(side >= 26 ? [name] : []), ...(side >= 48 ? [element("b", {}, time)] : []));
+      ...(side >= 36 ? [name] : []), ...(side >= 58 ? [element("b", {}, time)] : []));
       if (core === undefined) cell.classList.add("idle");
       else [cell.style.background, cell.style.color] = this.coloursOf(core);
       this.lightOnPointing(cell, name);
