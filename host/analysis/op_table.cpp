@@ -184,6 +184,7 @@ void OpTable::op(const OpRecord& op) {
   if (op.end != nullptr) {
     row.host_start_ns = op.end->host_start_ns;
     row.host_end_ns = op.end->host_end_ns;
+    row.shared_time = op.end->enqueue;
     row.flush_after = op.end->flush_cycles;
   }
   const OpDetails& details = op.launch.details;
@@ -207,14 +208,16 @@ void OpTable::host_op(uint64_t order, const HostOp& op) {
                    .op_id = op.op_id,
                    .details = std::make_shared<OpDetails>(op.details),
                    .host_start_ns = op.start_ns,
-                   .host_end_ns = op.end_ns});
+                   .host_end_ns = op.end_ns,
+                   .shared_time = op.shared_time});
 }
 
 void OpTable::signpost(uint64_t order, const Signpost& signpost) {
   rows_.push_back({.order = order,
                    .type = OpRow::Type::kSignpost,
                    .name = signpost.name,
-                   .host_start_ns = signpost.host_ns});
+                   .host_start_ns = signpost.host_ns,
+                   .shared_time = signpost.shared_time});
 }
 
 std::vector<OpRow> OpTable::take_rows(const Findings& findings) {

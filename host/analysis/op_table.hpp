@@ -33,6 +33,7 @@ struct OpRow {
   std::shared_ptr<const HostCells> host_cells;  // for an imported op, in place of details
   std::optional<uint64_t> host_start_ns;
   std::optional<uint64_t> host_end_ns;
+  std::optional<SharedTime> shared_time;  // of a launch, its enqueue
 
   // Each runs from the first begin to the last end. A zone that is still open leaves it without an end.
   Interval firmware;

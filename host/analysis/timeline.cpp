@@ -37,6 +37,29 @@ std::optional<Estimate> Timeline::ns_at(uint64_t cycle) const {
                   std::lerp(moment_of(before).error, moment_of(*after).error, part)};
 }
 
+std::optional<double> Timeline::free_running_ns_at_cycle(uint64_t cycle) const {
+  if (points_.empty()) return std::nullopt;
+  const SyncPoint& first = points_.front();
+  return moment_of(first).value +
+         (cycle < first.cycle ? -nominal_ns(first.cycle - cycle) : nominal_ns(cycle - first.cycle));
+}
+
+std::optional<double> Timeline::free_running_ns_at_host(uint64_t host_ns) const {
+  if (points_.empty()) return std::nullopt;
+  const auto ns = static_cast<double>(host_ns);
+  const auto moment = [](const SyncPoint& point) { return moment_of(point).value; };
+  const auto lead = [&](const SyncPoint& point) {
+    return free_running_ns_at_cycle(point.cycle).value_or(0) - moment(point);
+  };
+  const auto after =
+      std::ranges::partition_point(points_, [&](const SyncPoint& point) { return moment(point) <= ns; });
+  if (after == points_.begin()) return ns;
+  const SyncPoint& before = *std::prev(after);
+  if (after == points_.end()) return ns + lead(before);
+  return ns +
+         std::lerp(lead(before), lead(*after), (ns - moment(before)) / (moment(*after) - moment(before)));
+}
+
 std::optional<Estimate> Timeline::offset_ns() const {
   if (points_.empty()) return std::nullopt;
   const Estimate first = moment_of(points_.front());

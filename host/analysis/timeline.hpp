@@ -29,6 +29,11 @@ class Timeline {
   std::optional<Estimate> offset_ns() const;
   std::optional<Estimate> drift_ppm() const;
 
+  // On a clock that is set by the host's at the first point, and then counts the device's cycles at their
+  // nominal rate. Lengths on it are as the device measured them.
+  std::optional<double> free_running_ns_at_cycle(uint64_t cycle) const;
+  std::optional<double> free_running_ns_at_host(uint64_t host_ns) const;
+
  private:
   double nominal_ns(uint64_t cycles) const { return static_cast<double>(cycles) * 1000 / clock_mhz_; }
 

@@ -17,7 +17,8 @@ void fields(Is<CoreCoord> auto& r, auto&& field) { field(1, r.x); field(2, r.y);
 void fields(Is<RiscAddress> auto& r, auto&& field) { field(1, r.device); field(2, r.core); field(3, r.risc); }
 void fields(Is<Interval> auto& r, auto&& field) { field(1, r.begin_cycle); field(2, r.end_cycle); }
 void fields(Is<Trap> auto& r, auto&& field) { field(1, r.cause); field(2, r.value); }
-void fields(Is<Signpost> auto& r, auto&& field) { field(1, r.name); field(2, r.host_ns); }
+void fields(Is<SharedTime> auto& r, auto&& field) { field(1, r.begin_ns); field(2, r.end_ns); }
+void fields(Is<Signpost> auto& r, auto&& field) { field(1, r.name); field(2, r.host_ns); field(3, r.shared_time); }
 void fields(Is<WitnessBatch> auto& r, auto&& field) { field(1, r.where); field(2, r.markers); }
 void fields(Is<RunEnd> auto& r, auto&& field) { field(1, r.outcome); }
 
@@ -66,6 +67,7 @@ void fields(Is<OpDetails> auto& r, auto&& field) {
 }
 void fields(Is<HostOp> auto& r, auto&& field) {
   field(1, r.op_id); field(2, r.name); field(3, r.details); field(4, r.start_ns); field(5, r.end_ns);
+  field(6, r.shared_time);
 }
 void fields(Is<ResultCheck> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.op_id); field(3, r.device); field(4, r.difference);
@@ -79,7 +81,7 @@ void fields(Is<Stop> auto& r, auto&& field) {
 void fields(Is<LaunchEnd> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.device); field(3, r.outcome); field(4, r.sent_cycle); field(5, r.done_cycle);
   field(6, r.flush_cycles); field(7, r.host_start_ns); field(8, r.host_end_ns); field(9, r.traced);
-  field(10, r.stops);
+  field(10, r.stops); field(11, r.enqueue);
 }
 void fields(Is<PageBatch> auto& r, auto&& field) {
   field(1, r.where); field(2, r.depth); field(3, r.open_zones); field(4, r.pages);

@@ -3,17 +3,25 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
 #include "host/export/trace_export.hpp"
+#include "host/export/visualizer_export.hpp"
 #include "host/output/summary.hpp"
 
 namespace opstamp::cli {
+namespace {
+
+Profile write_export(const ExportArguments& arguments) {
+  Progress progress;
+  const InputOptions options{arguments.expect, arguments.strict, progress.of_reading()};
+  if (arguments.format == "visualizer")
+    return export_for_visualizer(arguments.input, arguments.output, options);
+  const TraceFormat format = arguments.format == "chrome" ? TraceFormat::kChrome : TraceFormat::kPerfetto;
+  return export_trace(arguments.input, format, arguments.output, options);
+}
+
+}  // namespace
 
 int export_profile(const ExportArguments& arguments) {
-  const Profile profile = [&] {
-    Progress progress;
-    return export_trace(arguments.input,
-                        arguments.format == "chrome" ? TraceFormat::kChrome : TraceFormat::kPerfetto,
-                        arguments.output, {arguments.expect, arguments.strict, progress.of_reading()});
-  }();
+  const Profile profile = write_export(arguments);
   fmt::print("{}\nWrote:\n  {}\n", render_summary(profile, {}), arguments.output.string());
   return profile.findings.ok() ? kClean : kFailed;
 }

@@ -84,16 +84,22 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
 }
 
 CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
-  CLI::App* command = app.add_subcommand("export", "Write a timeline for Perfetto or Tracy");
+  CLI::App* command = app.add_subcommand("export", "Write a profile for Perfetto, Tracy or ttnn-visualizer");
   command->add_option("input", arguments.input, "An output folder, a capture or a device log")
       ->required()
       ->type_name("PATH");
-  command->add_option("--format", arguments.format)->required()->check(CLI::IsMember({"chrome", "perfetto"}));
-  command->add_option("-o,--output", arguments.output, "The file to write")->required()->type_name("FILE");
+  command->add_option("--format", arguments.format)
+      ->required()
+      ->check(CLI::IsMember({"chrome", "perfetto", "visualizer"}));
+  command->add_option("-o,--output", arguments.output, "The file to write; for visualizer, the folder")
+      ->required()
+      ->type_name("PATH");
   command->add_option("--expect", arguments.expect, "Check op ids against this ops CSV or host op log")
       ->type_name("FILE");
   command->add_flag("--strict", arguments.strict, "Make warnings errors");
-  command->footer("Example:\n  opstamp export out --format perfetto -o trace.pftrace");
+  command->footer(
+      "Examples:\n  opstamp export out --format perfetto -o trace.pftrace\n"
+      "  opstamp export out --format visualizer -o for-visualizer");
   return command;
 }
 

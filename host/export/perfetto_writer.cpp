@@ -1,7 +1,6 @@
 // Perfetto's protobuf: one sequence of track events, with names and places interned.
 #include <map>
 #include <protozero/pbf_writer.hpp>
-#include <utility>
 
 #include "host/export/trace_writer.hpp"
 #include "host/model/files.hpp"
@@ -21,14 +20,25 @@ enum PacketField : uint32_t {
   kSequenceFlags = 13,
   kTrack = 60
 };
-enum TrackField : uint32_t { kTrackUuid = 1, kTrackName = 2, kTrackParent = 5, kTrackCounter = 8 };
+enum TrackField : uint32_t {
+  kTrackUuid = 1,
+  kTrackName = 2,
+  kTrackParent = 5,
+  kTrackCounter = 8,
+  kChildOrder = 11,
+  kTrackRank = 12
+};
+enum ChildOrder : uint32_t { kByRank = 3 };
 enum EventField : uint32_t {
   kAnnotation = 4,
   kType = 9,
   kNameId = 10,
   kOnTrack = 11,
   kCounterValue = 30,
-  kPlaceId = 34
+  kPlaceId = 34,
+  kCounterReal = 44,
+  kFlow = 47,
+  kFlowEnd = 48
 };
 enum EventType : uint32_t { kSliceBegin = 1, kSliceEnd = 2, kInstant = 3, kCounter = 4 };
 enum InternedField : uint32_t {
@@ -41,7 +51,7 @@ enum InternedField : uint32_t {
 };
 enum AnnotationField : uint32_t { kAnnotationNameId = 1, kAnnotationNumber = 3, kAnnotationText = 6 };
 enum SequenceFlag : uint32_t { kStateCleared = 1, kNeedsState = 2 };
-enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName };
+enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName, kRealNsName };
 
 class PerfettoWriter final : public TraceWriter {
  public:
@@ -50,21 +60,37 @@ class PerfettoWriter final : public TraceWriter {
     intern(kAnnotationNames, kOpIdName, "op_id");
     intern(kAnnotationNames, kValueName, "value");
     intern(kAnnotationNames, kFindingName, "finding");
+    intern(kAnnotationNames, kRealNsName, "real_ns");
   }
 
-  void add_track(uint16_t device, const std::string& name) override {
-    tracks_.push_back(describe_track(name, device_track(device), false));
+  // The ids of tracks and counters are their uuids.
+  TrackId add_track(const TrackPlace& place, std::string_view name) override {
+    return TrackId{describe_child(place, name, false)};
   }
+  CounterId add_counter(const TrackPlace& place, std::string_view name) override {
+    return CounterId{describe_child(place, name, true)};
+  }
+
+  LabelId add_label(const Site& site) override {
+    has_place_.push_back(site.line != 0);
+    const auto id = static_cast<uint32_t>(has_place_.size());
+    intern(kEventNames, id, site.name);
+    if (site.line != 0) intern(kPlaces, id, site.file, site.line);
+    return LabelId{id};
+  }
+
   void begin(const TraceEvent& event) override { named_event(kSliceBegin, event); }
-  void end(uint32_t track, uint64_t ns) override {
-    track_event(kSliceEnd, tracks_[track], ns, [](pbf_writer&) {});
+  void end(TrackId track, uint64_t ns) override {
+    track_event(kSliceEnd, static_cast<uint32_t>(track), ns, [](pbf_writer&) {});
   }
   void instant(const TraceEvent& event) override { named_event(kInstant, event); }
 
-  void count(uint16_t device, const std::string& name, uint64_t ns, uint64_t value) override {
-    uint64_t& track = counters_[name];
-    if (track == 0) track = describe_track(name, device_track(device), true);
-    track_event(kCounter, track, ns, [&](pbf_writer& event) { event.add_uint64(kCounterValue, value); });
+  // The integer field is signed.
+  void count(CounterId counter, uint64_t ns, uint64_t value) override {
+    track_event(kCounter, static_cast<uint32_t>(counter), ns, [&](pbf_writer& event) {
+      if (value > INT64_MAX) return event.add_double(kCounterReal, static_cast<double>(value));
+      event.add_uint64(kCounterValue, value);
+    });
   }
 
   void commit() override {
@@ -77,7 +103,10 @@ class PerfettoWriter final : public TraceWriter {
 
   template <typename Fill>
   void packet(SequenceFlag flag, Fill fill) {
-    if (pending_.size() >= kBlockBytes) file_.write(std::exchange(pending_, {}));
+    if (pending_.size() >= kBlockBytes) {
+      file_.write(pending_);
+      pending_.clear();
+    }
     pbf_writer trace(pending_);
     pbf_writer out(trace, kPacket);
     out.add_uint32(kSequenceId, 1);
@@ -90,26 +119,33 @@ class PerfettoWriter final : public TraceWriter {
       pbf_writer interned(out, kInterned);
       pbf_writer entry(interned, table);
       entry.add_uint64(kEntryId, id);
-      entry.add_string(kEntryText, std::string(text));
+      entry.add_string(kEntryText, text.data(), text.size());
       if (line != 0) entry.add_uint32(kEntryLine, line);
     });
   }
 
-  uint64_t describe_track(const std::string& name, uint64_t parent, bool is_counter) {
+  template <typename Fill>
+  uint32_t describe_track(std::string_view name, Fill fill) {
     packet(kNeedsState, [&](pbf_writer& out) {
       pbf_writer track(out, kTrack);
       track.add_uint64(kTrackUuid, ++last_uuid_);
-      track.add_string(kTrackName, name);
-      if (parent != 0) track.add_uint64(kTrackParent, parent);
-      if (is_counter) track.add_message(kTrackCounter, "", 0);
+      track.add_string(kTrackName, name.data(), name.size());
+      fill(track);
     });
     return last_uuid_;
   }
 
-  uint64_t device_track(uint16_t device) {
-    uint64_t& track = devices_[device];
-    if (track == 0) track = describe_track("device " + std::to_string(device), 0, false);
-    return track;
+  uint32_t describe_child(const TrackPlace& place, std::string_view name, bool is_counter) {
+    uint32_t& group = groups_[place.device];
+    if (group == 0) {
+      group = describe_track(place.device ? "device " + std::to_string(*place.device) : "host",
+                             [](pbf_writer& track) { track.add_uint32(kChildOrder, kByRank); });
+    }
+    return describe_track(name, [&](pbf_writer& track) {
+      track.add_uint64(kTrackParent, group);
+      track.add_int32(kTrackRank, place.rank);
+      if (is_counter) track.add_message(kTrackCounter, "", 0);
+    });
   }
 
   template <typename Fill>
@@ -124,15 +160,14 @@ class PerfettoWriter final : public TraceWriter {
   }
 
   void named_event(EventType type, const TraceEvent& event) {
-    uint64_t& name = names_[std::string(event.name)];
-    if (name == 0) intern(kEventNames, name = names_.size(), event.name);
-    const bool has_place = event.site != nullptr && event.site->line != 0;
-    if (has_place && places_.try_emplace(event.site, places_.size() + 1).second) {
-      intern(kPlaces, places_.size(), event.site->file, event.site->line);
-    }
-    track_event(type, tracks_[event.track], event.ns, [&](pbf_writer& out) {
-      out.add_uint64(kNameId, name);
-      if (has_place) out.add_uint64(kPlaceId, places_[event.site]);
+    const auto label = static_cast<uint32_t>(event.label);
+    track_event(type, static_cast<uint32_t>(event.track), event.ns, [&](pbf_writer& out) {
+      out.add_uint64(kNameId, label);
+      if (has_place_[label - 1]) out.add_uint64(kPlaceId, label);
+      // An id that several slices share would chain them, so each arrow has its own.
+      for (uint64_t i = 0; i < event.arrows_out.count; ++i)
+        out.add_fixed64(kFlow, event.arrows_out.first + i);
+      if (event.arrow_in) out.add_fixed64(kFlowEnd, event.arrow_in->source.first + event.arrow_in->index);
       const auto annotation = [&](AnnotationName which) {
         pbf_writer entry(out, kAnnotation);
         entry.add_uint64(kAnnotationNameId, which);
@@ -140,19 +175,17 @@ class PerfettoWriter final : public TraceWriter {
       };
       if (event.op_id) annotation(kOpIdName).add_uint64(kAnnotationNumber, value_of(*event.op_id));
       if (event.value) annotation(kValueName).add_uint64(kAnnotationNumber, *event.value);
+      if (event.real_ns) annotation(kRealNsName).add_uint64(kAnnotationNumber, *event.real_ns);
       if (!event.finding.empty())
-        annotation(kFindingName).add_string(kAnnotationText, std::string(event.finding));
+        annotation(kFindingName).add_string(kAnnotationText, event.finding.data(), event.finding.size());
     });
   }
 
   AtomicFile file_;
   std::string pending_;
-  uint64_t last_uuid_ = 0;
-  std::vector<uint64_t> tracks_;
-  std::map<uint16_t, uint64_t> devices_;
-  std::map<std::string, uint64_t> counters_;
-  std::map<std::string, uint64_t> names_;
-  std::map<const Site*, uint64_t> places_;
+  uint32_t last_uuid_ = 0;
+  std::map<std::optional<uint16_t>, uint32_t> groups_;  // for the host and each device
+  std::vector<bool> has_place_;                         // for each label
 };
 
 }  // namespace

@@ -3,56 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
-#include "host/export/trace_writer.hpp"
-#include "host/model/error.hpp"
+#include "host/export/export_input.hpp"
+#include "host/export/op_tracks.hpp"
 
 namespace opstamp {
 namespace {
 
-// Counts ns from the first marker. Devices are aligned by their clocks' offsets where those are known, and
-// otherwise each starts at 0.
-class TraceClock final : public ProfileSink {
- public:
-  void markers(const Origin& origin, std::span<const Marker> markers) override {
-    for (const Marker& marker : markers) {
-      if (marker.trust != Trust::kExact) continue;
-      uint64_t& first = first_cycles_.try_emplace(origin.where.device, marker.cycle).first->second;
-      first = std::min(first, marker.cycle);
-    }
-  }
-
-  void align(const Profile& profile) {
-    clock_mhz_ = profile.run.chip.clock_mhz;
-    std::map<uint16_t, double> host_ns;
-    double earliest_ns = HUGE_VAL;
-    for (const DeviceClock& clock : profile.clocks) {
-      if (!first_cycles_.contains(clock.device)) continue;
-      const double ns =
-          static_cast<double>(first_cycles_[clock.device]) * 1000 / clock_mhz_ - clock.offset_ns;
-      earliest_ns = std::min(earliest_ns, host_ns[clock.device] = ns);
-    }
-    for (const auto& [device, ns] : host_ns)
-      first_ns_[device] = std::llrint(std::min(ns - earliest_ns, 1e18));
-  }
-
-  uint64_t ns_at(uint16_t device, uint64_t cycle) {
-    const uint64_t cycles = cycle - std::min(cycle, first_cycles_[device]);
-    return first_ns_[device] + to_ns(static_cast<int64_t>(std::min<uint64_t>(cycles, INT64_MAX)), clock_mhz_);
-  }
-
- private:
-  uint32_t clock_mhz_ = 1;
-  std::map<uint16_t, uint64_t> first_cycles_;
-  std::map<uint16_t, uint64_t> first_ns_;
-};
-
+// Writes a track for each RISC as its markers pass.
 class TraceSink final : public ProfileSink {
  public:
-  TraceSink(std::unique_ptr<TraceWriter> writer, TraceClock& clock)
-      : writer_(std::move(writer)), clock_(clock) {}
+  TraceSink(std::unique_ptr<TraceWriter> writer, const TraceClock& clock)
+      : writer_(std::move(writer)),
+        clock_(clock),
+        left_open_(writer_->add_label({"zones left open"})),
+        lost_(writer_->add_label({"markers lost"})) {}
 
   void begin(const RunInfo& /*run*/, const SiteTable& sites) override { sites_ = &sites; }
 
@@ -63,113 +29,108 @@ class TraceSink final : public ProfileSink {
 
   // A zone that never ended runs to the halt, or else to the run's last marker.
   void run_ended(const RiscRun& run) override {
-    Track& track = track_of(run.origin.where);
-    if (run.halt_cycle) track.ns = std::max(track.ns, clock_.ns_at(run.origin.where.device, *run.halt_cycle));
+    const Origin& origin = run.origin;
+    Track& track = track_of(origin.where);
+    if (run.halt_cycle) track.ns = std::max(track.ns, clock_.ns_at(origin.where.device, *run.halt_cycle));
     if (!track.open.empty())
-      writer_->instant({track.id, track.ns, "zones left open", run.origin.op_id, nullptr, track.open.size()});
-    if (run.lost_markers > 0)
-      writer_->instant({track.id, track.ns, "markers lost", run.origin.op_id, nullptr, run.lost_markers});
+      writer_->instant({track.id, track.ns, left_open_, origin.op_id, track.open.size()});
+    if (run.lost_markers > 0) writer_->instant({track.id, track.ns, lost_, origin.op_id, run.lost_markers});
     close_to(track, 0);
+    if (!run.clock_is_sound) return;
+    uint64_t& cut_off_ns = cut_offs_[{origin.where.device, origin.serial}];
+    cut_off_ns = std::max(cut_off_ns, track.ns);
   }
 
-  // Ops that overlap get lanes of their own. A signpost stands where the next op starts.
-  void add_ops(const std::vector<OpRow>& rows) {
-    std::map<uint16_t, std::vector<Track>> lanes;
-    std::vector<std::string_view> signposts;
-    Track signpost_track = new_track(0, "signposts");
-    const auto add_signposts = [&](uint64_t ns) {
-      signpost_track.ns = std::max(signpost_track.ns, ns);
-      for (const std::string_view name : signposts)
-        writer_->instant({signpost_track.id, signpost_track.ns, name});
-      signposts.clear();
-    };
-    uint64_t last_ns = 0;
-    for (const OpRow& row : rows) {
-      if (row.type == OpRow::Type::kSignpost) signposts.emplace_back(row.name);
-      if (!length_of(row.firmware)) continue;
-      const uint64_t begin_ns = clock_.ns_at(row.device, *row.firmware.begin_cycle);
-      add_signposts(begin_ns);
-      std::vector<Track>& own = lanes[row.device];
-      auto lane = std::ranges::find_if(own, [&](const Track& other) { return other.ns <= begin_ns; });
-      if (lane == own.end())
-        lane = own.insert(
-            lane, new_track(row.device, fmt::format("device {}, ops {}", row.device, own.size() + 1)));
-      writer_->begin({lane->id, begin_ns, row.name, row.op_id, nullptr, std::nullopt, row.findings});
-      writer_->end(lane->id, lane->ns = clock_.ns_at(row.device, *row.firmware.end_cycle));
-      last_ns = std::max(last_ns, lane->ns);
-    }
-    add_signposts(last_ns);
+  void finish(std::span<const OpRow> rows) {
+    write_op_tracks(rows, clock_, cut_offs_, *writer_);
+    writer_->commit();
   }
-
-  void commit() { writer_->commit(); }
 
  private:
   struct Track {
-    uint32_t id = 0;
+    TrackId id{};
     uint64_t ns = 0;  // of its last event, since viewers cannot show a time that runs backwards
     std::vector<SiteId> open;
+    std::map<std::string, CounterId> counters;
   };
 
-  Track new_track(uint16_t device, const std::string& name) {
-    writer_->add_track(device, name);
-    return {track_count_++};
+  static TrackPlace place_of(const RiscAddress& where) {
+    const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
+    return {where.device, static_cast<int32_t>(core * kRiscKinds + index_of(where.risc))};
   }
 
   Track& track_of(const RiscAddress& where) {
     const auto [entry, is_new] = tracks_.try_emplace(where);
-    if (is_new) entry->second = new_track(where.device, describe(where));
+    if (is_new) entry->second.id = writer_->add_track(place_of(where), describe(where));
     return entry->second;
+  }
+
+  CounterId counter_of(const RiscAddress& where, Track& track, const std::string& name) {
+    const auto [entry, is_new] = track.counters.try_emplace(name);
+    if (is_new)
+      entry->second = writer_->add_counter(place_of(where), fmt::format("{}: {}", describe(where), name));
+    return entry->second;
+  }
+
+  LabelId label_of(SiteId site) {
+    if (index_of(site) >= labels_.size()) labels_.resize(sites_->size());
+    std::optional<LabelId>& label = labels_[index_of(site)];
+    if (!label) {
+      Site named = (*sites_)[site];
+      if (named.name.empty()) named.name = "(unnamed)";  // as tt-metal's NoC events are
+      label = writer_->add_label(named);
+    }
+    return *label;
   }
 
   void close_to(Track& track, size_t depth) {
     for (; track.open.size() > depth; track.open.pop_back()) writer_->end(track.id, track.ns);
   }
 
+  // In a device log, a zone's two halves may have different sites.
+  void close(Track& track, SiteId site) {
+    const auto begin = std::find_if(track.open.rbegin(), track.open.rend(), [&](SiteId open) {
+      return open == site || (*sites_)[open].name == (*sites_)[site].name;
+    });
+    if (begin != track.open.rend()) close_to(track, track.open.rend() - begin - 1);
+  }
+
   void add(const Origin& origin, Track& track, const Marker& marker) {
-    const Site& site = (*sites_)[marker.site];
     track.ns = std::max(track.ns, clock_.ns_at(origin.where.device, marker.cycle));
-    TraceEvent event{track.id, track.ns, site.name, origin.op_id, &site};
+    if (marker.type == MarkerType::kZoneEnd) return close(track, marker.site);
+    TraceEvent event{track.id, track.ns, label_of(marker.site), origin.op_id};
     if (marker.trust != Trust::kExact) {
       event.finding = name_of(marker.trust == Trust::kAmbiguous ? FindingKind::kAmbiguousTime
                                                                 : FindingKind::kClockAnomaly);
     }
     if (marker.type == MarkerType::kZoneStart) {
       track.open.push_back(marker.site);
-      writer_->begin(event);
-    } else if (marker.type == MarkerType::kZoneEnd) {
-      const auto begin = std::find_if(track.open.rbegin(), track.open.rend(),
-                                      [&](SiteId open) { return (*sites_)[open].name == site.name; });
-      if (begin != track.open.rend()) close_to(track, track.open.rend() - begin - 1);
-    } else {
-      if (marker.type != MarkerType::kEvent) event.value = marker.value;
-      writer_->instant(event);
-      if (marker.type != MarkerType::kData || site.name.empty()) return;
-      writer_->count(origin.where.device, fmt::format("{}: {}", describe(origin.where), site.name), track.ns,
-                     marker.value);
+      return writer_->begin(event);
     }
+    if (marker.type != MarkerType::kEvent) event.value = marker.value;
+    writer_->instant(event);
+    const std::string& name = (*sites_)[marker.site].name;
+    if (marker.type == MarkerType::kData && !name.empty())
+      writer_->count(counter_of(origin.where, track, name), track.ns, marker.value);
   }
 
   std::unique_ptr<TraceWriter> writer_;
-  TraceClock& clock_;
+  const TraceClock& clock_;
+  LabelId left_open_;
+  LabelId lost_;
   const SiteTable* sites_ = nullptr;
+  std::vector<std::optional<LabelId>> labels_;  // for each site
   std::map<RiscAddress, Track> tracks_;
-  uint32_t track_count_ = 0;
+  CutOffs cut_offs_;
 };
 
 }  // namespace
 
 Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                      const std::filesystem::path& output, const InputOptions& options) {
-  const auto [file, kind] = identify_input(input);
-  if (kind == InputKind::kOpsCsv)
-    throw Error(file.string() + ": an ops CSV has no markers; export a capture or a device log");
-  std::error_code ignored;
-  if (std::filesystem::equivalent(file, output, ignored) ||
-      std::filesystem::equivalent(options.expect, output, ignored)) {
-    throw Error(output.string() + ": the export would replace its own input");
-  }
+  const std::filesystem::path file = file_to_export(input, options, {output});
   TraceClock clock;
-  clock.align(load_input(file, std::vector<ProfileSink*>{&clock}, options).profile);
+  clock.align(load_input(file, std::vector<ProfileSink*>{&clock}, options).rows);
   std::optional<TraceSink> sink;
   const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
     sink.reset();
@@ -177,8 +138,7 @@ Profile export_trace(const std::filesystem::path& input, TraceFormat format,
         format == TraceFormat::kChrome ? make_chrome_writer(output) : make_perfetto_writer(output), clock)};
   };
   Input loaded = load_input(file, make_sinks, options);
-  sink->add_ops(loaded.rows);
-  sink->commit();
+  sink->finish(loaded.rows);
   return std::move(loaded.profile);
 }
 

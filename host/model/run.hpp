@@ -67,6 +67,13 @@ struct SyncPoint {
   uint64_t cycle = 0;
 };
 
+// When the host did something, on the clock of Device::host_ns(). Older captures have none. The other host
+// times in these records are real time, which on a model has no relation to the devices' clocks.
+struct SharedTime {
+  uint64_t begin_ns = 0;
+  uint64_t end_ns = 0;
+};
+
 // An op that the host computed itself.
 struct HostOp {
   OpId op_id = OpId::kUntagged;
@@ -74,6 +81,7 @@ struct HostOp {
   OpDetails details;
   uint64_t start_ns = 0;
   uint64_t end_ns = 0;
+  std::optional<SharedTime> shared_time;
 };
 
 // A launch's result was read back from one device, and compared with the host's own.
@@ -87,6 +95,7 @@ struct ResultCheck {
 struct Signpost {
   std::string name;
   uint64_t host_ns = 0;
+  std::optional<SharedTime> shared_time;  // of no length
 };
 
 struct Interval {
@@ -139,6 +148,7 @@ struct LaunchEnd {
   uint64_t host_end_ns = 0;
   std::vector<TracedRun> traced;
   std::vector<Stop> stops;
+  std::optional<SharedTime> enqueue;  // the launches of one replay have the same
 };
 
 // An opstamp_page and its records, or an opstamp_gap, as it was read from the device.

@@ -6,6 +6,8 @@ namespace {
 constexpr std::array<std::string_view, 5> kTypeNames{"ZONE_START", "ZONE_END", "ZONE_TOTAL", "TS_DATA",
                                                      "TS_EVENT"};
 
+constexpr std::array<std::string_view, 5> kPhaseNames{"begin", "end", "ZONE_TOTAL", "TS_DATA", "TS_EVENT"};
+
 bool is_transfer_site(const Site& site) {
   return site.name.starts_with("DMA-") && site.file.ends_with("opstamp/dma.hpp");
 }
@@ -37,10 +39,11 @@ void DeviceLog::begin(const RunInfo& run, const SiteTable& sites) {
   const uint32_t cores = run.chip.grid_x * run.chip.grid_y;
   file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(run.chip.arch), run.chip.clock_mhz,
                           cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
-  file_.write(
-      "PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], data, run host "
-      "ID, "
-      "trace id, trace id counter, zone name, type, source line, source file, meta data\n");
+  file_.write("PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], ");
+  file_.write(columns_ == Columns::kVisualizer
+                  ? "stat value, run ID, run host ID, zone name, zone phase, source line, source file\n"
+                  : "data, run host ID, trace id, trace id counter, zone name, type, source line, source "
+                    "file, meta data\n");
 }
 
 const std::string& DeviceLog::cells_of(const Marker& marker) {
@@ -49,8 +52,8 @@ const std::string& DeviceLog::cells_of(const Marker& marker) {
   std::string& cells = cells_[index_of(marker.site)][type];
   if (cells.empty()) {
     const Site& site = (*sites_)[marker.site];
-    cells =
-        fmt::format("{},{},{},{},", csv_text(site.name), kTypeNames.at(type), site.line, csv_text(site.file));
+    const auto& names = columns_ == Columns::kVisualizer ? kPhaseNames : kTypeNames;
+    cells = fmt::format("{},{},{},{}", csv_text(site.name), names.at(type), site.line, csv_text(site.file));
   }
   return cells;
 }
@@ -59,11 +62,18 @@ void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
   const RiscAddress& where = origin.where;
   const std::string place =
       fmt::format("{},{},{},{},", where.device, where.core.x, where.core.y, name_of(where.risc));
+  if (columns_ == Columns::kVisualizer) {
+    for (const Marker& marker : markers) {
+      file_.print(FMT_COMPILE("{}{},{},{},{},{},{}\n"), place, index_of(marker.site) + 1, marker.cycle,
+                  marker.value, origin.serial, value_of(origin.op_id), cells_of(marker));
+    }
+    return;
+  }
   const std::string launch =
       origin.replay == 0 ? fmt::format(",{},,,", value_of(origin.op_id))
                          : fmt::format(",{},{},{},", value_of(origin.op_id), origin.trace_id, origin.replay);
   for (const Marker& marker : markers) {
-    file_.print(FMT_COMPILE("{}{},{},{}{}{}"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
+    file_.print(FMT_COMPILE("{}{},{},{}{}{},"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
                 launch, cells_of(marker));
     const bool is_transfer = marker.type == MarkerType::kData && is_transfer_site((*sites_)[marker.site]);
     if (is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) {

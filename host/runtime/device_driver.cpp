@@ -85,7 +85,8 @@ std::vector<const LaunchOrder*> DeviceDriver::orders_in_flight() const {
 
 void DeviceDriver::track(const LaunchOrder& order) {
   if (flights_.empty()) last_drain_cycle_ = device_.now_cycles();
-  Flight& flight = flights_.emplace_back(Flight{.order = order, .unstarted_cycle = device_.now_cycles()});
+  Flight& flight = flights_.emplace_back(
+      Flight{.order = order, .unstarted_cycle = device_.now_cycles(), .enqueue_begin_ns = device_.host_ns()});
   for (const CoreCoord& core : order.launch.cores)
     flight.numbers.push_back(sent_[index_of(core, device_.chip())] += order.sends());
   if (outcome_ != Outcome::kDone) halt(outcome_);
@@ -99,6 +100,13 @@ void DeviceDriver::send(const std::vector<LaunchOrder>& orders) {
   }
   const std::vector<const LaunchOrder*> earlier = orders_in_flight();
   for (const LaunchOrder& order : orders) track(order);
+  transmit(orders, earlier);
+  for (auto flight = flights_.rbegin(); flight != flights_.rend() && !flight->enqueue_end_ns; ++flight)
+    flight->enqueue_end_ns = device_.host_ns();
+}
+
+void DeviceDriver::transmit(const std::vector<LaunchOrder>& orders,
+                            const std::vector<const LaunchOrder*>& earlier) {
   if (outcome_ != Outcome::kDone || (orders.front().launch.trace_id != 0 && sender_->replay(orders))) return;
   if (orders.size() == 1) return sender_->send(orders.front(), earlier);
   // A recording that the device has no room for goes a launch at a time.
@@ -177,6 +185,7 @@ void DeviceDriver::end(const Flight& flight, LaunchEnd end) {
   end.serial = launch.serial;
   end.device = index_;
   end.sent_cycle = flight.unstarted_cycle;
+  end.enqueue = SharedTime{flight.enqueue_begin_ns, flight.enqueue_end_ns.value_or(device_.host_ns())};
   drainer_.flush(launch.cores);
   drainer_.flush({&kDispatchCore, 1});
   if (witness_ != nullptr) end.traced = witness_->take_runs(launch.serial);

@@ -48,6 +48,8 @@ class DeviceDriver {
     uint64_t unstarted_cycle = 0;  // when it was last known not to have started
     std::optional<uint64_t> running_from_cycle;
     bool has_started = false;
+    uint64_t enqueue_begin_ns = 0;
+    std::optional<uint64_t> enqueue_end_ns;  // absent while it is being sent
 
     // One that is sent twice has twice as long.
     uint64_t running_cycles(uint64_t now) const {
@@ -57,6 +59,7 @@ class DeviceDriver {
 
   std::vector<const LaunchOrder*> orders_in_flight() const;
   void track(const LaunchOrder& order);
+  void transmit(const std::vector<LaunchOrder>& orders, const std::vector<const LaunchOrder*>& earlier);
   std::vector<TileRings> read_tiles();
   bool is_done(const Flight& flight) const;
   void note_starts(uint64_t polled_cycle);

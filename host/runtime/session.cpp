@@ -83,6 +83,12 @@ uint64_t Session::wall_ns() {
   return last_wall_ns_ = std::max<uint64_t>(last_wall_ns_ + 1, elapsed.count());
 }
 
+uint64_t Session::shared_ns() const {
+  uint64_t now_ns = 0;
+  for (const auto& device : devices_) now_ns = std::max(now_ns, device->host_ns());
+  return now_ns;
+}
+
 uint32_t Session::image_of(const std::shared_ptr<const Kernel>& kernel) {
   if (!kernel) return 0;
   const auto [entry, is_new] = images_.try_emplace(kernel, images_.size() + 1);
@@ -134,8 +140,7 @@ bool Session::may_launch(size_t count) {
 
 // There is one host, so it turns to a device no earlier than it left the last.
 void Session::catch_up(DeviceDriver& driver) {
-  uint64_t now_ns = 0;
-  for (const auto& other : devices_) now_ns = std::max(now_ns, other->host_ns());
+  const uint64_t now_ns = shared_ns();
   Device& device = driver.device();
   while (device.host_ns() < now_ns && driver.launches_in_flight() > 0) driver.poll();
   if (const uint64_t behind_ns = now_ns - std::min(now_ns, device.host_ns()); behind_ns > 0) {
@@ -244,12 +249,15 @@ void Session::run_on_host(OpId op_id, const std::string& name, OpDetails details
                           const std::function<void()>& work) {
   if (synchronise() != Outcome::kDone) return;
   const uint64_t start_ns = wall_ns();
+  const uint64_t begin_ns = shared_ns();
   work();
-  capture_.write(HostOp{op_id, name, std::move(details), start_ns, wall_ns()});
+  capture_.write(
+      HostOp{op_id, name, std::move(details), start_ns, wall_ns(), SharedTime{begin_ns, shared_ns()}});
 }
 
 void Session::signpost(const std::string& name) {
-  if (is_open_ && outcome_ == Outcome::kDone) capture_.write(Signpost{name, wall_ns()});
+  if (is_open_ && outcome_ == Outcome::kDone)
+    capture_.write(Signpost{name, wall_ns(), SharedTime{shared_ns(), shared_ns()}});
 }
 
 void Session::finish() {

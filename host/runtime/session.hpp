@@ -91,6 +91,7 @@ class Session {
   void stop_all(Outcome cause);
   void on_end(LaunchEnd end);
   uint64_t wall_ns();
+  uint64_t shared_ns() const;
 
   Firmware firmware_;
   SessionOptions options_;
