@@ -36,7 +36,8 @@ SLICES = """
   SELECT slice.id, coalesce(thread.name, track.name), slice.name,
          coalesce(extract_arg(slice.arg_set_id, 'args.op_id'), extract_arg(slice.arg_set_id, 'debug.op_id')),
          ts, dur, depth,
-         coalesce(extract_arg(slice.arg_set_id, 'args.finding'), extract_arg(slice.arg_set_id, 'debug.finding'))
+         coalesce(extract_arg(slice.arg_set_id, 'args.finding'),
+                  extract_arg(slice.arg_set_id, 'debug.finding'))
   FROM slice JOIN track ON track.id = track_id
   LEFT JOIN thread_track ON thread_track.id = track_id LEFT JOIN thread ON thread.utid = thread_track.utid
   ORDER BY ts, slice.id"""
