@@ -61,6 +61,8 @@ class PerfettoWriter final : public TraceWriter {
     intern(kAnnotationNames, kValueName, "value");
     intern(kAnnotationNames, kFindingName, "finding");
     intern(kAnnotationNames, kRealNsName, "real_ns");
+    // Tracks without a parent are sorted by name, which would put the host far from the ops that it sends.
+    root_ = describe_track("opstamp", [](pbf_writer& track) { track.add_uint32(kChildOrder, kByRank); });
   }
 
   // The ids of tracks and counters are their uuids.
@@ -139,7 +141,11 @@ class PerfettoWriter final : public TraceWriter {
     uint32_t& group = groups_[place.device];
     if (group == 0) {
       group = describe_track(place.device ? "device " + std::to_string(*place.device) : "host",
-                             [](pbf_writer& track) { track.add_uint32(kChildOrder, kByRank); });
+                             [&](pbf_writer& track) {
+                               track.add_uint64(kTrackParent, root_);
+                               track.add_int32(kTrackRank, place.device ? *place.device + 1 : 0);
+                               track.add_uint32(kChildOrder, kByRank);
+                             });
     }
     return describe_track(name, [&](pbf_writer& track) {
       track.add_uint64(kTrackParent, group);
@@ -184,6 +190,7 @@ class PerfettoWriter final : public TraceWriter {
   AtomicFile file_;
   std::string pending_;
   uint32_t last_uuid_ = 0;
+  uint32_t root_ = 0;
   std::map<std::optional<uint16_t>, uint32_t> groups_;  // for the host and each device
   std::vector<bool> has_place_;                         // for each label
 };
