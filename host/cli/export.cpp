@@ -5,6 +5,7 @@
 #include "host/export/trace_export.hpp"
 #include "host/export/visualizer_export.hpp"
 #include "host/output/summary.hpp"
+#include "host/page/report_page.hpp"
 
 namespace opstamp::cli {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 Profile write_export(const ExportArguments& arguments) {
   Progress progress;
   const InputOptions options{arguments.expect, arguments.strict, progress.of_reading()};
+  if (arguments.format == "html") return export_page(arguments.input, arguments.output, options);
   if (arguments.format == "visualizer")
     return export_for_visualizer(arguments.input, arguments.output, options);
   const TraceFormat format = arguments.format == "chrome" ? TraceFormat::kChrome : TraceFormat::kPerfetto;
@@ -22,7 +24,11 @@ Profile write_export(const ExportArguments& arguments) {
 
 int export_profile(const ExportArguments& arguments) {
   const Profile profile = write_export(arguments);
-  fmt::print("{}\nWrote:\n  {}\n", render_summary(profile, {}), arguments.output.string());
+  // An ops CSV has no markers or ids to speak of.
+  const bool has_markers = identify_input(arguments.input).second != InputKind::kOpsCsv;
+  fmt::print("{}Wrote:\n  {}\n",
+             has_markers || !profile.findings.ok() ? render_summary(profile, {}) + "\n" : "",
+             arguments.output.string());
   return profile.findings.ok() ? kClean : kFailed;
 }
 

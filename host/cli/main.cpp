@@ -84,13 +84,14 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
 }
 
 CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
-  CLI::App* command = app.add_subcommand("export", "Write a profile for Perfetto, Tracy or ttnn-visualizer");
+  CLI::App* command = app.add_subcommand(
+      "export", "Write a profile as a web page, or for Perfetto, Tracy or ttnn-visualizer");
   command->add_option("input", arguments.input, "An output folder, a capture or a device log")
       ->required()
       ->type_name("PATH");
   command->add_option("--format", arguments.format)
       ->required()
-      ->check(CLI::IsMember({"chrome", "perfetto", "visualizer"}));
+      ->check(CLI::IsMember({"chrome", "perfetto", "html", "visualizer"}));
   command->add_option("-o,--output", arguments.output, "The file to write; for visualizer, the folder")
       ->required()
       ->type_name("PATH");

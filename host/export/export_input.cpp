@@ -1,6 +1,7 @@
 #include "host/export/export_input.hpp"
 
 #include "host/model/error.hpp"
+#include "host/model/files.hpp"
 
 namespace opstamp {
 
@@ -9,13 +10,7 @@ std::filesystem::path file_to_export(const std::filesystem::path& input, const I
   const auto [file, kind] = identify_input(input);
   if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no markers; export a capture or a device log");
-  for (const std::filesystem::path& output : outputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(file, output, ignored) ||
-        std::filesystem::equivalent(options.expect, output, ignored)) {
-      throw Error(output.string() + ": the export would replace its own input");
-    }
-  }
+  for (const std::filesystem::path& output : outputs) refuse_to_replace(output, {file, options.expect});
   return file;
 }
 

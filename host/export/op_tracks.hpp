@@ -1,7 +1,7 @@
 // The tracks of a timeline that come from the op table: the host's work, signposts, and each device's ops.
 #pragma once
 
-#include "host/export/trace_clock.hpp"
+#include "host/analysis/trace_clock.hpp"
 #include "host/export/trace_writer.hpp"
 
 namespace opstamp {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "host/analysis/run_clock.hpp"
+#include "host/analysis/trace_clock.hpp"
 #include "host/model/files.hpp"
 #include "host/output/html_page.hpp"
 #include "host/output/summary.hpp"
@@ -81,12 +81,12 @@ void add_merges(Json& rows, const std::vector<report::Op>& ops) {
   }
 }
 
-void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input, const RunClock& clock) {
+void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input, const TraceClock& clock) {
   Table kinds;
   Json& rows = page["ops"] = Json::array();
   for (const report::Op& op : ops) {
     const size_t kind = kinds.place_of({static_cast<int>(op.type), op.name, op.label, op.bound, op.findings,
-                                        
+
                                         report::stack_name(op, report::GroupBy::kMemory), category_of(op)});
     const OpRow* row = rows.size() < input.rows.size() ? &input.rows[rows.size()] : nullptr;
     const Interval firmware = row != nullptr ? row->firmware : Interval{};
@@ -100,7 +100,7 @@ void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input,
   page["kinds"] = kinds.take();
 }
 
-Json timeline_json(Lanes& lanes, const RunClock& clock) {
+Json timeline_json(Lanes& lanes, const TraceClock& clock) {
   Json json{
       {"grainCycles", lanes.grain_cycles()}, {"tooDeep", lanes.zones_too_deep()}, {"lanes", Json::array()}};
   for (auto& entry : lanes.take()) {
@@ -119,9 +119,9 @@ Json timeline_json(Lanes& lanes, const RunClock& clock) {
                              {"points", row_json(entry.second.points)},
                              {"marks", row_json(entry.second.marks)}});
   }
-  json["deviceStartNs"] = Json::object();
-  for (const auto& [device, ns] : clock.device_starts_ns())
-    json["deviceStartNs"][std::to_string(device)] = ns;
+  json["deviceStartNs"] = Json::array();
+  for (uint16_t device = 0; device < kMaxDevices; ++device)
+    json["deviceStartNs"].push_back(clock.ns_at(device, 0));
   return json;
 }
 
@@ -142,7 +142,7 @@ struct ReportPage::Parts {
   page::LaunchCollector launches;
   page::CallFlow flow;
   report::BalanceSink balances;
-  RunClock clock;
+  TraceClock clock;
 };
 
 ReportPage::ReportPage(const PageLimits& limits)
@@ -171,7 +171,7 @@ void ReportPage::write(const std::filesystem::path& path, const Input& input) {
                   {"sites", page::sites_json(input.profile.sites)}};
   ops.resize(std::min(ops.size(), limits_.op_rows));
   for (report::Op& op : ops) rate(op, source.peaks);
-  parts_->clock.align(input.profile, input.rows);
+  parts_->clock.align(input.rows);
   page::add_ops(json, ops, input, parts_->clock);
   page::add_op_notes(json, ops, source.peaks, input, parts_->launches, parts_->flow, limits_.note_bytes);
   json["timeline"] = page::timeline_json(parts_->lanes, parts_->clock);

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <protozero/pbf_reader.hpp>
 
-#include "host/export/trace_clock.hpp"
+#include "host/analysis/trace_clock.hpp"
 #include "host/export/trace_export.hpp"
 #include "host/export/visualizer_export.hpp"
 #include "host/model/error.hpp"

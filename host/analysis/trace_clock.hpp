@@ -1,4 +1,4 @@
-// The one clock of an exported timeline. It counts ns from the first marker, or from whatever the host did
+// The one clock of a drawn timeline. It counts ns from the first marker, or from whatever the host did
 // before that.
 #pragma once
 
@@ -18,6 +18,8 @@ class TraceClock final : public ProfileSink {
   void align(std::span<const OpRow> rows);
 
   uint64_t ns_at(uint16_t device, uint64_t cycle) const;
+  // From the device's first marker, which lies at ns_at(device, 0). Only a flagged marker is earlier.
+  int64_t cycles_at(uint16_t device, uint64_t cycle) const;
   // Where devices have drifted apart, the host keeps time with the slowest, so that no op seems to start
   // before it was sent. Absent if there is no sync point.
   std::optional<uint64_t> ns_at_host(uint64_t host_ns) const;

@@ -1,4 +1,4 @@
-#include "host/export/trace_clock.hpp"
+#include "host/analysis/trace_clock.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -21,11 +21,8 @@ void TraceClock::note(uint16_t device, uint64_t cycle) {
 }
 
 void TraceClock::markers(const Origin& origin, std::span<const Marker> markers) {
-  std::optional<uint64_t> first;
-  for (const Marker& marker : markers) {
-    if (marker.trust == Trust::kExact) first = std::min(first.value_or(UINT64_MAX), marker.cycle);
-  }
-  if (first) note(origin.where.device, *first);
+  const auto first = std::ranges::find(markers, Trust::kExact, &Marker::trust);
+  if (first != markers.end()) note(origin.where.device, first->cycle);
 }
 
 void TraceClock::align(std::span<const OpRow> rows) {
@@ -50,6 +47,11 @@ uint64_t TraceClock::ns_at(uint16_t device, uint64_t cycle) const {
   const Start start = entry == starts_.end() ? Start{} : entry->second;
   const uint64_t cycles = std::min<uint64_t>(cycle - std::min(cycle, start.cycle), INT64_MAX);
   return start.ns + to_ns(static_cast<int64_t>(cycles), clock_mhz_);
+}
+
+int64_t TraceClock::cycles_at(uint16_t device, uint64_t cycle) const {
+  const auto entry = starts_.find(device);
+  return entry == starts_.end() ? 0 : static_cast<int64_t>(cycle - entry->second.cycle);
 }
 
 std::optional<uint64_t> TraceClock::ns_at_host(uint64_t host_ns) const {
