@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-import shutil
 import time
 
 import pytest
@@ -241,14 +240,13 @@ def test_a_run_without_markers_says_so(opstamp, open_page, tmp_path):
 
 
 def test_export_takes_tt_metals_files(opstamp, open_page, shared_data, tmp_path):
-    pair = sorted((shared_data / "pairs").glob("*/ops_expected.csv"))[0].parent
-    for name in ("profile_log_device.csv", "ops_expected.csv"):
-        shutil.copy(pair / name, tmp_path)
-        opstamp("export", tmp_path / name, "--format", "html", "-o", tmp_path / "page.html")
+    log = shared_data / "pairs/real-times/profile_log_device.csv"
+    for path in (log, *sorted((shared_data / "ops-reports").glob("*.csv"))[:3]):
+        opstamp("export", path, "--format", "html", "-o", tmp_path / "page.html")
         page = open_page(tmp_path / "page.html")
-        ops = json.loads(opstamp("report", tmp_path / name, "--json"))["ops"]
+        ops = json.loads(opstamp("report", path, "--json"))["ops"]
         assert column(page, "Op") == [op["label"] for op in ops][:100]
-        expect(page.locator("#timeline")).to_be_visible(visible=name != "ops_expected.csv")
+        expect(page.locator("#timeline")).to_be_visible(visible=path == log)
 
 
 def test_a_million_zones_fit_and_can_each_be_found(opstamp, open_page, tmp_path):
