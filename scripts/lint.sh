@@ -21,9 +21,11 @@ cmake --build --preset lint
 tidy_one() {
   local flags=(-p build-lint "$1")
   # Device code is built by the cross compiler, and has no entry in the compile database.
-  if grep -qE '^(firmware/|.*/kernels/)' <<<"$1"; then
+  if grep -qE '^(firmware/|.*/kernels/|examples/qemu/|tests/interop/firmware/)' <<<"$1"; then
+    local port=firmware/ports/tile
+    if grep -qE '^(firmware/profiler/opstamp.c|examples/qemu/|tests/interop/)' <<<"$1"; then port=examples/qemu; fi
     flags=("$1" -- --target=riscv32 -march=rv32im -ffreestanding -Ishared -Ifirmware/profiler
-      -Ifirmware/runtime -Ifirmware/ports/tile)
+      -Ifirmware/runtime -I"$port")
     [[ $1 == *.c ]] || flags+=(-std=gnu++20)
   fi
   local report

@@ -2,6 +2,10 @@
 // other half lies outside them. An end has no site, so without these it would pair with a stranger.
 #include "gap.h"
 
+#ifndef OPSTAMP_PORT_NOT_SITE_MASK
+#define OPSTAMP_PORT_NOT_SITE_MASK OPSTAMP_NOT_SITE_MASK
+#endif
+
 typedef uint32_t __attribute__((may_alias)) word_t;
 
 static void copy_words(void* to, const void* from, size_t bytes) {
@@ -38,7 +42,7 @@ static const uint32_t* fold_markers(struct opstamp_gap* gap, uint64_t from, cons
   uint32_t markers = 0;
   for (; record < end; ++markers) {
     const uint32_t first = *record;
-    if ((first & (OPSTAMP_NOT_SITE_MASK | OPSTAMP_KIND_MASK)) == OPSTAMP_KIND_BEGIN) {
+    if ((first & (OPSTAMP_PORT_NOT_SITE_MASK | OPSTAMP_KIND_MASK)) == OPSTAMP_KIND_BEGIN) {
       if (depth < OPSTAMP_GAP_DEPTH) opened[depth] = record;
       depth += 1;
       record += 2;
@@ -51,7 +55,7 @@ static const uint32_t* fold_markers(struct opstamp_gap* gap, uint64_t from, cons
         gap->end_cycles[gap->ends++ % OPSTAMP_GAP_DEPTH] = extend(from, first >> 1);
       }
       record += 1;
-    } else if ((first & OPSTAMP_NOT_SITE_MASK) == 0 &&
+    } else if ((first & OPSTAMP_PORT_NOT_SITE_MASK) == 0 &&
                ((first & OPSTAMP_KIND_MASK) != OPSTAMP_KIND_CONTROL || first == OPSTAMP_TOTAL)) {
       record += opstamp_record_words(first);
     } else {

@@ -90,7 +90,11 @@ static __attribute__((noinline)) uint32_t make_room(struct opstamp_stream* strea
   return 0;
 }
 
-void opstamp_next_page(void) {
+// Assembly calls it, which -flto cannot see.
+__attribute__((used)) void opstamp_next_page(void) {
+#ifdef OPSTAMP_PORT_DIVERTS
+  if (OPSTAMP_PORT_DIVERTS()) return;
+#endif
   struct opstamp_stream* stream = opstamp_port_stream();
   uint32_t flags = 0;
   close_page(stream, 0);
@@ -102,10 +106,14 @@ void opstamp_next_page(void) {
   open_page(stream, flags);
 }
 
-void opstamp_init(const struct opstamp_config* config) {
-  struct opstamp_stream* stream = opstamp_port_stream();
-  stream->config = *config;
-  if (config->on_full == OPSTAMP_ON_FULL_OVERWRITE) stream->config.starts_empty = 1;
+// Structs are copied a member at a time, since the firmware may have no memcpy.
+OPSTAMP_INLINE void init_stream(struct opstamp_stream* stream, const struct opstamp_config* config) {
+  stream->config.ring = config->ring;
+  stream->config.buffer = config->buffer;
+  stream->config.page_bytes = config->page_bytes;
+  stream->config.pages = config->pages;
+  stream->config.on_full = config->on_full;
+  stream->config.starts_empty = config->starts_empty || config->on_full == OPSTAMP_ON_FULL_OVERWRITE;
   stream->page = (struct opstamp_page*)config->buffer;
   stream->gaps = (struct opstamp_gap*)((char*)config->buffer + (size_t)config->pages * config->page_bytes);
   stream->head = stream->gap = stream->sequence = 0;
@@ -119,9 +127,15 @@ void opstamp_init(const struct opstamp_config* config) {
   set_gap(stream, 0);
 }
 
+void opstamp_init(const struct opstamp_config* config) { init_stream(opstamp_port_stream(), config); }
+
 void opstamp_launch_begin(const struct opstamp_launch* launch) {
   struct opstamp_stream* stream = opstamp_port_stream();
-  stream->launch = *launch;
+  stream->launch.op_id = launch->op_id;
+  stream->launch.serial = launch->serial;
+  stream->launch.image = launch->image;
+  stream->launch.trace_id = launch->trace_id;
+  stream->launch.replay = launch->replay;
   // A launch never discards another's pages or gap.
   if (__builtin_expect(stream->gap != 0 || stream->config.starts_empty, 0)) {
     wait_for_host(stream, 0);

@@ -57,6 +57,7 @@ void add_spans(std::span<const RiscRun> runs, OpRow& row) {
   std::map<CoreCoord, Span> cores;
   for (const RiscRun& run : runs) {
     const RiscAddress& where = run.origin.where;
+    if (is_interrupt(where.risc)) continue;
     Span& core = cores[where.core];
     if (!run.clock_is_sound) continue;
     firmware.add(run.firmware);
@@ -153,6 +154,7 @@ Cycles OpTable::total_of(std::span<const RiscRun> runs, Risc risc, std::string_v
 
 void OpTable::begin(const RunInfo& run, const SiteTable& sites) {
   sites_ = &sites;
+  has_host_ = !run.is_from_dump;
   rows_.clear();
   timelines_.assign(run.devices, Timeline(run.chip.clock_mhz));
 }
@@ -177,11 +179,12 @@ std::vector<DeviceClock> OpTable::clocks() const {
 }
 
 void OpTable::op(const OpRecord& op) {
+  if (are_only_interrupts(op.runs)) return;
   OpRow& row = rows_.emplace_back(OpRow{op.order, OpRow::Type::kDevice, op.launch.name, op.launch.op_id,
                                         op.launch.serial, op.device, op.launch.trace_id, op.launch.replay,
                                         op.launch.program_hash, op.launch.is_cache_hit});
   row.dispatcher = op.dispatcher_cycles;
-  if (op.end != nullptr) {
+  if (op.end != nullptr && has_host_) {
     row.host_start_ns = op.end->host_start_ns;
     row.host_end_ns = op.end->host_end_ns;
     row.shared_time = op.end->enqueue;

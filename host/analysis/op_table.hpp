@@ -86,6 +86,7 @@ class OpTable final : public ProfileSink {
   Cycles total_of(std::span<const RiscRun> runs, Risc risc, std::string_view name) const;
 
   const SiteTable* sites_ = nullptr;
+  bool has_host_ = true;
   std::vector<OpRow> rows_;
   std::vector<Timeline> timelines_;  // for each device
 };

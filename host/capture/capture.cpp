@@ -59,6 +59,7 @@ void check(const SyncPoint& point) { check(RiscAddress{point.device}); }
 void check(const HostOp& /*unlimited*/) {}
 void check(const ResultCheck& /*unlimited*/) {}
 void check(const GraphEvent& /*unlimited*/) {}
+void check(const Finding& /*unlimited*/) {}
 void check(const RunEnd& /*unlimited*/) {}
 
 }  // namespace

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <variant>
 
-#include "host/model/run.hpp"
+#include "host/model/findings.hpp"
 
 namespace opstamp {
 
 // A chunk's kind is its record's place in this list, from 1. Add new ones at the end.
 using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, WitnessBatch, LaunchEnd, RunEnd,
-                            HostOp, ResultCheck, SyncPoint, GraphEvent>;
+                            HostOp, ResultCheck, SyncPoint, GraphEvent, Finding>;
 
 // The most entries of any list in one record, but for lists of numbers.
 inline constexpr size_t kMaxListEntries = 1 << 17;

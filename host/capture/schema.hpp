@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "host/model/run.hpp"
+#include "host/model/findings.hpp"
 
 namespace opstamp::schema {
 
@@ -35,7 +35,7 @@ void fields(Is<MarkerCosts> auto& r, auto&& field) {
 }
 void fields(Is<RunInfo> auto& r, auto&& field) {
   field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);
-  field(6, r.costs); field(7, r.dispatch);
+  field(6, r.costs); field(7, r.dispatch); field(9, r.is_from_dump);
 }
 void fields(Is<ImageSite> auto& r, auto&& field) {
   field(1, r.address); field(2, r.name); field(3, r.file); field(4, r.line);
@@ -77,6 +77,11 @@ void fields(Is<TracedRun> auto& r, auto&& field) {
 }
 void fields(Is<Stop> auto& r, auto&& field) {
   field(1, r.where); field(2, r.pc); field(3, r.function); field(4, r.file); field(5, r.line); field(6, r.trap);
+  field(7, r.has_pc);
+}
+void fields(Is<Finding> auto& r, auto&& field) {
+  field(1, r.kind); field(2, r.message); field(3, r.device); field(4, r.core); field(5, r.risc); field(6, r.count);
+  field(7, r.zone);
 }
 void fields(Is<LaunchEnd> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.device); field(3, r.outcome); field(4, r.sent_cycle); field(5, r.done_cycle);
@@ -104,7 +109,8 @@ concept Packed = std::is_integral_v<T> || std::same_as<T, Witnessed>;
 
 // The largest value of each enum that has one.
 constexpr uint64_t max_of(OpId /*unused*/) { return UINT32_MAX; }
-constexpr uint64_t max_of(Risc /*unused*/) { return kRiscs.size() - 1; }
+constexpr uint64_t max_of(Risc /*unused*/) { return kRiscKinds - 1; }
+constexpr uint64_t max_of(FindingKind /*unused*/) { return kFindingTypes.size() - 1; }
 constexpr uint64_t max_of(OnFull /*unused*/) { return kOnFullNames.size() - 1; }
 constexpr uint64_t max_of(Drain /*unused*/) { return kDrainNames.size() - 1; }
 constexpr uint64_t max_of(Memory /*unused*/) { return kMemoryNames.size() - 1; }

@@ -70,6 +70,8 @@ int shard(const ShardArguments& arguments);
 int run(const RunArguments& arguments);
 int export_profile(const ExportArguments& arguments);
 int exec(const ExecArguments& arguments);
+int decode_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
+                const OutputArguments& output);
 // If `is_new`, the capture is listed among the files written.
 int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new = false);
 

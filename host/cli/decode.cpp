@@ -2,7 +2,10 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/dump/dump.hpp"
 #include "host/folder/output_folder.hpp"
+#include "host/import/expected_ops.hpp"
+#include "host/model/files.hpp"
 #include "host/output/summary.hpp"
 
 namespace opstamp::cli {
@@ -17,6 +20,20 @@ int decode(const std::filesystem::path& capture, const OutputArguments& output, 
   fmt::print("{}\nWrote:\n", render_summary(result.profile, result.rows));
   for (const std::filesystem::path& file : result.files) fmt::print("  {}\n", file.string());
   return result.profile.findings.ok() ? kClean : kFailed;
+}
+
+int decode_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
+                const OutputArguments& output) {
+  const std::filesystem::path capture = output.folder / kCaptureName;
+  if (!output.expect.empty()) {
+    // A list that cannot be read must not cost the folder its earlier profile.
+    Findings unused;
+    read_expected_ops(output.expect, unused);
+    refuse_to_replace(output.folder / kOpsName, {output.expect});
+  }
+  convert_dump(dump, elf, capture);
+  remove_outputs(output.folder);
+  return decode(capture, output, true);
 }
 
 }  // namespace opstamp::cli

@@ -126,16 +126,21 @@ int dispatch(int argc, char** argv) {
 
   std::filesystem::path capture;
   OutputArguments output;
-  CLI::App* decode_command = app.add_subcommand("decode", "Decode a saved capture or a tt-metal device log");
-  decode_command->add_option("input", capture, "A capture, a device log, or the folder that holds one")
+  CLI::App* decode_command =
+      app.add_subcommand("decode", "Decode a capture, a tt-metal device log or a raw memory dump");
+  decode_command
+      ->add_option("input", capture, "A capture or a device log, or the folder that holds one; or a dump")
       ->required()
+      ->type_name("FILE");
+  std::filesystem::path elf;
+  decode_command->add_option("--elf", elf, "The input is a raw memory dump of this firmware")
       ->type_name("FILE");
   add_output_options(*decode_command, output);
   decode_command->add_option("--expect", output.expect, "Check op ids against this ops CSV or host op log")
       ->type_name("FILE");
   decode_command->footer(
       "Examples:\n  opstamp decode out/capture.opstamp -o again\n  opstamp decode profile_log_device.csv "
-      "--expect tracy_ops_data.csv -o out");
+      "--expect tracy_ops_data.csv -o out\n  opstamp decode memory.bin --elf firmware.elf -o out");
 
   ZonesArguments zones_arguments;
   const CLI::App* zones_command = add_zones(app, zones_arguments);
@@ -168,7 +173,8 @@ int dispatch(int argc, char** argv) {
   if (graph_command->parsed()) return query_graph(graph_arguments);
   if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
   if (run_command->parsed()) return run(run_arguments);
-  if (decode_command->parsed()) return decode(capture, output);
+  if (decode_command->parsed())
+    return elf.empty() ? decode(capture, output) : decode_dump(capture, elf, output);
   if (report_command->parsed()) return print_report(report_arguments);
   if (zones_command->parsed()) return show_zones(zones_arguments);
   if (diff_command->parsed()) return diff_profiles(diff_arguments);

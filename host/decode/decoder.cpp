@@ -25,9 +25,11 @@ class CaptureDecoder {
  public:
   CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans, bool checks_ids)
       : profile_(profile),
-        context_{profile.run.costs, profile.sites, profile.findings, orphans, sink},
+        context_{profile.run.costs, profile.sites, profile.findings,
+                 orphans,           sink, profile.run.is_from_dump},
         symbols_(profile.sites),
-        validator_(profile.run, profile.findings, sink, profile.halts, checks_ids) {}
+        validator_(profile.run, profile.findings, sink, profile.halts,
+                   checks_ids && !profile.run.is_from_dump) {}
 
   void operator()(const RunInfo& /*spare*/) {}
   void operator()(const Signpost& signpost) { validator_.signpost(signpost); }
@@ -49,6 +51,11 @@ class CaptureDecoder {
                            .device = check.device,
                            .op_id = check.op_id,
                            .serial = check.serial});
+  }
+
+  void operator()(Finding& finding) {
+    if (finding.kind == FindingKind::kMarkersDropped) profile_.lost_markers += finding.count.value_or(0);
+    profile_.findings.add(std::move(finding));
   }
 
   void operator()(const Image& image) {

@@ -52,7 +52,7 @@ bool read_record(const uint32_t* words, ImageSymbols& symbols, PageRecord& out) 
   return site.has_value();
 }
 
-void read_records(std::span<const uint32_t> words, ImageSymbols& symbols, ParsedPage& out) {
+void read_records(std::span<const uint32_t> words, ImageSymbols& symbols, ParsedPage& out, bool is_coarse) {
   for (size_t index = kHeaderWords; index < words.size();) {
     const uint32_t first = words[index];
     const size_t length = opstamp_record_words(first);
@@ -60,7 +60,7 @@ void read_records(std::span<const uint32_t> words, ImageSymbols& symbols, Parsed
     PageRecord record{.index = static_cast<uint16_t>(index)};
     if (length == 0 || length > words.size() - index) {
       fault = "starts no record";
-    } else if (length == 1 && index + 1 < words.size() && words[index + 1] == first) {
+    } else if (length == 1 && !is_coarse && index + 1 < words.size() && words[index + 1] == first) {
       // No two ends have the same time, and this is what memset leaves.
       fault = "is repeated";
     } else if (!read_record(&words[index], symbols, record)) {
@@ -132,10 +132,10 @@ std::optional<opstamp_page> parse_header(std::span<const uint32_t> words) {
 }
 
 void parse_page(const opstamp_page& header, std::span<const uint32_t> words, ImageSymbols& symbols,
-                ParsedPage& out) {
+                ParsedPage& out, bool is_coarse) {
   out.records.clear();
   out = {.records = std::move(out.records)};
-  read_records(words, symbols, out);
+  read_records(words, symbols, out, is_coarse);
   const std::span records(out.records);
   uint64_t from = header.open_cycle;
   size_t start = 0;

@@ -33,7 +33,8 @@ struct ParsedPage {
 std::optional<opstamp_page> parse_header(std::span<const uint32_t> words);
 
 // `words` must have passed parse_header, and be no gap. `out` is reused for its memory.
+// Unless the clock `is_coarse`, it moves between any two markers.
 void parse_page(const opstamp_page& header, std::span<const uint32_t> words, ImageSymbols& symbols,
-                ParsedPage& out);
+                ParsedPage& out, bool is_coarse = false);
 
 }  // namespace opstamp

@@ -37,7 +37,7 @@ void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t 
   if (frame.begin.trust != Trust::kExact || end.trust != Trust::kExact || end.cycle < frame.begin.cycle)
     return;
   Zone zone{end.site, depth, frame.begin.cycle, end.cycle, run_.stall_cycles - frame.stall_cycles};
-  if (frame.losses == losses_)
+  if (frame.losses == losses_ && !context_.is_from_dump)
     zone.overhead_cycles = overhead_cycles_ - frame.overhead_cycles + own_overhead_cycles;
   if (depth == 1) {
     kernel_zone_ = zone;
@@ -47,6 +47,7 @@ void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t 
 }
 
 void RunBuilder::begin_firmware(uint64_t cycle) {
+  if (is_interrupt(origin().where.risc)) return;
   run_.firmware.begin_cycle = cycle;
   firmware_ = frame_at(markers_.emplace_back(start_of(SiteTable::firmware(origin().where), cycle)));
   firmware_->number = context_.orphans.begins_seen++;

@@ -26,6 +26,7 @@ struct RunContext {
   Findings& findings;
   Orphans& orphans;
   ProfileSink& sink;
+  bool is_from_dump = false;  // so the costs are unknown, and the clock may be slower than the core
 };
 
 class RunBuilder {

@@ -161,7 +161,7 @@ void StreamDecoder::add_page(const PageWords& words, const PageBatch* first_of) 
 }
 
 void StreamDecoder::add_records(const opstamp_page& header, const PageWords& words) {
-  parse_page(header, words, symbols_.of(header.image), parsed_);
+  parse_page(header, words, symbols_.of(header.image), parsed_, context_.is_from_dump);
   run_->add_record_bytes(words.size() * 4 - sizeof header);
   for (const PageRecord& record : parsed_.records) {
     switch (record.type) {

@@ -123,7 +123,7 @@ void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, 
   std::ranges::stable_sort(runs, {}, [](const RiscRun& run) { return run.origin.where; });
   const std::optional<uint64_t> dispatcher_cycles = take_dispatcher_runs(launch, runs);
   if (end != nullptr && end->outcome == Outcome::kCancelled && runs.empty()) return;
-  if (!std::exchange(pending.has_row, true)) ++launches_;
+  if (!are_only_interrupts(runs) && !std::exchange(pending.has_row, true)) ++launches_;
   if (!pending.is_known && !runs.empty()) pending.launch.op_id = runs.front().origin.op_id;
   for (const RiscRun& run : runs) report_loss(launch, run);
   if (pending.is_known && checks_ids_) check_ids(pending, runs);
@@ -232,12 +232,13 @@ void Validator::check_clock(const Launch& launch, const LaunchEnd& end, RiscRun&
 void Validator::report_loss(const Launch& launch, const RiscRun& run) {
   if (run.lost_markers == 0) return;
   const std::optional<uint32_t> fitting = buffer_that_fits(run.record_bytes);
-  const std::string advice =
+  std::string advice =
       fitting
           ? fmt::format("buffer_bytes = {} would have fitted them", *fitting)
           : fmt::format(
                 "they take {}, more than the largest buffer_bytes of {} holds, so use on_full = \"stall\"",
                 counted(run.record_bytes, "byte"), kMaxBufferBytes);
+  if (run_.is_from_dump) advice = "it keeps the newest, so give it more room";
   Finding finding = about(
       launch, FindingKind::kMarkersDropped, run.origin.where,
       fmt::format("{} lost {} of its {} to a full buffer; {}", describe_op(launch), grouped(run.lost_markers),

@@ -13,7 +13,7 @@ std::string in_replay(uint32_t replay) { return replay == 0 ? "" : fmt::format("
 
 // A capture knows which RISCs ran one launch. Its id is the one that most of them stamped.
 void Expectations::op(const OpRecord& op) {
-  if (op.runs.empty()) return;
+  if (op.runs.empty() || are_only_interrupts(op.runs)) return;
   std::map<OpId, size_t> votes;
   for (const RiscRun& run : op.runs) ++votes[run.origin.op_id];
   const OpId id = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
@@ -21,6 +21,7 @@ void Expectations::op(const OpRecord& op) {
   size_t launches = 0;
   for (const RiscRun& run : op.runs) {
     const Origin& origin = run.origin;
+    if (is_interrupt(origin.where.risc)) continue;
     launches = std::max(launches, ++runs[origin.where]);
     if (origin.op_id == id) continue;
     Finding finding = finding_at(FindingKind::kOpIdMismatch, origin.where,

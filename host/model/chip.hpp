@@ -12,9 +12,11 @@
 
 namespace opstamp {
 
-// Our tile has the first five. The Ethernet RISC appears only in tt-metal's files.
-enum class Risc : uint8_t { kBrisc, kNcrisc, kTrisc0, kTrisc1, kTrisc2, kErisc };
-inline constexpr size_t kRiscKinds = 6;
+// Our tile has the first five. The Ethernet RISC appears only in tt-metal's files. The last three are no
+// RISCs, but the levels of interrupt of a core in a raw dump.
+enum class Risc : uint8_t { kBrisc, kNcrisc, kTrisc0, kTrisc1, kTrisc2, kErisc, kIrq1, kIrq2, kIrq3 };
+inline constexpr size_t kRiscKinds = 9;
+constexpr bool is_interrupt(Risc risc) { return risc >= Risc::kIrq1; }
 
 inline constexpr std::array kRiscs{Risc::kBrisc, Risc::kNcrisc, Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2};
 
@@ -22,15 +24,15 @@ constexpr size_t index_of(Risc risc) { return static_cast<size_t>(risc); }
 
 // The name in logs and findings.
 constexpr std::string_view name_of(Risc risc) {
-  constexpr std::array<std::string_view, kRiscKinds> kNames{"BRISC",   "NCRISC",  "TRISC_0",
-                                                            "TRISC_1", "TRISC_2", "ERISC"};
+  constexpr std::array<std::string_view, kRiscKinds> kNames{
+      "BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"};
   return kNames.at(index_of(risc));
 }
 
 // The name in workload files.
 constexpr std::string_view key_of(Risc risc) {
-  constexpr std::array<std::string_view, kRiscKinds> kKeys{"brisc",  "ncrisc", "trisc0",
-                                                           "trisc1", "trisc2", "erisc"};
+  constexpr std::array<std::string_view, kRiscKinds> kKeys{"brisc", "ncrisc", "trisc0", "trisc1", "trisc2",
+                                                           "erisc", "irq1",   "irq2",   "irq3"};
   return kKeys.at(index_of(risc));
 }
 

@@ -53,7 +53,8 @@ void read_sections(Elf* elf, std::string_view file, ElfFile& out) {
     if (header.sh_type == SHT_SYMTAB) read_symbols(elf, section, header.sh_link, out.symbols);
     const char* name = elf_strptr(elf, names, header.sh_name);
     if (header.sh_type != SHT_PROGBITS || name == nullptr) continue;
-    out.sections.push_back({name, header.sh_addr, slice(file, header.sh_offset, header.sh_size)});
+    out.sections.push_back({name, header.sh_addr, slice(file, header.sh_offset, header.sh_size),
+                            (header.sh_flags & (SHF_ALLOC | SHF_WRITE)) == SHF_ALLOC});
   }
 }
 

@@ -21,6 +21,7 @@ struct ElfSection {
   std::string name;
   uint64_t address = 0;
   std::vector<std::byte> bytes;
+  bool is_constant = false;  // loaded, and never written
 };
 
 struct ElfSymbol {

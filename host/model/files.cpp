@@ -134,7 +134,7 @@ void refuse_to_replace(const std::filesystem::path& output,
   for (const std::filesystem::path& input : inputs) {
     std::error_code absent;
     if (std::filesystem::equivalent(input, output, absent))
-      throw Error(output.string() + ": the export would replace its own input");
+      throw Error(output.string() + ": this output would replace its own input");
   }
 }
 

@@ -1,6 +1,7 @@
 // What decoding yields, and the interface through which it streams to analyses and outputs.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -79,6 +80,12 @@ struct RiscRun {
   std::vector<OpenZone> open_zones;  // outermost first
   std::vector<Marker> last_markers;
 };
+
+// Interrupts between launches are recorded as if they were one, but are not counted or given a row.
+inline bool are_only_interrupts(std::span<const RiscRun> runs) {
+  return !runs.empty() &&
+         std::ranges::all_of(runs, [](const RiscRun& run) { return is_interrupt(run.origin.where.risc); });
+}
 
 // One launch on one device, checked against what the host sent.
 struct OpRecord {

@@ -27,6 +27,7 @@ struct RunInfo {
   bool audited = false;
   MarkerCosts costs;
   Dispatch dispatch = Dispatch::kSlow;
+  bool is_from_dump = false;  // so no host listed its launches, and the markers' costs are unknown
 };
 
 struct ImageSite {
@@ -125,11 +126,12 @@ struct Trap {
 // Where a RISC was when the host halted it.
 struct Stop {
   RiscAddress where;
-  uint32_t pc = 0;
+  uint64_t pc = 0;
   std::string function;
   std::string file;
   uint32_t line = 0;
   std::optional<Trap> trap;
+  bool has_pc = true;  // a dump has no registers
 };
 
 // kCancelled is for a launch that was queued, and had not started when the run stopped.

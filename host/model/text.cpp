@@ -82,6 +82,7 @@ std::string attributes_text(std::span<const Attribute> attributes) {
 }
 
 std::string describe_place(const Stop& stop) {
+  if (!stop.has_pc) return "an unknown pc, as the firmware did not call opstamp_stopped_at()";
   std::string text = fmt::format("pc {:#010x}", stop.pc);
   if (!stop.function.empty()) text += " in " + stop.function;
   if (!stop.file.empty()) text += fmt::format(" at {}:{}", stop.file, stop.line);

@@ -4,6 +4,7 @@
 
 #include "host/audit/audit.hpp"
 #include "host/decode/decoder.hpp"
+#include "host/dump/dump.hpp"
 #include "host/import/device_log.hpp"
 #include "host/import/expectations.hpp"
 #include "host/import/ops_sheet.hpp"
@@ -56,7 +57,8 @@ bool stream_once(Input& input, std::vector<ProfileSink*> sinks, const InputOptio
   }
   profile.audited_markers = audit.matched_markers();
   profile.clocks = ops.clocks();
-  profile.ids_checked = profile.run.profiled && (input.kind == InputKind::kCapture || expectations);
+  profile.ids_checked = profile.run.profiled &&
+                        ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || expectations);
   if (expectations) expectations->check();
   input.rows = ops.take_rows(profile.findings);
   if (expectations) expectations->describe(input.rows);
@@ -90,6 +92,9 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
   const TableReader table(file_source(path), path.string(),
                           std::array{kOpsKeyColumn, kDeviceLogKeyColumns[0], kDeviceLogKeyColumns[1]});
   if (table.header().empty()) {
+    if (is_dump(path))
+      throw Error(path.string() +
+                  ": this is a raw dump; decode it first, with `opstamp decode DUMP --elf FIRMWARE -o DIR`");
     throw Error(
         fmt::format("{}: this is not an opstamp capture, nor a device log or an ops CSV: no header has the "
                     "column \"{}\" or \"{}\"",

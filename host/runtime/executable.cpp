@@ -56,27 +56,10 @@ std::vector<std::byte> read_flat_image(const fs::path& path) {
   }
 }
 
-void read_sites(const ElfFile& elf, const char* section_name, size_t stride, std::vector<ImageSite>& sites) {
-  const ElfSection* section = elf.section(section_name);
-  const ElfSection* text = elf.section(OPSTAMP_TEXT_SECTION);
-  if (section == nullptr || text == nullptr) return;
-  const std::string_view all(reinterpret_cast<const char*>(text->bytes.data()), text->bytes.size());
-  const auto string_at = [&](size_t offset) {
-    const std::string_view rest = all.substr(std::min(offset, all.size()));
-    return std::string(rest.substr(0, rest.find('\0')));
-  };
-  for (size_t offset = 0; offset < section->bytes.size(); offset += stride) {
-    const size_t name_offset = word_at(section->bytes, offset) - text->address;
-    std::string name = string_at(name_offset);
-    std::string file = string_at(name_offset + name.size() + 1);
-    sites.push_back({static_cast<uint32_t>(section->address + offset), std::move(name),
-                     fs::path(file).lexically_normal().string(), word_at(section->bytes, offset + 4)});
-  }
-}
-
 // The user wants the line that called into these, not theirs.
 bool is_our_header(const fs::path& file) {
-  return file.filename() == "opstamp_port.h" || file.parent_path().string().ends_with("include/opstamp");
+  return file.filename() == "opstamp_port.h" || file.parent_path().string().ends_with("include/opstamp") ||
+         file.parent_path().string().ends_with("profiler/opstamp");
 }
 
 std::string demangle(const std::string& name) {
@@ -111,10 +94,30 @@ Firmware Firmware::read(const fs::path& path) {
   return firmware;
 }
 
-std::vector<ImageSite> sites_of(const ElfFile& elf) {
+std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, size_t stride) {
   std::vector<ImageSite> sites;
-  read_sites(elf, OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, sites);
-  read_sites(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, sites);
+  const ElfSection* section = elf.section(section_name);
+  const ElfSection* text = elf.section(OPSTAMP_TEXT_SECTION);
+  if (section == nullptr || text == nullptr) return sites;
+  const std::string_view all(reinterpret_cast<const char*>(text->bytes.data()), text->bytes.size());
+  const auto string_at = [&](size_t offset) {
+    const std::string_view rest = all.substr(std::min(offset, all.size()));
+    return std::string(rest.substr(0, rest.find('\0')));
+  };
+  for (size_t offset = 0; offset < section->bytes.size(); offset += stride) {
+    const size_t name_offset = word_at(section->bytes, offset) - text->address;
+    std::string name = string_at(name_offset);
+    std::string file = string_at(name_offset + name.size() + 1);
+    sites.push_back({static_cast<uint32_t>(section->address + offset), std::move(name),
+                     fs::path(file).lexically_normal().string(), word_at(section->bytes, offset + 4)});
+  }
+  return sites;
+}
+
+std::vector<ImageSite> sites_of(const ElfFile& elf) {
+  std::vector<ImageSite> sites = sites_in(elf, OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES);
+  const std::vector<ImageSite> sums = sites_in(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES);
+  sites.insert(sites.end(), sums.begin(), sums.end());
   return sites;
 }
 

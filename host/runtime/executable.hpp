@@ -31,6 +31,8 @@ struct Kernel {
   static Kernel read(const std::filesystem::path& path, const std::string& name);
 };
 
+// Those of one section, and of both.
+std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, size_t stride);
 std::vector<ImageSite> sites_of(const ElfFile& elf);
 
 // The bytes of an Intel HEX file that starts at `base` and spans no more than `max_bytes`.

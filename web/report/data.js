@@ -70,7 +70,7 @@
  * @property {Figure | undefined} mergedNs defined for the row that stands for several peers
  */
 
-export const RISC_NAMES = ["BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC"];
+export const RISC_NAMES = ["BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"];
 
 /**
  * @param {Profile} profile

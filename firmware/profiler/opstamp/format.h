@@ -82,7 +82,7 @@ struct opstamp_page {
   uint64_t open_cycle;
   uint64_t close_cycle;
   uint32_t image;     // whose sites the records name
-  uint32_t stream;    // 0 for a RISC's main line of execution
+  uint32_t stream;    // always 0; an interrupt's markers have a ring of their own
   uint32_t trace_id;  // 0 outside a trace
   uint32_t replay;
 };

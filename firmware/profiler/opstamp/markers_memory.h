@@ -6,7 +6,7 @@
 #ifndef OPSTAMP_MARKERS_MEMORY_H
 #define OPSTAMP_MARKERS_MEMORY_H
 
-struct opstamp_place {
+struct __attribute__((may_alias)) opstamp_place {
   uint32_t* next;
   uint32_t* limit;
 };
@@ -25,32 +25,43 @@ OPSTAMP_INLINE void opstamp_set_cursor(uint32_t* next, uint32_t* limit) {
   opstamp_port_cursor()->limit = limit;
 }
 
-OPSTAMP_INLINE uint32_t* opstamp_make_room(void) {
-  if (__builtin_expect(opstamp_cursor() >= opstamp_limit(), 0)) opstamp_next_page();
-  return opstamp_cursor();
+OPSTAMP_INLINE uint32_t* opstamp_make_room(volatile struct opstamp_place* place) {
+  uint32_t* record = place->next;
+  if (__builtin_expect(record < place->limit, 1)) return record;
+  opstamp_next_page();
+  return place->next;
 }
 
-OPSTAMP_INLINE void opstamp_emit(uint32_t site, uint32_t kind, uint64_t value) {
-  uint32_t* record = opstamp_make_room();
-  record[0] = site | kind;
+OPSTAMP_INLINE void opstamp_emit(uint32_t first_word, uint32_t kind, uint64_t value) {
+  volatile struct opstamp_place* place = opstamp_port_cursor();
+  uint32_t* record = opstamp_make_room(place);
+  record[0] = first_word;
   record[1] = opstamp_port_clock_low();
   if (kind == OPSTAMP_KIND_DATA) {
     record[2] = (uint32_t)value;
     record[3] = (uint32_t)(value >> 32);
   }
-  opstamp_move_cursor(record + opstamp_record_words(kind));
+  __asm__ __volatile__("" ::: "memory");
+  place->next = record + (kind == OPSTAMP_KIND_DATA ? 4 : 2);
 }
 
 OPSTAMP_INLINE void opstamp_zone_end(void) {
-  uint32_t* record = opstamp_make_room();
+  __asm__ __volatile__("" ::: "memory");
+  volatile struct opstamp_place* place = opstamp_port_cursor();
+  uint32_t* record = opstamp_make_room(place);
   record[0] = opstamp_port_clock_low() << 1;
-  opstamp_move_cursor(record + 1);
+  __asm__ __volatile__("" ::: "memory");
+  place->next = record + 1;
 }
 
-#define OPSTAMP_EMIT_BEGIN(number, name) opstamp_emit(OPSTAMP_PORT_SITE(number, name), OPSTAMP_KIND_BEGIN, 0)
-#define OPSTAMP_EMIT_EVENT(number, name) opstamp_emit(OPSTAMP_PORT_SITE(number, name), OPSTAMP_KIND_EVENT, 0)
-#define OPSTAMP_EMIT_DATA(number, name, value) \
-  opstamp_emit(OPSTAMP_PORT_SITE(number, name), OPSTAMP_KIND_DATA, value)
+#ifndef OPSTAMP_PORT_FIRST_WORD
+#define OPSTAMP_PORT_FIRST_WORD(number, name, kind) (OPSTAMP_PORT_SITE(number, name) | (kind))
+#endif
+#define OPSTAMP_EMIT(number, name, kind, value) \
+  opstamp_emit(OPSTAMP_PORT_FIRST_WORD(number, name, kind), kind, value)
+#define OPSTAMP_EMIT_BEGIN(number, name) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_BEGIN, 0)
+#define OPSTAMP_EMIT_EVENT(number, name) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_EVENT, 0)
+#define OPSTAMP_EMIT_DATA(number, name, value) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_DATA, value)
 #define OPSTAMP_START_SUM(number, name) \
   { OPSTAMP_PORT_SUM(number, name), opstamp_port_clock_low() }
 

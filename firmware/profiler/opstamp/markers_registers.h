@@ -6,13 +6,19 @@
 
 #include <opstamp/sites.h>
 
+// A port that has its own test also has its own limit and sums, and leaves `gp` alone.
+#ifndef OPSTAMP_BRANCH_IF_FULL
+#define OPSTAMP_LIMIT_IN_GP
+#define OPSTAMP_BRANCH_IF_FULL "bgeu tp, gp, 8f\n"
+#endif
+
 // clang-format off
 
 // The turn is out of line, so that the usual case is one branch, predicted not taken. opstamp_turn
 // keeps every register but t0 and t1: a C call here would make leaf functions save theirs.
 // The call is never shortened, so that it costs the same in a kernel as where it is calibrated.
 #define OPSTAMP_MAKE_ROOM        \
-  "bgeu tp, gp, 8f\n"            \
+  OPSTAMP_BRANCH_IF_FULL         \
   ".subsection 1\n"              \
   ".option push\n"               \
   ".option norelax\n"            \
@@ -40,7 +46,7 @@
   __asm__ __inline__ __volatile__(                                                     \
       OPSTAMP_STAMP_SITE(number, "%0")                                                 \
       OPSTAMP_COMMIT(8, probe, OPSTAMP_SITE(number))                                   \
-      :: "i"(kind) : OPSTAMP_MARKER_CLOBBERS);                                         \
+      :: "i"((kind) + OPSTAMP_SITE_CHECK(name)) : OPSTAMP_MARKER_CLOBBERS);             \
 })
 
 #define OPSTAMP_EMIT_BEGIN(number, name) \
@@ -56,7 +62,8 @@
       OPSTAMP_PROBE(OPSTAMP_PROBE_VALUE_LOW, "0") "sw %z1, 8(tp)\n"                    \
       OPSTAMP_PROBE(OPSTAMP_PROBE_VALUE_HIGH, "0") "sw %z2, 12(tp)\n"                  \
       OPSTAMP_COMMIT(16, OPSTAMP_PROBE_DATA, OPSTAMP_SITE(number))                     \
-      :: "i"(OPSTAMP_KIND_DATA), "rJ"((uint32_t)opstamp_value_##number),               \
+      :: "i"(OPSTAMP_KIND_DATA + OPSTAMP_SITE_CHECK(name)),                            \
+         "rJ"((uint32_t)opstamp_value_##number),                                       \
          "rJ"((uint32_t)(opstamp_value_##number >> 32))                                \
       : OPSTAMP_MARKER_CLOBBERS);                                                      \
 })
@@ -71,6 +78,7 @@ OPSTAMP_INLINE void opstamp_zone_end(void) {
       ::: OPSTAMP_MARKER_CLOBBERS);
 }
 
+#ifdef OPSTAMP_LIMIT_IN_GP
 #define OPSTAMP_START_SUM(number, name) __extension__({                                \
   struct opstamp_sum_scope opstamp_started;                                            \
   OPSTAMP_DEFINE_SITE(OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, number, name);          \
@@ -82,6 +90,7 @@ OPSTAMP_INLINE void opstamp_zone_end(void) {
       : "=r"(opstamp_started.sum), "=r"(opstamp_started.start) :: "memory");           \
   opstamp_started;                                                                     \
 })
+#endif
 
 #define OPSTAMP_SAMPLE_CLOCK(probe) __extension__({                                    \
   uint32_t opstamp_low;                                                                \
@@ -108,6 +117,7 @@ OPSTAMP_INLINE uint32_t* opstamp_cursor(void) {
   return cursor;
 }
 
+#ifdef OPSTAMP_LIMIT_IN_GP
 OPSTAMP_INLINE uint32_t* opstamp_limit(void) {
   uint32_t* limit;
   __asm__ __volatile__("mv %0, gp" : "=r"(limit));
@@ -119,5 +129,6 @@ OPSTAMP_INLINE void opstamp_set_cursor(uint32_t* cursor, uint32_t* limit) {
 }
 
 OPSTAMP_INLINE uint32_t opstamp_sum_site(const struct opstamp_sum* sum) { return (uint32_t)(uintptr_t)sum; }
+#endif
 
 #endif

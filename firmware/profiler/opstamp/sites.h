@@ -7,7 +7,15 @@
 #define OPSTAMP_STRING(...) OPSTAMP_QUOTE(__VA_ARGS__)
 
 // Local to one source file. Where a header's marker is compiled into several, the host merges them.
-#define OPSTAMP_SITE(number) ".Lopstamp_site_" #number
+#ifndef OPSTAMP_SITE_LABEL
+#define OPSTAMP_SITE_LABEL(number, part) ".Lopstamp_" part "_" #number
+#endif
+#define OPSTAMP_SITE(number) OPSTAMP_SITE_LABEL(number, "site")
+
+// What a marker adds to its site's address.
+#ifndef OPSTAMP_SITE_CHECK
+#define OPSTAMP_SITE_CHECK(name) 0
+#endif
 
 // Inlining, unrolling and templates copy this, and the first copy defines the site. It is basic asm,
 // in which `%` means nothing. The assembler reads the name's escapes, and the second asm stops the
@@ -19,7 +27,7 @@
       ".pushsection " OPSTAMP_TEXT_SECTION ",\"R\",@progbits\n"                           \
       "1: .ascii " OPSTAMP_STRING(name) "\n"                                              \
       ".byte 0\n"                                                                         \
-      ".set " OPSTAMP_SITE(number) "_bytes, . - 1b\n"                                     \
+      ".set " OPSTAMP_SITE_LABEL(number, "bytes") ", . - 1b\n"                                \
       ".asciz " OPSTAMP_STRING(__FILE__) "\n"                                             \
       ".popsection\n"                                                                     \
       ".pushsection " section ",\"R\",@progbits\n"                                        \
@@ -29,17 +37,19 @@
       ".popsection\n"                                                                     \
       ".endif");                                                                          \
   __asm__ __inline__ __volatile__(                                                        \
-      ".if " OPSTAMP_SITE(number) "_bytes != %0\n"                                        \
+      ".if " OPSTAMP_SITE_LABEL(number, "bytes") " != %0\n"                                \
       ".error \"a marker name can have no universal, zero, alert or ESC escape\"\n"       \
       ".endif" :: "i"(__builtin_strcspn("" name, "\a\033") + 1))
 
 // Labels the next instruction. The entry is tied to the code's own section, so the linker drops both
 // or neither. For extended asm only.
+#ifndef OPSTAMP_PROBE
 #define OPSTAMP_PROBE(kind, site)                                                                    \
   ".Lopstamp_probe_%=_" OPSTAMP_STRING(kind) ":\n"                                                   \
   ".pushsection " OPSTAMP_PROBES_SECTION ",\"o?\",@progbits,.Lopstamp_probe_%=_" OPSTAMP_STRING(kind) "\n" \
   ".4byte .Lopstamp_probe_%=_" OPSTAMP_STRING(kind) ", " OPSTAMP_STRING(kind) ", " site "\n"         \
   ".popsection\n"
+#endif
 // clang-format on
 
 #endif

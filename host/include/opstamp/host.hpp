@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/decode/decoder.hpp"
+#include "host/dump/dump.hpp"
 #include "host/folder/output_folder.hpp"
 #include "host/graph/json.hpp"
 #include "host/model/error.hpp"

@@ -1,0 +1,1 @@
+../../firmware/profiler/opstamp/dump_format.h

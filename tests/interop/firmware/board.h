@@ -1,0 +1,50 @@
+// What the test programs share. They are built as C and as C++, and hart 0 alone runs them.
+#ifndef BOARD_H
+#define BOARD_H
+
+#include <opstamp/profiler.h>
+
+#ifdef __cplusplus
+#define EXTERN_C extern "C"
+#else
+#define EXTERN_C
+#endif
+
+#define MTIME (*(volatile uint32_t*)0x0200bff8)
+#define MTIMECMP ((volatile uint32_t*)0x02004000)
+#define MSIP (*(volatile uint32_t*)0x02000000)
+
+#define WITH_CSRS(text) ".option push\n.option arch, +zicsr\n" text "\n.option pop"
+#define READ_CSR(name)                                            \
+  __extension__({                                                 \
+    uintptr_t value;                                              \
+    __asm__ volatile(WITH_CSRS("csrr %0, " #name) : "=r"(value)); \
+    value;                                                        \
+  })
+#define WRITE_CSR(name, value) \
+  __asm__ volatile(WITH_CSRS("csrw " #name ", %0")::"r"((uintptr_t)(value)) : "memory")
+
+EXTERN_C void hart_main(uint32_t hart);
+
+static inline void finish(void) { *(volatile char*)0x10000000 = '\n'; }
+
+// The timer interrupts once, after that many ticks.
+static inline void set_alarm(uint32_t ticks) {
+  MTIMECMP[0] = MTIME + ticks;
+  MTIMECMP[1] = 0;
+}
+static inline void clear_alarm(void) { MTIMECMP[1] = 1; }
+static inline void await_alarm(void) {
+  while (MTIMECMP[1] == 0) continue;
+}
+
+static inline void enable_interrupts(void (*handler)(void)) {
+  clear_alarm();
+  WRITE_CSR(mtvec, handler);
+  WRITE_CSR(mie, 1 << 7 | 1 << 3);
+  WRITE_CSR(mstatus, 1 << 3);
+}
+
+#define HANDLER static __attribute__((interrupt, aligned(4))) void
+
+#endif

@@ -1,0 +1,288 @@
+"""firmware/profiler in firmware of its own, under QEMU, decoded from raw dumps."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from profile_csv import read_log, read_ops
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "examples/qemu"
+PROGRAMS = Path(__file__).with_name("firmware")
+CLI = os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")
+ARCHES = {"rv32im": "ilp32", "rv32imac": "ilp32", "rv64im": "lp64", "rv64imac": "lp64"}
+CURSORS = {"memory": [], "tp": ["-DOPSTAMP_PORT_CURSOR_IN_TP"]}
+MAGIC = b"\x89OPSTAMP-BUF"
+# What markers.c stamps in one op.
+MARKERS = {
+    **dict.fromkeys(["BRISC-FW", "BRISC-KERNEL", "in this file", "in the other file", "tt zone"], 2),
+    **dict.fromkeys(["sum", "tt sum 1", "tt sum 2", "tt data", "event number"], 1),
+    '50% "deep"': 100,
+    "wide": 20,
+    "event": 20,
+}
+
+
+@pytest.fixture(scope="session")
+def profiler(tmp_path_factory):
+    """The folder alone, as a user would take it."""
+    return shutil.copytree(ROOT / "firmware/profiler", tmp_path_factory.mktemp("user") / "a (copy), of it")
+
+
+@pytest.fixture
+def build(profiler, tmp_path):
+    def run(program, *flags, arch="rv32imac", language="c", name="firmware.elf", port=EXAMPLE):
+        sources = [PROGRAMS / program, *([PROGRAMS / "other_file.c"] if program == "markers.c" else [])]
+        subprocess.run(
+            ["riscv64-unknown-elf-gcc", f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
+            + ["-ffreestanding", "-nostdlib", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings", *flags]
+            + (["-fno-exceptions"] if language == "c++" else [])
+            + [f"-I{port}", f"-I{profiler}", "-T", EXAMPLE / "link.ld", EXAMPLE / "start.S"]
+            + [profiler / "opstamp.c", "-x", language, *sources, "-o", tmp_path / name],
+            check=True,
+        )
+        return tmp_path / name
+
+    return run
+
+
+def dump(elf, shift=0, mib=1):
+    """With a shift of 7, every instruction takes more than a tick of the timer."""
+    path = elf.with_suffix(".bin")
+    command = [EXAMPLE / "dump.sh", elf, path, "-icount", f"shift={shift},sleep=off", "-smp", "1"]
+    subprocess.run(command, check=True, env={**os.environ, "DUMP_MIB": str(mib)})
+    return path
+
+
+class Decoded:
+    def __init__(self, folder):
+        self.folder = folder
+        self.verdict = json.loads((folder / "findings.json").read_text())
+        self.kinds = Counter(finding["kind"] for finding in self.verdict["findings"])
+        self.messages = "\n".join(finding["message"] for finding in self.verdict["findings"])
+        self.ops = read_ops(folder)
+        self.rows = read_log(folder)
+
+    def values(self, name):
+        return [int(row["data"]) for row in self.rows if row["zone name"] == name]
+
+
+@pytest.fixture
+def decode(opstamp, tmp_path):
+    def run(path, elf, *flags, status=0):
+        opstamp("decode", path, "--elf", elf, "-o", tmp_path / "out", *flags, status=status)
+        return Decoded(tmp_path / "out")
+
+    return run
+
+
+def run_example(folder, *flags):
+    done = subprocess.run([EXAMPLE / "run.sh", folder, *flags], capture_output=True, text=True, check=False)
+    return done.returncode, Decoded(folder)
+
+
+def test_the_example_gives_three_ops_on_two_harts(opstamp, tmp_path):
+    status, out = run_example(tmp_path)
+    assert (status, out.kinds, out.verdict["ids_checked"]) == (0, {}, True)
+    assert [(op["OP CODE"], op["CORE COUNT"]) for op in out.ops] == [
+        (f"{amount} primes", "2") for amount in ("few", "more", "most")
+    ]
+    assert out.values("primes") == [168, 303, 430, 303, 550, 783]
+    assert "trial division" in opstamp("zones", tmp_path)
+    assert {op["DEVICE KERNEL DURATION CORRECTED [ns]"] for op in out.ops} == {""}
+
+
+def test_the_example_after_a_hang(tmp_path):
+    status, out = run_example(tmp_path, "-DHANG")
+    assert (status, set(out.kinds)) == (1, {"hang", "open_zone"})
+    assert {(tuple(f["core"]), f["op_id"]) for f in out.verdict["findings"]} == {((1, 0), 3)}
+    assert re.search(r'"wait for a lock" \(.*main.c:\d+\)', out.messages)
+    assert len(out.values("primes")) == len(out.values("trial division")) == 6
+
+
+@pytest.mark.parametrize("cursor", CURSORS)
+@pytest.mark.parametrize("language", ["c", "c++"])
+@pytest.mark.parametrize("arch", ARCHES)
+@pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os", "-flto"])
+def test_every_build_gives_the_same_markers(build, decode, level, arch, language, cursor):
+    collects = ["-ffunction-sections", "-Wl,--gc-sections"] if arch.endswith("c") else []
+    elf = build("markers.c", level, *CURSORS[cursor], *collects, arch=arch, language=language)
+    out = decode(dump(elf), elf)
+    assert out.kinds == {}
+    for op_id in (0xFFFF0000, 0xFFFF0001):
+        assert Counter(row["zone name"] for row in out.rows if int(row["run host ID"]) == op_id) == MARKERS
+    assert out.values("wide") == [0xFEDCBA9876543200 + i % 4 for i in range(20)] * 2
+    assert out.values("tt data") == out.values("event number") == [7, 7]
+
+
+@pytest.mark.parametrize("arch", ["rv32im", "rv64imac"])
+@pytest.mark.parametrize(
+    "clock",
+    [
+        "#define OPSTAMP_PORT_CLOCK_CSR mcycle\n#define OPSTAMP_PORT_CURSOR_IN_TP",
+        "OPSTAMP_INLINE uint32_t opstamp_port_clock_low(void) { return *(volatile uint32_t*)0x0200bff8; }\n"
+        "OPSTAMP_INLINE uint32_t opstamp_port_clock_high(void) { return 5; }",
+    ],
+    ids=["csr", "functions"],
+)
+def test_other_clocks(build, decode, tmp_path, clock, arch):
+    port = f"#pragma once\n#define OPSTAMP_PORT_CLOCK_MHZ 1000\n{clock}\n#include <opstamp/standalone.h>\n"
+    (tmp_path / "opstamp_port.h").write_text(port)
+    elf = build("markers.c", arch=arch, port=tmp_path)
+    out = decode(dump(elf), elf)
+    cycles = [int(row["time[cycles since reset]"]) for row in out.rows]
+    assert (out.kinds, len(cycles)) == ({}, 2 * sum(MARKERS.values()))
+    assert cycles == sorted(cycles) and cycles[0] < cycles[-1]
+    assert cycles[0] >> 32 == (0 if "CSR" in clock else 5)
+
+
+def test_compiled_out_it_leaves_nothing(opstamp, build, tmp_path):
+    elf = build("markers.c", "-DOPSTAMP_PROFILE=0")
+    assert b"opstamp_" not in elf.read_bytes()
+    assert "no buffer" in opstamp("decode", dump(elf), "--elf", elf, "-o", tmp_path / "out", status=2)
+
+
+@pytest.mark.parametrize("cursor", CURSORS)
+@pytest.mark.parametrize(("ops", "rows"), [(1, 1), (5, 5), (40, 6)])
+def test_a_full_buffer_keeps_the_newest_and_counts_the_rest(build, decode, cursor, ops, rows):
+    elf = build("markers.c", "-DBUFFER_BYTES=4096", f"-DOPS={ops}", "-DSTRAYS", *CURSORS[cursor])
+    out = decode(dump(elf), elf)
+    assert set(out.kinds) == {"markers_dropped"}
+    assert out.verdict["markers"] + out.verdict["markers_lost"] == ops * sum(MARKERS.values()) + 3
+    assert "lost 3 markers outside any op" in out.messages
+    assert len(out.ops) in (rows, rows - (ops == 40))
+    assert int(out.ops[-1]["GLOBAL CALL COUNT"]) == 0xFFFF0000 + ops - 1
+    assert all(int(op["DEVICE KERNEL DURATION [ns]"]) > 0 for op in out.ops)
+
+
+def test_sum_zones_without_a_slot_are_named(build, decode):
+    elf = build("markers.c", "-DOPSTAMP_PORT_SUMS=1")
+    out = decode(dump(elf), elf)
+    missing = {finding["zone"] for finding in out.verdict["findings"]}
+    assert len(missing) == 2
+    assert {row["zone name"] for row in out.rows} == set(MARKERS) - missing
+
+
+def instructions_in(elf, function):
+    listing = subprocess.check_output(["riscv64-unknown-elf-objdump", f"--disassemble={function}", elf], text=True)
+    return [int(address, 16) for address in re.findall(r"^ *([0-9a-f]+):\t", listing, re.M)]
+
+
+@pytest.mark.parametrize(("arch", "cursor"), [("rv32imac", "memory"), ("rv32im", "tp"), ("rv64imac", "tp")])
+def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, decode, arch, cursor):
+    elf = build("interrupts.c", *CURSORS[cursor], arch=arch)
+    out = decode(dump(elf, shift=7, mib=6), elf)
+    assert "lost 3 markers in interrupts that had no buffer" in out.messages
+    assert out.kinds == {"markers_dropped": 1}
+    assert [int(op["GLOBAL CALL COUNT"]) for op in out.ops] == list(range(1, 2001))
+    counts = Counter((row["RISC processor type"], row["zone name"]) for row in out.rows)
+    assert [counts["BRISC", name] for name in ("zone", "event", "sum", "handler")] == [52000, 26000, 2000, 0]
+    assert out.values("data") == list(range(13)) * 2000
+    assert (counts["IRQ_1", "handler"], counts["IRQ_2", "handler"]) == (4000, 2)
+    assert re.search(r"handler sum.* 2,?001 ", opstamp("zones", out.folder, "--ignore-signposts"))
+
+    # Up to the return; the paths that the compiler set aside as unlikely come after it.
+    hit = set(out.values("pc"))
+    listing = subprocess.check_output(["riscv64-unknown-elf-objdump", "--disassemble=each_marker", elf], text=True)
+    last = int(re.search(r"([0-9a-f]+):\t.*\tret", listing)[1], 16)
+    wanted = {pc for pc in instructions_in(elf, "each_marker") if pc <= last}
+    assert len(wanted) > 40 and wanted <= hit
+    if cursor == "tp":
+        assert set(instructions_in(elf, "opstamp_turn")) <= hit
+    assert instructions_in(elf, "opstamp_next_page")[0] in hit
+    # The sweep went past the op's end, and a handler's markers carry the id of the op that it interrupted.
+    ids = [int(row["run host ID"]) for row in out.rows if row["zone name"] == "pc"]
+    tagged = sorted(op_id for op_id in set(ids) if op_id != 0)
+    assert 0 in ids and tagged == list(range(tagged[0], tagged[-1] + 1)) and 500 < tagged[-1] < 1990
+
+
+def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
+    elf = build("snapshots.c")
+    memory = dump(elf, shift=7, mib=8).read_bytes()
+    symbols = subprocess.check_output(["riscv64-unknown-elf-nm", elf], text=True)
+    first = int(re.search(r"(\w+) \w snapshots", symbols)[1], 16) - 0x80000000
+    totals = []
+    seen = set()
+    for trial in range(2000):
+        snapshot = memory[first + 4096 * trial :][:4096]
+        # Many instructions store nothing. These words, unlike times, are the same in every trial.
+        shape = tuple(word & 0x7FFF0003 if word >> 16 else word % 2 for word in memoryview(snapshot).cast("I")[:60])
+        if (shape, trial // 4) in seen:
+            continue
+        seen.add((shape, trial // 4))
+        (tmp_path / "snapshot").write_bytes(snapshot)
+        command = [CLI, "decode", tmp_path / "snapshot", "--elf", elf, "-o", tmp_path / "out", "--only", "ops"]
+        subprocess.run(command, capture_output=True, check=False)
+        verdict = json.loads((tmp_path / "out/findings.json").read_text())
+        kinds = {finding["kind"] for finding in verdict["findings"]}
+        assert kinds <= {"markers_dropped", "hang", "open_zone"}, (trial, verdict)
+        totals.append(verdict["markers"] + verdict["markers_lost"])
+    assert totals == sorted(totals)
+    assert set(totals) == set(range(9 * 36, 10 * 36 + 1))
+
+
+@pytest.mark.parametrize("cursor", CURSORS)
+@pytest.mark.parametrize(("cause", "kind"), [("TRAP", "trap"), ("WATCHDOG", "hang")])
+def test_a_handler_can_say_where_it_stopped(build, decode, cursor, cause, kind):
+    elf = build("stops.c", "-g", f"-D{cause}", *CURSORS[cursor], arch="rv64imac")
+    out = decode(dump(elf), elf, status=1)
+    lines = (PROGRAMS / "stops.c").read_text().splitlines()
+    line = next(number for number, text in enumerate(lines, 1) if text.endswith(f"if {cause}"))
+    assert set(out.kinds) == {kind, "open_zone"}
+    assert re.search(rf"op 42 .*pc 0x8000\w+ in hart_main at .*stops.c:{line}\b", out.messages)
+    assert '"doomed"' in out.messages and len(out.values("sum")) == 1
+
+
+@pytest.mark.parametrize("has_code", [True, False], ids=["whole", "buffer alone"])
+@pytest.mark.parametrize("change", ['-DFIRST_NAME="in that file"', "-O1"], ids=["renamed", "rebuilt"])
+def test_a_stale_elf_is_found_out_and_gives_no_wrong_name(build, decode, change, has_code):
+    elf = build("markers.c")
+    path = dump(elf)
+    if not has_code:
+        memory = path.read_bytes()
+        path.write_bytes(memory[memory.index(MAGIC) - 19 :])
+    right = [row["zone name"] for row in decode(path, elf).rows]
+    out = decode(path, build("markers.c", change, name="stale.elf"), status=1)
+    assert out.kinds == {"symbols_mismatch": 1}
+    assert "stale.elf is not the firmware that ran" in out.messages
+    for row, name in zip(out.rows, right, strict=True):
+        assert row["zone name"] == name or row["zone name"].startswith("unknown site")
+
+
+def test_expect_checks_the_ids(build, decode, tmp_path):
+    elf = build("markers.c")
+    (tmp_path / "ops.csv").write_text(f"GLOBAL CALL COUNT,DEVICE ID,OP CODE\n{0xFFFF0000},0,a\n9,0,b\n")
+    assert not decode(dump(elf), elf).verdict["ids_checked"]
+    out = decode(dump(elf), elf, "--expect", tmp_path / "ops.csv", status=1)
+    assert out.kinds == {"missing_launch": 1, "unexpected_launch": 1}
+
+
+def test_a_cut_or_damaged_dump_costs_only_what_it_touched(opstamp, decode, tmp_path):
+    run_example(tmp_path)
+    elf, path = tmp_path / "firmware.elf", tmp_path / "memory.bin"
+    assert "--elf" in opstamp("report", path, status=2)
+    memory = bytearray(path.read_bytes())
+    second = memory.rindex(MAGIC) - 16
+    pages = second + int.from_bytes(memory[second + 84 :][:4], "little")
+    for damaged, kind, ops in [
+        (memory[:second], "truncated", 3),
+        (memory[: pages + 600], "truncated", 4),
+        (memory[:pages] + b"\xff" * 8 + memory[pages + 8 :], "corrupt_data", 5),
+        (memory[: second + 48] + b"\xff" * 4 + memory[second + 52 :], "corrupt_data", 3),
+    ]:
+        path.write_bytes(damaged)
+        out = decode(path, elf, status=1)
+        assert (kind in out.kinds, len(out.values("primes"))) == (True, ops), out.messages
+
+
+@pytest.mark.parametrize(("cursor", "budget"), [("memory", 40), ("tp", 26)])
+def test_cost_of_a_zone(build, decode, cursor, budget):
+    elf = build("cost.c", *CURSORS[cursor])
+    (instructions,) = decode(dump(elf), elf).values("instructions")
+    print(f"cursor in {cursor}: {instructions / 1000} instructions a zone")
+    assert 10_000 < instructions <= 1000 * budget
