@@ -24,15 +24,17 @@ opstamp_foreign_code(opstamp_verilator_runtime)
 # Generates the C++, and compiles none of it.
 add_custom_target(verilate)
 
-# opstamp_verilate(CLASS TOP module SOURCES ... [TRACE]) declares the library opstamp_CLASS, with "CLASS.h".
+# opstamp_verilate(CLASS TOP module SOURCES ... [TRACE] [FLAGS ...]) declares the library opstamp_CLASS, with
+# "CLASS.h".
 function(opstamp_verilate class)
-  cmake_parse_arguments(ARG "TRACE" "TOP" "SOURCES" ${ARGN})
+  cmake_parse_arguments(ARG "TRACE" "TOP" "SOURCES;FLAGS" ${ARGN})
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${class})
   set(script ${PROJECT_SOURCE_DIR}/sim/cmake/verilate.cmake)
   # -fno-split and -fno-dfg keep work under the conditions that the RTL put it under, which is faster.
   # Warnings are lint-rtl's job: a newer Verilator's must not stop a user's build.
   set(command ${VERILATOR_BIN} --cc --prefix ${class} --top-module ${ARG_TOP} -O3 -fno-split -fno-dfg --flatten
-              --output-split 0 --x-assign 0 --x-initial 0 --timescale 1ns/100ps -Wno-fatal ${ARG_SOURCES})
+              --output-split 0 --x-assign 0 --x-initial 0 --timescale 1ns/100ps -Wno-fatal ${ARG_FLAGS}
+              ${ARG_SOURCES})
   if(ARG_TRACE)
     list(APPEND command --trace --no-trace-params)
   endif()

@@ -13,9 +13,11 @@ add_custom_target(opstamp_memory_map_package DEPENDS ${memory_map_package})
 set(rtl ${CMAKE_CURRENT_SOURCE_DIR}/rtl)
 set(core_rtl ${rtl}/core_pkg.sv ${rtl}/core_execute.sv ${rtl}/core_muldiv.sv ${rtl}/core_csrs.sv ${rtl}/core.sv)
 set(bare_rtl ${core_rtl} ${rtl}/bare_risc.sv)
-set(tile_rtl ${rtl}/waivers.vlt ${rtl}/backdoor.vlt ${memory_map_package} ${core_rtl} ${rtl}/tile_pkg.sv
-             ${rtl}/store_queue.sv ${rtl}/risc_bus.sv ${rtl}/risc_registers.sv ${rtl}/l1_memory.sv
-             ${rtl}/dma_front_end.sv ${rtl}/wall_clock.sv ${rtl}/tile.sv)
+# What comes before and after the core.
+set(tile_head_rtl ${rtl}/waivers.vlt ${rtl}/backdoor.vlt ${memory_map_package})
+set(tile_body_rtl ${rtl}/tile_pkg.sv ${rtl}/store_queue.sv ${rtl}/risc_bus.sv ${rtl}/risc_registers.sv
+                  ${rtl}/l1_memory.sv ${rtl}/dma_front_end.sv ${rtl}/wall_clock.sv ${rtl}/tile.sv)
+set(tile_rtl ${tile_head_rtl} ${core_rtl} ${tile_body_rtl})
 
 opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl})
 opstamp_verilate(VtileTraced TOP tile SOURCES ${tile_rtl} TRACE)
@@ -33,3 +35,7 @@ opstamp_library(sim
   SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp tile.cpp waves.cpp
   PUBLIC opstamp::model
   PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare)
+
+if(OPSTAMP_OTHER_CORES)
+  include(cmake/other_cores.cmake)
+endif()

@@ -77,7 +77,8 @@ Tile& Fabric::tile(CoreCoord core) {
   entry = make_tile({.core = core,
                      .seed = Random(Random(options_.seed).next() + place).next(),
                      .start_cycle = routed_cycle_,
-                     .waves = core == options_.waves_core ? options_.waves : ""});
+                     .waves = core == options_.waves_core ? options_.waves : "",
+                     .cpu = options_.chip.cpu});
   entry->observe(observer_);
   made_.clear();
   for (const auto& other : tiles_) {

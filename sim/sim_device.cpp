@@ -147,6 +147,7 @@ std::unique_ptr<Device> make_device(const SimOptions& options) {
     throw Error(fmt::format("the model has no {}x{} grid; each side must be from 1 to {}", chip.grid_x,
                             chip.grid_y, kMaxGridSide));
   }
+  require_cpu(chip.cpu);
   return std::make_unique<SimDevice>(options);
 }
 

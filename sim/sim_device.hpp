@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string_view>
 
 #include "host/model/chip.hpp"
 #include "host/runtime/device.hpp"
@@ -15,12 +16,15 @@ struct SimOptions {
   uint64_t seed = 1;            // of stale memory and of the host link's timing
   uint64_t start_cycle = 0;     // the first value of now_cycles() and of every wall clock
   std::filesystem::path waves;  // a VCD file to write, if not empty
-  CoreCoord waves_core;
-  double drift_ppm = 0;  // how much faster than chip.clock_mhz it runs, by the host's clock         // the
-                         // tile that it shows
+  CoreCoord waves_core;         // the tile that it shows
+  double drift_ppm = 0;         // how much faster than chip.clock_mhz it runs, by the host's clock
 };
 
-// Throws Error if the grid is empty or too large, or if the waves cannot be written.
+// Throws Error, saying what to do, unless this build has a core of that name for Chip::cpu.
+void require_cpu(std::string_view name);
+
+// Throws Error if the grid is empty or too large, if the core is not built, or if the waves cannot be
+// written.
 std::unique_ptr<Device> make_device(const SimOptions& options);
 
 }  // namespace opstamp::sim

@@ -5,15 +5,27 @@
 #include <VtileTraced___024root.h>
 #include <Vtile___024root.h>
 
+#ifdef OPSTAMP_OTHER_CORES
+#include <VtileIbex.h>
+#include <VtileIbex___024root.h>
+#include <VtilePicorv32.h>
+#include <VtilePicorv32___024root.h>
+#endif
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
 #include <limits>
 
+#include "host/model/error.hpp"
+#include "host/model/text.hpp"
 #include "opstamp/memory_map.h"
 #include "sim/clocked_model.hpp"
 #include "sim/random.hpp"
+#include "sim/sim_device.hpp"
 
 namespace opstamp::sim {
 namespace {
@@ -194,13 +206,51 @@ class VerilatedTile final : public Tile {
   RetireObserver* observer_ = nullptr;
 };
 
-}  // namespace
-
-std::unique_ptr<Tile> make_tile(const TileOptions& options) {
-  if (options.waves.empty()) return std::make_unique<VerilatedTile<Vtile>>(options);
-  auto tile = std::make_unique<VerilatedTile<VtileTraced>>(options);
+template <typename Model, typename TracedModel = Model>
+std::unique_ptr<Tile> make_verilated(const TileOptions& options) {
+  if (options.waves.empty()) return std::make_unique<VerilatedTile<Model>>(options);
+  auto tile = std::make_unique<VerilatedTile<TracedModel>>(options);
   tile->record(options.waves);
   return tile;
 }
+
+struct Cpu {
+  std::string_view name;
+  std::unique_ptr<Tile> (*make)(const TileOptions&) = nullptr;  // null if it was not built
+};
+
+constexpr auto kCpus = std::to_array<Cpu>({
+    {"opstamp", make_verilated<Vtile, VtileTraced>},
+#ifdef OPSTAMP_OTHER_CORES
+    {"ibex", make_verilated<VtileIbex>},
+    {"picorv32", make_verilated<VtilePicorv32>},
+#else
+    {"ibex"},
+    {"picorv32"},
+#endif
+});
+
+const Cpu& built_cpu(std::string_view name) {
+  const auto* const cpu = std::ranges::find(kCpus, name, &Cpu::name);
+  if (cpu == kCpus.end()) {
+    std::string names;
+    for (const Cpu& known : kCpus) names += fmt::format("{}{}", names.empty() ? "" : ", ", known.name);
+    throw Error(fmt::format("unknown core \"{}\"; the cores are {}", printable(name), names));
+  }
+  if (cpu->make == nullptr) {
+    throw Error(
+        fmt::format("this opstamp was built without the core {}; build it with `scripts/build.sh "
+                    "-DOPSTAMP_OTHER_CORES=ON` "
+                    "or `scripts/test.sh --interop`, which download its RTL from PyPI",
+                    name));
+  }
+  return *cpu;
+}
+
+}  // namespace
+
+void require_cpu(std::string_view name) { built_cpu(name); }
+
+std::unique_ptr<Tile> make_tile(const TileOptions& options) { return built_cpu(options.cpu).make(options); }
 
 }  // namespace opstamp::sim

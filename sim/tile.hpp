@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "host/runtime/device.hpp"
@@ -18,6 +19,7 @@ struct TileOptions {
   uint64_t start_cycle = 0;
   std::filesystem::path waves;
   bool skip_sleep = true;  // false evaluates every cycle: slower, with the same results
+  std::string cpu = Chip().cpu;
 };
 
 // What a RISC's DMA front end held when it was given a command.

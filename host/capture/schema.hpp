@@ -23,7 +23,7 @@ void fields(Is<WitnessBatch> auto& r, auto&& field) { field(1, r.where); field(2
 void fields(Is<RunEnd> auto& r, auto&& field) { field(1, r.outcome); }
 
 void fields(Is<Chip> auto& r, auto&& field) {
-  field(1, r.arch); field(2, r.grid_x); field(3, r.grid_y); field(4, r.clock_mhz);
+  field(1, r.arch); field(2, r.grid_x); field(3, r.grid_y); field(4, r.clock_mhz); field(5, r.cpu);
 }
 void fields(Is<ProfilerOptions> auto& r, auto&& field) {
   field(1, r.buffer_bytes); field(2, r.on_full); field(3, r.drain); field(4, r.drain_interval_cycles);

@@ -35,6 +35,7 @@ struct RunArguments {
   std::filesystem::path firmware;
   std::filesystem::path waves;
   std::vector<uint16_t> waves_core{0, 0};
+  std::string core = "opstamp";
 };
 
 struct ExportArguments {

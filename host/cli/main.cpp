@@ -67,6 +67,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->add_option("--dispatch", run.dispatch,
                    "Through the dispatcher firmware (the default), or from the host")
       ->check(CLI::IsMember({"slow", "fast"}));
+  command->add_option("--core", run.core, "The design of every RISC: opstamp (the default), ibex or picorv32")
+      ->type_name("NAME");
   command->add_flag("--no-program-cache", run.no_program_cache, "Build and send every launch afresh");
   command->add_option("--firmware", run.firmware, "Boot this .elf, .bin or .hex image")->type_name("FILE");
   auto* waves = command->add_option("--waves", run.waves, "Write a VCD waveform of one tile of device 0")
@@ -77,7 +79,7 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->expected(2)
       ->needs(waves);
   command->add_flag("--no-dispatch", run.no_dispatch, "Record the op graph and memory use without simulating")
-      ->excludes(audit, inject, waves, "--only", "--firmware");
+      ->excludes(audit, inject, waves, "--only", "--firmware", "--core");
   command->footer(
       "Examples:\n  opstamp run -o out --audit\n  opstamp run my.toml -o out --inject stale-id@2");
   return command;

@@ -84,8 +84,10 @@ Firmware read_firmware(const RunArguments& arguments, const Sdk& sdk) {
 
 // All input is checked before the folder is touched, so a mistake leaves an earlier profile as it was.
 void record(const RunArguments& arguments, const fs::path& capture) {
+  sim::require_cpu(arguments.core);
   const Sdk sdk = Sdk::find();
-  const Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
+  Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
+  workload.chip.cpu = arguments.core;
   SessionOptions options = session_options(arguments, workload);
   Firmware firmware = read_firmware(arguments, sdk);
   KernelBuilder builder(sdk);

@@ -59,6 +59,7 @@ struct Chip {
   uint32_t grid_x = 2;
   uint32_t grid_y = 2;
   uint32_t clock_mhz = 1000;
+  std::string cpu = "opstamp";  // the design of each RISC, as `run --core` names it
 };
 
 // Outside the grid, but addressed like a core: the dispatcher's tile, and a DRAM bank for each row.

@@ -118,6 +118,7 @@ void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto c
   cell("CHIP", on_device ? chip.arch : "");
   cell("CHIP CLOCK [MHz]", number(chip.clock_mhz));
   cell("CHIP CORE COUNT", chip.grid_x != 0 ? number(chip.grid_x * chip.grid_y) : "");
+  if (chip.cpu != Chip().cpu) cell("CHIP CPU", on_device ? chip.cpu : "");
 }
 
 TensorColumns tensor_columns(std::span<const OpRow> rows) {

@@ -35,11 +35,20 @@ const KnownChip* known_chip(std::string_view name) {
   return chip == kKnownChips.end() ? nullptr : chip;
 }
 
-// Each of a core's three TRISCs retires at most one instruction a cycle.
+// The fewest cycles that an instruction takes.
+Number best_cycles(std::string_view cpu) {
+  if (cpu.empty() || cpu == Chip().cpu || cpu == "ibex") return 1;
+  if (cpu == "picorv32") return 3;
+  return std::nullopt;
+}
+
+// At best, each of a core's three TRISCs does an operation with every instruction.
 Peaks our_peaks(const ChipFacts& facts) {
   Peaks peaks{facts.arch, true, facts.clock_mhz, facts.workers};
+  if (!facts.cpu.empty()) peaks.name += " with " + printable(facts.cpu);
   if (!facts.clock_mhz) return peaks;
-  peaks.core_tflops.fill(3 * *facts.clock_mhz / 1e6);
+  if (const Number cycles = best_cycles(facts.cpu))
+    peaks.core_tflops.fill(3 * *facts.clock_mhz / 1e6 / *cycles);
   if (facts.dram_banks) peaks.dram_gb_per_s = *facts.dram_banks * kDramBytesPerCycle * *facts.clock_mhz / 1e3;
   return peaks;
 }

@@ -155,6 +155,7 @@ ChipFacts chip_in(const OpsSheet& sheet) {
                  parse_number(first_cell("CHIP CLOCK [MHz]"), false)};
   if (chip.arch.empty()) chip.arch = first_cell("CHIP");
   if (chip.arch == Chip().arch) chip.workers = parse_number(first_cell("CHIP CORE COUNT"), false);
+  chip.cpu = first_cell("CHIP CPU");
   if (!chip.clock_mhz) chip.clock_mhz = implied_clock_mhz(sheet);
   return chip;
 }

@@ -18,6 +18,7 @@ struct ChipFacts {
   Number workers;
   Number clock_mhz;
   Number dram_banks;  // only a capture has it
+  std::string cpu;    // of our own chip, if the input says
 };
 
 ChipFacts chip_in(const OpsSheet& sheet);

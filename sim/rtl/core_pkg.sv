@@ -77,6 +77,10 @@ package core_pkg;
     return size[1] ? 32'hFFFF_FFFF : size[0] ? 32'hFFFF : 32'hFF;
   endfunction
 
+  function automatic logic [31:0] lane_mask(logic [3:0] lanes);
+    return {{8{lanes[3]}}, {8{lanes[2]}}, {8{lanes[1]}}, {8{lanes[0]}}};
+  endfunction
+
   function automatic logic [31:0] loaded_value(logic [2:0] funct3, logic [1:0] offset, logic [31:0] word);
     logic [15:0] low = 16'(word >> {offset, 3'd0});
     if (funct3[1]) return word;

@@ -6,6 +6,7 @@ target_link_libraries(sim_speed PRIVATE opstamp::sim_test_support)
 opstamp_warnings(sim_speed)
 
 opstamp_test(sim_test
-  SOURCES exec_test.cpp host_link_test.cpp qemu_test.cpp random_program.cpp sleep_test.cpp tile_test.cpp
-          timing_test.cpp trap_test.cpp waves_test.cpp
+  SOURCES cpu_test.cpp exec_test.cpp host_link_test.cpp qemu_test.cpp random_program.cpp sleep_test.cpp
+          tile_test.cpp timing_test.cpp trap_test.cpp waves_test.cpp
   LIBRARIES opstamp::sim_test_support)
+target_compile_definitions(sim_test PRIVATE OPSTAMP_HAS_OTHER_CORES=$<BOOL:${OPSTAMP_OTHER_CORES}>)
