@@ -29,7 +29,10 @@ function(other_core class name)
   cmake_parse_arguments(ARG "" "" "SOURCES;FLAGS" ${ARGN})
   set(sources ${rtl}/other_cores.vlt ${tile_head_rtl} ${rtl}/core_pkg.sv ${ARG_SOURCES} ${rtl}/rvfi_control.sv
               ${rtl}/${name}/core.sv ${tile_body_rtl})
-  opstamp_verilate(${class} TOP tile SOURCES ${sources} TRACE FLAGS ${ARG_FLAGS} -Wno-lint -Wno-style -Wno-UNOPTFLAT)
+  # Unsplit, Ibex's large always_comb blocks look like loops, and are evaluated several times a cycle.
+  opstamp_verilate(${class} TOP tile SOURCES ${sources} TRACE FLAGS ${ARG_FLAGS} -fsplit -fdfg)
+  # Most of this file is a second copy of the core's logic, which runs once.
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${class}/slow.cc PROPERTIES COMPILE_OPTIONS -O0)
   add_custom_target(lint-rtl-${name} VERBATIM COMMAND ${VERILATOR_BIN} --lint-only -Wall --timescale 1ns/100ps
                                                       --top-module tile ${ARG_FLAGS} ${sources})
   add_dependencies(verilate_${class} opstamp_memory_map_package)

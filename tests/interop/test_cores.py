@@ -73,7 +73,9 @@ def test_the_demo_has_the_same_ops_zones_and_results(opstamp, demo, tmp_path, co
 
 
 def core_peak(opstamp, folder):
-    matmul = next(op for op in json.loads(opstamp("report", folder, "--json"))["ops"] if op.get("flops_percent"))
+    matmul = next(
+        op for op in json.loads(opstamp("report", folder, "--json"))["ops"] if op.get("flops_percent")
+    )
     return matmul["tflops"] / matmul["flops_percent"]
 
 
@@ -187,7 +189,12 @@ def test_an_injected_id_is_found(run, core, dispatch):
     assert findings(run(core, WORK, *flags, step="repeat = 3")) == []
     folder = run(core, WORK, *flags, "--inject", "wrong-risc-id@2", step="repeat = 3", status=1)
     (found,) = findings(folder)
-    assert (found["kind"], found["risc"], found["expected"], found["actual"]) == ("op_id_mismatch", "NCRISC", 2, 1)
+    assert (found["kind"], found["risc"], found["expected"], found["actual"]) == (
+        "op_id_mismatch",
+        "NCRISC",
+        2,
+        1,
+    )
 
 
 def test_no_profile_times_a_kernel_from_the_trace(run, core):
@@ -231,7 +238,9 @@ def test_an_empty_zone_keeps_its_budget(run, name, buffer_bytes, loop_budget):
     values = data(run(name, EMPTY_ZONE, "--audit", profiler=f"buffer_bytes = {buffer_bytes}"))
     for place, budget in [("function", 16), ("loop", loop_budget)]:
         cycles, instructions = (half / 1000 for half in divmod(values[place], 2**32))
-        print(f"figure: {name}, {buffer_bytes} bytes, in a {place}: {instructions} instructions, {cycles} cycles")
+        print(
+            f"figure: {name}, {buffer_bytes} bytes, in a {place}: {instructions} instructions, {cycles} cycles"
+        )
         assert 11 <= instructions <= budget
 
 
