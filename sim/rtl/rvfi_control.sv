@@ -18,6 +18,7 @@ module rvfi_control
     input logic [31:0] current_pc_i,  // of the instruction that executes, sleeps or traps
     input logic        asleep_i,
     input logic        trap_i,        // one that no handler takes
+    input logic        between_i,     // it may halt here too, though nothing retires
 
     output logic        running_o,  // only then may the core begin an access
     output logic        stopped_o,
@@ -38,7 +39,7 @@ module rvfi_control
 
   // A halt disowns the instruction in the trace, which is too late for a store.
   assign is_store = opcode_i == OpcodeStore;
-  assign halts = halt_q && (valid_i ? !is_store : asleep_i);
+  assign halts = halt_q && (valid_i ? !is_store : asleep_i || between_i);
   assign running_o = !(stopped_o || halts);
   assign idle_o = stopped_o || (asleep_i && !halt_q);
 

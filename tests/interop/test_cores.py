@@ -56,8 +56,9 @@ def kernel_cycles(folder):
 
 
 def test_the_demo_has_the_same_ops_zones_and_results(opstamp, demo, tmp_path, core):
-    # The host checks each op's tensors against its own reference, and a difference is a finding.
-    opstamp("run", "-o", tmp_path, "--core", core, "--audit")
+    summary = opstamp("run", "-o", tmp_path, "--core", core, "--audit")
+    assert "Audit passed" in summary
+    assert "10 of 10 results match the host's computation" in summary
     assert findings(tmp_path) == []
     keys = ["OP CODE", "OP TYPE", "GLOBAL CALL COUNT", "CORE COUNT"]
     ours, theirs = ([[op[key] for key in keys] for op in read_ops(folder)] for folder in (demo, tmp_path))
@@ -101,21 +102,40 @@ def test_counters_count_and_a_long_sleep_is_skipped(run, name):
     assert 5 * 10**9 < values["uptime"] < 5 * 10**9 + 200_000
 
 
-def test_a_fence_waits_for_the_store_queue(run, core):
-    source = """volatile uint32_t words[4];
-    #define TIME(name, last) { uint32_t a, b; asm volatile("fence; rdcycle %0; sw zero, 0(%2); sw zero, 4(%2);" \\
-      "sw zero, 8(%2); sw zero, 12(%2);" last "; rdcycle %1" : "=&r"(a), "=&r"(b) : "r"(where)); \\
-      OPSTAMP_DATA(name, b - a); }
+def test_a_fence_on_ibex_waits_for_the_store_queue(run):
+    # PicoRV32 is too slow to get ahead of the queue.
+    source = """uint32_t time_stores(uint32_t* words) {
+      uint32_t a, b;
+      asm volatile("fence; rdcycle %0; .rept 4; sw zero, 0(%2); .endr; fence; rdcycle %1"
+                   : "=&r"(a), "=&r"(b) : "r"(words) : "memory");
+      return b - a;
+    }
+    uint32_t in_l1;
     void kernel_main() {
-      uint32_t local[4];
-      volatile uint32_t* where = words;
-      TIME("l1", "fence")
-      where = local;
-      TIME("local", "fence")
+      uint32_t local;
+      OPSTAMP_DATA("l1", time_stores(&in_l1));
+      OPSTAMP_DATA("local", time_stores(&local));
     }"""
-    values = data(run(core, source))
-    # PicoRV32 is slower than the queue, unless other RISCs compete for L1.
-    assert values["l1"] > values["local"] if core == "ibex" else values["l1"] >= values["local"]
+    values = data(run("ibex", source))
+    assert values["local"] < 4 * 5 < values["l1"]
+
+
+def test_sums_and_events_pass_the_audit_across_a_clock_wrap(run, core):
+    source = """void kernel_main() {
+      for (int i = 0; i < 900; ++i) { OPSTAMP_SUM_ZONE("a"); OPSTAMP_SUM_ZONE("b"); OPSTAMP_EVENT("e"); }
+    }"""
+    folder = run(core, source, "--audit", "--start-cycle", 2**32 - 70_000)
+    cycles = [int(row["time[cycles since reset]"]) for row in read_log(folder) if row["zone name"] == "e"]
+    assert len(cycles) == 900
+    assert cycles[0] < 2**32 < cycles[-1]
+
+
+def test_ibex_can_be_halted_while_its_trap_handler_traps(run):
+    source = 'void kernel_main() { asm volatile("csrw mtvec, %0; ebreak" :: "r"(0x100)); }'
+    assert any(
+        "pc 0x00000100" in text
+        for text in messages(run("ibex", source, "--max-cycles", 9000, status=1), "hang")
+    )
 
 
 TRAPS = {
@@ -126,6 +146,7 @@ TRAPS = {
     "ebreak": "__builtin_trap();",
     "ecall": 'OPSTAMP_DATA("missing", opstamp::arg(3));',
     "jump": "opstamp::at<void()>(0x40)();",
+    "stack": 'asm volatile("1: addi sp, sp, -256; sw zero, 0(sp); j 1b");',
     "transfer": "OPSTAMP_REGISTER(DMA_COMMAND) = 0x0707;",
 }
 
@@ -167,6 +188,14 @@ def test_a_hang_has_its_line_and_open_zones(run, core, statement):
     assert any(re.search(r"pc 0x2000[0-9a-f]{4} .*kernel\.cpp:4", text) for text in messages(folder, "hang"))
     assert any("doomed" in text for text in messages(folder, "open_zone"))
     assert not messages(folder, "audit_mismatch")
+
+
+def test_a_sleeper_is_halted_at_its_wfi(run):
+    def place(name):
+        folder = run(name, trapping("opstamp::sleep(1'000'000);"), "--max-cycles", 50_000, status=1)
+        return re.search(r"at pc .*", messages(folder, "hang")[0])[0]
+
+    assert [place(name) for name in OTHERS] == [place("opstamp")] * 2
 
 
 def test_a_halt_anywhere_in_a_marker_agrees_with_the_trace(run, core):
@@ -238,9 +267,7 @@ def test_an_empty_zone_keeps_its_budget(run, name, buffer_bytes, loop_budget):
     values = data(run(name, EMPTY_ZONE, "--audit", profiler=f"buffer_bytes = {buffer_bytes}"))
     for place, budget in [("function", 16), ("loop", loop_budget)]:
         cycles, instructions = (half / 1000 for half in divmod(values[place], 2**32))
-        print(
-            f"figure: {name}, {buffer_bytes} bytes, in a {place}: {instructions} instructions, {cycles} cycles"
-        )
+        print(f"{name}, {buffer_bytes} bytes, in a {place}: {instructions} instructions, {cycles} cycles")
         assert 11 <= instructions <= budget
 
 

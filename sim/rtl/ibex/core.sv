@@ -185,13 +185,14 @@ module core
     if (reads_counter) counter_q <= addr == CycleLowAddr ? uptime_i[31:0] : uptime_i[63:32];
   end
 
-  // Run control. `wfi` and a trapping instruction are both in the trace before they take effect.
+  // Run control. `wfi` and a trapping instruction are both in the trace before they take effect. A halt must
+  // catch a core that has just been woken, and one that retires nothing because its trap handler traps.
   always_ff @(posedge clk_i) was_quiet_q <= rst_ni && busy == ibex_pkg::IbexMuBiOff;
 
   assign asleep = was_quiet_q && busy == ibex_pkg::IbexMuBiOff;
   assign fatal = rvfi_valid && rvfi_trap && u_ibex.csr_mtvec[31:8] == '0;
   assign current_pc = was_quiet_q || rvfi_valid ? rvfi_pc : dump.current_pc;
-  assign trap_cause_o = {u_ibex.cs_registers_i.mcause_q.irq_ext, 31'(u_ibex.cs_registers_i.mcause_q.lower_cause)};
+  assign trap_cause_o = 32'(u_ibex.cs_registers_i.mcause_q.lower_cause);
   assign trap_value_o = dump.exception_addr;
 
   rvfi_control u_control (
@@ -207,6 +208,7 @@ module core
       .current_pc_i(current_pc),
       .asleep_i    (asleep),
       .trap_i      (fatal),
+      .between_i   (was_quiet_q || (rvfi_valid && rvfi_trap && !fatal)),
       .running_o   (running),
       .stopped_o   (stopped),
       .stop_pc_o   (stop_pc),

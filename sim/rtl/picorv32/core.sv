@@ -159,17 +159,23 @@ module core
   end
 
   // The trap pin gives no cause, so the instruction is fetched again to find one.
+  cause_e cause_q;
+  logic [31:0] target;
+
+  assign trap_cause_o = 32'(cause_q);
+  assign target = u_picorv32.reg_pc;
+
   always_ff @(posedge clk_i) begin
     if (data_fault) begin
       trap_value_o <= operand;
-      if (is_misaligned) trap_cause_o <= is_store ? 32'(CauseStoreMisaligned) : 32'(CauseLoadMisaligned);
-      else trap_cause_o <= is_store ? 32'(CauseStoreFault) : 32'(CauseLoadFault);
+      if (is_misaligned) cause_q <= is_store ? CauseStoreMisaligned : CauseLoadMisaligned;
+      else cause_q <= is_store ? CauseStoreFault : CauseLoadFault;
     end else if (trap && !stopped) begin
-      if (u_picorv32.reg_pc[1:0] != '0) {trap_cause_o, trap_value_o} <= {32'(CauseFetchMisaligned), u_picorv32.reg_pc};
-      else if (fetch_err_i) {trap_cause_o, trap_value_o} <= {32'(CauseFetchFault), current_pc};
-      else if (fetch_rdata_i == Ecall) {trap_cause_o, trap_value_o} <= {32'(CauseEcall), 32'd0};
-      else if (fetch_rdata_i == Ebreak) {trap_cause_o, trap_value_o} <= {32'(CauseBreakpoint), current_pc};
-      else {trap_cause_o, trap_value_o} <= {32'(CauseIllegal), fetch_rdata_i};
+      if (target[1:0] != '0) {cause_q, trap_value_o} <= {CauseFetchMisaligned, target};
+      else if (fetch_err_i) {cause_q, trap_value_o} <= {CauseFetchFault, current_pc};
+      else if (fetch_rdata_i == Ecall) {cause_q, trap_value_o} <= {CauseEcall, 32'd0};
+      else if (fetch_rdata_i == Ebreak) {cause_q, trap_value_o} <= {CauseBreakpoint, current_pc};
+      else {cause_q, trap_value_o} <= {CauseIllegal, fetch_rdata_i};
     end
   end
 
@@ -186,6 +192,7 @@ module core
       .current_pc_i(current_pc),
       .asleep_i    (was_waiting_q && is_wfi && !wake),
       .trap_i      (trap || data_fault),
+      .between_i   (1'b0),
       .running_o   (running),
       .stopped_o   (stopped),
       .stop_pc_o   (stop_pc),
