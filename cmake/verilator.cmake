@@ -22,7 +22,7 @@ target_compile_options(opstamp_verilator_runtime PRIVATE -O1)
 opstamp_foreign_code(opstamp_verilator_runtime)
 
 # Generates the C++, and compiles none of it.
-add_custom_target(verilate)
+add_custom_target(${OPSTAMP_TARGET_PREFIX}verilate)
 
 # opstamp_verilate(CLASS TOP module SOURCES ... [TRACE]) declares the library opstamp_CLASS, with "CLASS.h".
 function(opstamp_verilate class)
@@ -38,18 +38,20 @@ function(opstamp_verilate class)
   endif()
   add_custom_command(
     OUTPUT ${folder}/fast.cc ${folder}/slow.cc ${folder}/${class}.h ${folder}/${class}___024root.h
-    COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DFOLDER=${folder} -P ${script}
+    COMMAND ${CMAKE_COMMAND} "-DCOMMAND=${command}" -DFOLDER=${folder}
+            "-DROOTS=${PROJECT_BINARY_DIR};${PROJECT_SOURCE_DIR}" -P ${script}
     DEPENDS ${ARG_SOURCES} ${script}
     COMMENT "Verilating ${class}"
     VERBATIM)
-  add_custom_target(verilate_${class} DEPENDS ${folder}/fast.cc)
-  add_dependencies(verilate verilate_${class})
+  add_custom_target(${OPSTAMP_TARGET_PREFIX}verilate_${class} DEPENDS ${folder}/fast.cc)
+  add_dependencies(${OPSTAMP_TARGET_PREFIX}verilate ${OPSTAMP_TARGET_PREFIX}verilate_${class})
   add_library(opstamp_${class} STATIC ${folder}/fast.cc ${folder}/slow.cc)
-  add_dependencies(opstamp_${class} verilate_${class})
+  add_dependencies(opstamp_${class} ${OPSTAMP_TARGET_PREFIX}verilate_${class})
   # In every build type, because an unoptimised model is too slow to use.
   set_source_files_properties(${folder}/fast.cc PROPERTIES COMPILE_OPTIONS -O2)
   set_source_files_properties(${folder}/slow.cc PROPERTIES COMPILE_OPTIONS -O1)
   target_include_directories(opstamp_${class} SYSTEM PUBLIC ${folder})
+  target_compile_options(opstamp_${class} PRIVATE -fmacro-prefix-map=${PROJECT_BINARY_DIR}/=)
   target_link_libraries(opstamp_${class} PUBLIC opstamp_verilator_runtime)
   opstamp_foreign_code(opstamp_${class})
 endfunction()

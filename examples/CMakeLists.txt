@@ -10,3 +10,9 @@ endfunction()
 
 example(host_api host_api/main.cpp "sums to 1536.*OK: 3 launches.*Audit passed")
 example(graph graph/main.cpp "LayerOptions.shift=2.*Peak L1 per core")
+
+# outside/ is a project of its own. Here it only gets the warnings, and its place in the compile database.
+add_library(outside_example OBJECT outside/hart.cpp outside/main.cpp outside/soft_chip.cpp)
+target_link_libraries(outside_example PRIVATE opstamp::host)
+target_compile_options(outside_example PRIVATE -O0)
+opstamp_warnings(outside_example)

@@ -1,18 +1,10 @@
 # A target for each folder, so that the linker keeps data flowing one way.
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(tomlplusplus REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ELFUTILS REQUIRED IMPORTED_TARGET GLOBAL libelf libdw)
-pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
-
 function(host_library name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   opstamp_library(${name} SOURCES ${sources} ${ARGN})
 endfunction()
 
-host_library(model PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::ELFUTILS)
+host_library(model PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS)
 host_library(capture PUBLIC opstamp::model PRIVATE PkgConfig::XXHASH)
 target_include_directories(opstamp_capture SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 host_library(tensor PUBLIC opstamp::model PRIVATE nlohmann_json::nlohmann_json)
@@ -43,4 +35,15 @@ add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
 target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::export opstamp::folder opstamp::report opstamp::workload)
 
-add_subdirectory(cli)
+# Another project's program may lie anywhere, so it is told where the SDK is. Ours has to stay relocatable.
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(is_theirs "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,opstamp>>")
+  target_compile_definitions(opstamp_runtime INTERFACE
+                             "$<BUILD_INTERFACE:$<${is_theirs}:OPSTAMP_LINKED_SDK=\"${opstamp_SDK_DIR}\">>")
+endif()
+target_compile_definitions(opstamp_runtime INTERFACE
+                           "$<INSTALL_INTERFACE:OPSTAMP_LINKED_SDK=\"$<INSTALL_PREFIX>/share/opstamp\">")
+
+if(OPSTAMP_PROGRAM)
+  add_subdirectory(cli)
+endif()

@@ -7,7 +7,7 @@ declare -A groups=(
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
-  [interop]="chromium fonts-dejavu-core nodejs"
+  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file"
   [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git eslint node-typescript"
 )
 

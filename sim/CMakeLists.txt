@@ -21,12 +21,12 @@ opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl})
 opstamp_verilate(VtileTraced TOP tile SOURCES ${tile_rtl} TRACE)
 opstamp_verilate(Vbare TOP bare_risc SOURCES ${bare_rtl} TRACE)
 
-add_custom_target(lint-rtl
+add_custom_target(${OPSTAMP_TARGET_PREFIX}lint-rtl
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module tile ${tile_rtl}
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module bare_risc ${bare_rtl}
   VERBATIM)
 foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
-  add_dependencies(${target} opstamp_memory_map_package)
+  add_dependencies(${OPSTAMP_TARGET_PREFIX}${target} opstamp_memory_map_package)
 endforeach()
 
 opstamp_library(sim

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/completion_options.hpp"
 #include "host/cli/diff_options.hpp"
 #include "host/cli/graph_options.hpp"
 #include "host/cli/report_options.hpp"
@@ -160,6 +161,8 @@ int dispatch(int argc, char** argv) {
   add_number(*graph_command, "--max-level", graph_arguments.max_level, 1, UINT32_MAX,
              "The deepest calls that levels shows");
 
+  const CLI::App* completion_command = add_completion(app);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -175,6 +178,7 @@ int dispatch(int argc, char** argv) {
   if (export_command->parsed()) return export_profile(export_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);
   if (shard_command->parsed()) return shard(shard_arguments);
+  if (completion_command->parsed()) return print_completion(app, *completion_command);
   std::fputs(app.help().c_str(), stderr);
   return kUnusable;
 }

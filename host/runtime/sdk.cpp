@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <optional>
+#include <vector>
 
 #include "host/model/error.hpp"
 
@@ -25,21 +26,30 @@ fs::path cache_folder() {
   return ".opstamp-cache";
 }
 
+std::vector<fs::path> places_for_sdk(const fs::path& fallback) {
+  if (const auto named = variable("OPSTAMP_SDK")) return {*named};
+  std::error_code error;
+  const fs::path program = fs::read_symlink("/proc/self/exe", error);
+  std::vector<fs::path> places{program.parent_path().parent_path() / "share/opstamp"};
+  if (!fallback.empty()) places.push_back(fallback);
+  return places;
+}
+
 }  // namespace
 
-Sdk Sdk::find() {
-  std::error_code error;
-  const fs::path beside =
-      fs::read_symlink("/proc/self/exe", error).parent_path().parent_path() / "share/opstamp";
-  const fs::path root = variable("OPSTAMP_SDK").value_or(beside.string());
-  if (!fs::exists(root / "lib" / "kernel.ld", error)) {
-    throw Error(
-        fmt::format("{}: opstamp's firmware and kernel headers are not here; build them with "
-                    "scripts/build.sh, or name their folder in OPSTAMP_SDK",
-                    root.string()));
+Sdk Sdk::find(const fs::path& fallback) {
+  std::string tried;
+  for (const fs::path& root : places_for_sdk(fallback)) {
+    if (std::error_code error; fs::exists(root / "lib" / "kernel.ld", error)) {
+      return {fs::absolute(root), fs::absolute(cache_folder()),
+              variable("OPSTAMP_CXX").value_or("riscv64-unknown-elf-g++")};
+    }
+    tried += (tried.empty() ? "" : ", ") + root.string();
   }
-  return {fs::absolute(root), fs::absolute(cache_folder()),
-          variable("OPSTAMP_CXX").value_or("riscv64-unknown-elf-g++")};
+  throw Error(
+      fmt::format("{}: opstamp's firmware and kernel headers are not here; build them with "
+                  "scripts/build.sh or -DOPSTAMP_FIRMWARE=ON, or name their folder in OPSTAMP_SDK",
+                  tried));
 }
 
 }  // namespace opstamp

@@ -4,6 +4,11 @@
 #include <filesystem>
 #include <string>
 
+// CMake defines this for another project's code, as the SDK that goes with the library that it links.
+#ifndef OPSTAMP_LINKED_SDK
+#define OPSTAMP_LINKED_SDK ""
+#endif
+
 namespace opstamp {
 
 struct Sdk {
@@ -11,9 +16,10 @@ struct Sdk {
   std::filesystem::path cache;  // of built kernels
   std::string compiler;
 
-  // From OPSTAMP_SDK, OPSTAMP_CACHE_DIR and OPSTAMP_CXX, or else ../share/opstamp beside the running
-  // program, the user's cache folder and riscv64-unknown-elf-g++. Throws Error if there is no SDK.
-  static Sdk find();
+  // The root is OPSTAMP_SDK if that is set, or else ../share/opstamp from the running program, or else
+  // `fallback`. The rest are OPSTAMP_CACHE_DIR and OPSTAMP_CXX, or else the user's cache folder and
+  // riscv64-unknown-elf-g++. Throws Error if there is no SDK.
+  static Sdk find(const std::filesystem::path& fallback = OPSTAMP_LINKED_SDK);
 
   std::filesystem::path firmware(bool with_profiler) const {
     return root / "firmware" / (with_profiler ? "tile.elf" : "tile-bare.elf");

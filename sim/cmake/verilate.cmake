@@ -1,4 +1,4 @@
-# cmake -DCOMMAND=verilator;... -DFOLDER=... -P verilate.cmake
+# cmake -DCOMMAND=verilator;... -DFOLDER=... -DROOTS=... -P verilate.cmake
 # Runs Verilator into an empty FOLDER, and gathers its many sources, whose names are not known ahead, into
 # fast.cc (run every cycle) and slow.cc (run once). Two files also compile much sooner than twenty.
 
@@ -6,6 +6,12 @@ file(REMOVE_RECURSE ${FOLDER})
 execute_process(COMMAND ${COMMAND} --Mdir ${FOLDER} COMMAND_ERROR_IS_FATAL ANY)
 file(GLOB sources RELATIVE ${FOLDER} ${FOLDER}/*.cpp)
 foreach(source IN LISTS sources)
+  # Verilator's messages name the RTL by its full path, which an installed program must not hold.
+  file(READ ${FOLDER}/${source} text)
+  foreach(root IN LISTS ROOTS)
+    string(REPLACE "\"${root}/" "\"" text "${text}")
+  endforeach()
+  file(WRITE ${FOLDER}/${source} "${text}")
   if(source MATCHES "__(Slow|Syms|Trace)")
     file(APPEND ${FOLDER}/slow.cc "#include \"${source}\"\n")
   else()

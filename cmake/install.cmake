@@ -1,0 +1,91 @@
+# Install rules, and the package that find_package(opstamp) reads. Nothing installed holds an absolute path.
+# bin/ and share/opstamp are not configurable, because the program finds the one from the other.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+# One root for <opstamp/...>, "host/..." and "sim/...", which keeps the last two out of the system's own.
+set(include_root ${CMAKE_INSTALL_INCLUDEDIR}/opstamp)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/opstamp)
+set(doc_folder share/doc/opstamp)
+
+# Lists the libraries declared so far in `folder` and below.
+function(opstamp_libraries_in folder result)
+  set(libraries)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    if(type MATCHES "_LIBRARY$")
+      list(APPEND libraries ${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    opstamp_libraries_in(${child} below)
+    list(APPEND libraries ${below})
+  endforeach()
+  set(${result} ${libraries} PARENT_SCOPE)
+endfunction()
+
+function(opstamp_install_library target)
+  string(REGEX REPLACE "^opstamp_" "" name ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
+  foreach(property INTERFACE_INCLUDE_DIRECTORIES INTERFACE_SYSTEM_INCLUDE_DIRECTORIES)
+    get_target_property(folders ${target} ${property})
+    if(folders)
+      set_property(TARGET ${target} PROPERTY ${property} "$<BUILD_INTERFACE:${folders}>")
+    endif()
+  endforeach()
+  install(TARGETS ${target} EXPORT opstampTargets INCLUDES DESTINATION ${include_root}
+          ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/opstamp OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/opstamp)
+endfunction()
+
+opstamp_libraries_in(${PROJECT_SOURCE_DIR} libraries)
+foreach(library IN LISTS libraries)
+  opstamp_install_library(${library})
+endforeach()
+
+install(DIRECTORY host DESTINATION ${include_root}
+        FILES_MATCHING PATTERN *.hpp REGEX "/host/(cli|include)$" EXCLUDE)
+install(DIRECTORY host/include/ DESTINATION ${include_root})
+# Some of these are links into firmware/profiler, which install() would copy as links.
+file(GLOB shared_headers CONFIGURE_DEPENDS shared/opstamp/*)
+foreach(header IN LISTS shared_headers)
+  file(REAL_PATH ${header} real)
+  cmake_path(GET header FILENAME name)
+  install(FILES ${real} DESTINATION ${include_root}/opstamp RENAME ${name})
+endforeach()
+if(OPSTAMP_MODEL)
+  file(GLOB sim_headers CONFIGURE_DEPENDS sim/*.hpp)
+  install(FILES ${sim_headers} DESTINATION ${include_root}/sim)
+endif()
+
+if(OPSTAMP_FIRMWARE)
+  install(DIRECTORY ${opstamp_SDK_DIR} DESTINATION share)
+endif()
+install(DIRECTORY firmware/profiler DESTINATION share/opstamp)
+
+install(FILES README.md LICENSE DESTINATION ${doc_folder})
+install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright)
+install(DIRECTORY docs examples DESTINATION ${doc_folder} USE_SOURCE_PERMISSIONS
+        REGEX "/examples/(CMakeLists\\.txt|[^/]+/(build|out))$" EXCLUDE)
+
+if(OPSTAMP_PROGRAM)
+  set_target_properties(opstamp PROPERTIES EXPORT_NAME cli)
+  install(TARGETS opstamp EXPORT opstampTargets RUNTIME DESTINATION bin)
+endif()
+
+# The program writes its own completions, so it has to run here.
+if(OPSTAMP_PROGRAM AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
+  install(CODE "set(opstamp_command ${CMAKE_CROSSCOMPILING_EMULATOR} [[$<TARGET_FILE:opstamp>]])
+                set(opstamp_scratch [[${PROJECT_BINARY_DIR}]])")
+  install(SCRIPT cmake/install_completions.cmake)
+endif()
+
+install(EXPORT opstampTargets NAMESPACE opstamp:: DESTINATION ${package_folder})
+set(sdk_folder share/opstamp)
+configure_package_config_file(cmake/opstampConfig.cmake.in ${PROJECT_BINARY_DIR}/package/opstampConfig.cmake
+                              INSTALL_DESTINATION ${package_folder} PATH_VARS sdk_folder NO_SET_AND_CHECK_MACRO)
+# Before 1.0, a minor version may break the API.
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/opstampConfigVersion.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
