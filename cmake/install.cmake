@@ -60,7 +60,7 @@ if(OPSTAMP_MODEL)
 endif()
 
 if(OPSTAMP_FIRMWARE)
-  install(DIRECTORY ${opstamp_SDK_DIR} DESTINATION share)
+  install(DIRECTORY ${opstamp_SDK_DIR} DESTINATION share PATTERN *.d EXCLUDE)
 endif()
 install(DIRECTORY firmware/profiler DESTINATION share/opstamp)
 

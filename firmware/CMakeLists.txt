@@ -34,7 +34,9 @@ copy_to_sdk(${PROJECT_SOURCE_DIR}/examples/demo * demo)
 
 set(flags -march=rv32im_zicsr -mabi=ilp32 -O2 -g -ffreestanding -ffunction-sections -fno-strict-aliasing
           -fno-tree-loop-distribute-patterns -Wall -Wextra $<$<BOOL:${OPSTAMP_WERROR}>:-Werror>
-          -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-prefix-map=${work}= ${includes} -I${here}/ports/tile)
+          -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+          # The assembler hears only of these, and takes an empty folder to mean the current one.
+          -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-prefix-map=${work}=. ${includes} -I${here}/ports/tile)
 
 function(cross_compile source object)
   if(source MATCHES "\\.cpp$")

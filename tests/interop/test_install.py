@@ -1,0 +1,313 @@
+"""The ways to install: `cmake --install`, the Debian package, FetchContent, and a build that only decodes."""
+
+import csv
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")).parents[1]
+KERNEL = "share/doc/opstamp/examples/outside/kernels/collatz.cpp"
+COLLATZ_STEPS_FROM_27 = 111
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs a program in an empty folder, with no OPSTAMP_ variable but a new kernel cache."""
+    folder = tmp_path_factory.mktemp("elsewhere")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPSTAMP_")}
+    environment["OPSTAMP_CACHE_DIR"] = str(folder / "cache")
+
+    def run_program(*command, status=0, cwd=folder, **variables):
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    return run_program
+
+
+def files_under(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir()}
+
+
+def assert_stands_alone(prefix, *folders):
+    for name in files_under(prefix):
+        assert not (prefix / name).is_symlink(), name
+        content = (prefix / name).read_bytes()
+        assert [folder for folder in folders if bytes(folder) + b"/" in content] == [], name
+
+
+def assert_profiled_collatz(folder, cores):
+    assert json.loads((folder / "findings.json").read_text())["findings"] == []
+    lines = (folder / "profile_log_device.csv").read_text().splitlines()
+    rows = list(csv.DictReader(lines[1:], skipinitialspace=True))
+    assert [int(row["data"]) for row in rows if row["zone name"] == "steps"] == [
+        COLLATZ_STEPS_FROM_27
+    ] * cores
+    assert sum(row["zone name"] == "step" for row in rows) == 2 * COLLATZ_STEPS_FROM_27 * cores
+
+
+@pytest.fixture(scope="module")
+def installed(run, tmp_path_factory):
+    """Installed in one place, and then moved to another."""
+    folder = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved, with spaces")
+
+
+@pytest.fixture(scope="module")
+def deb(run, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cpack")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
+    (package,) = folder.glob("opstamp_*.deb")
+    return package
+
+
+@pytest.fixture(scope="module")
+def extracted(run, deb, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("deb") / "the root"
+    run("dpkg-deb", "--extract", deb, folder)
+    return folder / "usr"
+
+
+@pytest.fixture(params=["installed", "extracted"])
+def prefix(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_no_file_leads_back_to_the_checkout_or_the_build(prefix):
+    assert_stands_alone(prefix, ROOT, BUILD, prefix.parent)
+
+
+def test_everything_is_installed(prefix):
+    profiler = files_under(ROOT / "firmware/profiler")
+    sdk = {name for name in files_under(BUILD / "share/opstamp") if name.suffix != ".d"}
+    assert files_under(prefix / "share/opstamp") == sdk | {"profiler" / name for name in profiler}
+    assert os.listdir(prefix / "include") == ["opstamp"]
+    assert files_under(prefix / "share/doc/opstamp/docs") == files_under(ROOT / "docs")
+    assert (prefix / "share/doc/opstamp/copyright").read_text() == (ROOT / "LICENSE").read_text()
+
+
+def test_completions_are_where_the_shells_look(run, prefix):
+    zsh_folder = "vendor-completions" if prefix.name == "usr" else "site-functions"
+    for shell, name in [
+        ("bash", "bash-completion/completions/opstamp"),
+        ("zsh", f"zsh/{zsh_folder}/_opstamp"),
+        ("fish", "fish/vendor_completions.d/opstamp.fish"),
+    ]:
+        assert (prefix / "share" / name).read_text() == run(prefix / "bin/opstamp", "completion", shell)
+
+
+def test_the_demo_runs_through_a_link(run, prefix, tmp_path):
+    (tmp_path / "link").symlink_to(prefix / "bin/opstamp")
+    assert "Audit passed" in run("./link", "run", "-o", "out", "--audit", cwd=tmp_path)
+    assert "matmul" in run("./link", "report", "out", cwd=tmp_path).lower()
+
+
+def test_a_users_kernel_runs(run, prefix, tmp_path):
+    shutil.copy(prefix / KERNEL, tmp_path / "my kernel.cpp")
+    (tmp_path / "my.toml").write_text('[[step]]\nop = "mine"\nbrisc = "my kernel.cpp"\nargs = [27]\n')
+    run("opstamp", "run", "my.toml", cwd=tmp_path, PATH=f"{prefix}/bin:{os.environ['PATH']}")
+    assert_profiled_collatz(tmp_path / "out", cores=4)
+
+
+def test_the_program_does_not_fall_back_on_the_build(run, installed, tmp_path):
+    shutil.copytree(installed / "bin", tmp_path / "bin")
+    assert f"{tmp_path}/share/opstamp: " in run(tmp_path / "bin/opstamp", "run", status=2)
+
+
+def test_the_package_depends_on_what_it_runs_and_links(run, deb):
+    depends = {entry.split()[0] for entry in run("dpkg-deb", "--field", deb, "Depends").split(",")}
+    assert {"gcc-riscv64-unknown-elf", "libc6", "libstdc++6", "libdw1", "libfmt-dev"} <= depends
+    assert "verilator" not in depends
+    run("dpkg-query", "--show", *depends)
+    version = run("dpkg-deb", "--field", deb, "Version").strip()
+    assert run(BUILD / "bin/opstamp", "--version").startswith(f"opstamp {version}, format version ")
+    for line in run("dpkg-deb", "--contents", deb).splitlines():
+        assert re.match(r"[-d]rw.r-.r-. root/root .* \./usr/", line), line
+
+
+def write_project(folder, text):
+    folder.mkdir(exist_ok=True)
+    (folder / "CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.21)\nproject(user CXX)\n{text}")
+
+
+def test_find_package_serves_a_device_of_ones_own_and_the_model(run, installed, tmp_path):
+    examples = installed / "share/doc/opstamp/examples"
+    write_project(
+        tmp_path,
+        f"""add_subdirectory("{examples}/outside" outside)
+        find_package(opstamp REQUIRED COMPONENTS sim cli)
+        add_executable(on_model "{examples}/host_api/main.cpp")
+        target_link_libraries(on_model PRIVATE opstamp::host opstamp::sim)
+        file(GENERATE OUTPUT found CONTENT "$<TARGET_FILE:opstamp::cli>\\n${{opstamp_SDK_DIR}}")""",
+    )
+    build = tmp_path / "build"
+    run("cmake", "-GNinja", "-S", tmp_path, "-B", build, f"-DCMAKE_PREFIX_PATH={installed}")
+    run("cmake", "--build", build)
+    assert (build / "found").read_text() == f"{installed}/bin/opstamp\n{installed}/share/opstamp"
+    assert "Audit passed" in run(build / "on_model", examples / "kernels", tmp_path / "model")
+    run(build / "outside/outside", installed / KERNEL, tmp_path / "own")
+    assert_profiled_collatz(tmp_path / "own", cores=2)
+
+    (tmp_path / "trap.cpp").write_text(
+        "#include <opstamp/kernel.hpp>\nvoid kernel_main() { __builtin_trap(); }\n"
+    )
+    assert "trap.cpp:2" in run(build / "outside/outside", tmp_path / "trap.cpp", tmp_path / "trap", status=1)
+
+
+def test_find_package_refuses_another_version(run, installed, tmp_path):
+    write_project(tmp_path, "find_package(opstamp 99 REQUIRED)")
+    output = run("cmake", "-GNinja", "-B", "b", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path, status=1)
+    assert "opstampConfig.cmake, version: " in output
+
+
+PARENT = """
+foreach(name opstamp verilate verilate_Vtile lint-rtl host sim)
+  add_custom_target(${name})
+endforeach()
+function(describe result)
+  get_cmake_property(names VARIABLES)
+  list(FILTER names INCLUDE REGEX "^(CPACK_|BUILD_|CMAKE_(CXX_FLAGS|CXX_STANDARD$|BUILD_TYPE|INSTALL_|\
+EXPORT_|PROJECT_VERSION|.*_OUTPUT_DIRECTORY))")
+  list(REMOVE_DUPLICATES names)
+  foreach(name IN LISTS names)
+    string(APPEND text "${name}=${${name}}\\n")
+  endforeach()
+  get_directory_property(options COMPILE_OPTIONS)
+  file(WRITE ${CMAKE_BINARY_DIR}/${result} "${text}${options}")
+endfunction()
+function(check_targets folder)
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  list(FILTER targets EXCLUDE REGEX "^opstamp_")
+  if(targets)
+    message(FATAL_ERROR "these could clash: ${targets}")
+  endif()
+  get_directory_property(children DIRECTORY ${folder} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    check_targets(${child})
+  endforeach()
+endfunction()
+enable_testing()
+describe(before)
+add_subdirectory(${checkout} theirs)
+describe(after)
+check_targets(${checkout})
+add_library(mine INTERFACE)
+target_link_libraries(mine INTERFACE opstamp::host opstamp::sim)
+"""
+
+
+def test_a_subproject_leaves_its_parent_alone(run, tmp_path):
+    write_project(tmp_path, PARENT)
+    build = tmp_path / "build"
+    run("cmake", "-GNinja", "-S", tmp_path, "-B", build, f"-Dcheckout={ROOT}")
+    assert "CMAKE_CXX_FLAGS_RELEASE=" in (build / "before").read_text()
+    assert (build / "after").read_text() == (build / "before").read_text()
+    assert not [*build.rglob("CPack*"), *build.rglob("compile_commands.json")]
+    assert "Total Tests: 0" in run("ctest", "--show-only", cwd=build)
+    run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
+    assert not (tmp_path / "prefix").exists()
+
+
+@pytest.fixture(scope="module")
+def without(tmp_path_factory):
+    """Gives a PATH and CMake arguments that put Verilator, and programs with those prefixes, out of reach."""
+
+    def hide(*prefixes):
+        folder = tmp_path_factory.mktemp("path")
+        programs = {
+            path.name: path for place in reversed(os.get_exec_path()) for path in Path(place).glob("*")
+        }
+        for name, path in programs.items():
+            if not name.startswith(("verilator", *prefixes)):
+                (folder / name).symlink_to(path)
+        ignored = ";".join([*os.get_exec_path(), "/bin", "/usr/bin", "/usr/local/bin"])
+        return str(folder), [f"-DCMAKE_IGNORE_PATH={ignored}", "-DCMAKE_DISABLE_FIND_PACKAGE_verilator=ON"]
+
+    return hide
+
+
+def test_only_the_decoder_preset_configures_without_the_tools(run, without, tmp_path):
+    path, hidden = without("riscv")
+    configure = ["cmake", "-S", ROOT, "-B", tmp_path, *hidden]
+    run(*configure, "--preset", "decoder", PATH=path)
+    assert "riscv64" not in (tmp_path / "CPackConfig.cmake").read_text()
+    assert "riscv64-unknown-elf-gcc" in run(*configure, "-DOPSTAMP_MODEL=ON", PATH=path, status=1)
+    assert "verilator" in run(*configure, "-DOPSTAMP_MODEL=ON", PATH=without()[0], status=1)
+
+
+@pytest.fixture(scope="module")
+def fetched(run, without, tmp_path_factory):
+    """One unoptimised build of examples/outside, which fetches the working tree from a git URL.
+
+    It is made with neither tool, and installed as a decoder. Then it gains the cross compiler and the SDK.
+    """
+    folder = tmp_path_factory.mktemp("fetch")
+    origin, build = folder / "origin", folder / "build"
+    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
+        "\0"
+    ):
+        if (ROOT / name).is_file():
+            (origin / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, origin / name, follow_symlinks=False)
+    run("git", "init", "--initial-branch=main", cwd=origin)
+    run("git", "add", ".", cwd=origin)
+    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Snapshot", cwd=origin)
+    shutil.copytree(ROOT / "examples/outside", folder / "project")
+
+    path, hidden = without("riscv")
+    configure = ["cmake", "-GNinja", "-S", folder / "project", "-B", build]
+    options = ["-DOPSTAMP_UNITY=ON", "-DOPSTAMP_PROGRAM=ON", "-DOPSTAMP_INSTALL=ON", "-DOPSTAMP_FIRMWARE=OFF"]
+    run(*configure, f"-DOPSTAMP_GIT_URL={origin.as_uri()}", *options, *hidden, PATH=path)
+    run("cmake", "--build", build, PATH=path)
+    run("cmake", "--install", build, "--prefix", folder / "decoder", PATH=path)
+
+    path = f"{path}:{without()[0]}"
+    run(*configure, "-UOPSTAMP_FIRMWARE", PATH=path)
+    run("cmake", "--build", build, "--target", "outside", PATH=path)
+    shutil.rmtree(origin)
+    return folder
+
+
+def test_fetch_content_builds_a_kernel_without_verilator(run, fetched, tmp_path):
+    run(fetched / "build/outside", fetched / "project/kernels/collatz.cpp", tmp_path)
+    assert_profiled_collatz(tmp_path, cores=2)
+
+
+def test_the_decoder_decodes_and_says_what_it_lacks(run, fetched, tmp_path):
+    prefix = fetched / "decoder"
+    assert_stands_alone(prefix, fetched, ROOT)
+    assert os.listdir(prefix / "share/opstamp") == ["profiler"]
+    golden = ROOT / "tests/golden/v1/clean"
+    run(prefix / "bin/opstamp", "decode", golden / "capture.opstamp", "-o", tmp_path, PATH="")
+    assert (tmp_path / "profile_log_device.csv").read_text() == (
+        golden / "profile_log_device.csv"
+    ).read_text()
+    assert "-DOPSTAMP_MODEL=ON" in run(prefix / "bin/opstamp", "run", status=2)
+
+    write_project(tmp_path, "find_package(opstamp REQUIRED COMPONENTS ${wanted})")
+    configure = [
+        "cmake",
+        "-GNinja",
+        "-S",
+        tmp_path,
+        "-B",
+        tmp_path / "build",
+        f"-DCMAKE_PREFIX_PATH={prefix}",
+    ]
+    run(*configure, "-Dwanted=host")
+    assert 'without the component "sim"' in run(*configure, "-Dwanted=sim", status=1)
