@@ -34,7 +34,9 @@ copy_to_sdk(${PROJECT_SOURCE_DIR}/examples/demo * demo)
 
 set(flags -march=rv32im_zicsr -mabi=ilp32 -O2 -g -ffreestanding -ffunction-sections -fno-strict-aliasing
           -fno-tree-loop-distribute-patterns -Wall -Wextra $<$<BOOL:${OPSTAMP_WERROR}>:-Werror>
-          -ffile-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-prefix-map=${work}= ${includes} -I${here}/ports/tile)
+          -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
+          # The assembler hears only of these, and takes an empty folder to mean the current one.
+          -fdebug-prefix-map=${PROJECT_SOURCE_DIR}/= -fdebug-prefix-map=${work}=. ${includes} -I${here}/ports/tile)
 
 function(cross_compile source object)
   if(source MATCHES "\\.cpp$")
@@ -79,7 +81,7 @@ function(firmware_image name profile)
   set(outputs ${outputs} ${image}.elf PARENT_SCOPE)
 endfunction()
 
-firmware_image(tile 1 runtime/calibrate.cpp profiler/profiler.c profiler/gap.c profiler/turn.S)
+firmware_image(tile 1 runtime/calibrate.cpp profiler/profiler.c profiler/gap.c profiler/turn.c)
 firmware_image(tile-bare 0)
 
 add_custom_target(opstamp_sdk ALL DEPENDS ${outputs})

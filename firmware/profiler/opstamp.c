@@ -10,13 +10,14 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "gap.c"
 #include "profiler.c"
-#ifdef OPSTAMP_PORT_CURSOR_IN_TP
 #include "turn.c"
+// NOLINTEND(bugprone-suspicious-include)
+
+#ifdef OPSTAMP_PORT_CURSOR_IN_TP
 #define BUFFER_ALIGNMENT OPSTAMP_DUMP_PAGE_BYTES
 #else
 #define BUFFER_ALIGNMENT 8U
 #endif
-// NOLINTEND(bugprone-suspicious-include)
 
 #define FRAME_MARKERS 4  // a launch's firmware and kernel zones
 

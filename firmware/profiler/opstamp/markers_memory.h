@@ -25,10 +25,14 @@ OPSTAMP_INLINE void opstamp_set_cursor(uint32_t* next, uint32_t* limit) {
   opstamp_port_cursor()->limit = limit;
 }
 
+#ifndef OPSTAMP_PORT_TURN
+#define OPSTAMP_PORT_TURN() opstamp_next_page()
+#endif
+
 OPSTAMP_INLINE uint32_t* opstamp_make_room(volatile struct opstamp_place* place) {
   uint32_t* record = place->next;
   if (__builtin_expect(record < place->limit, 1)) return record;
-  opstamp_next_page();
+  OPSTAMP_PORT_TURN();
   return place->next;
 }
 

@@ -118,9 +118,9 @@ OPSTAMP_INLINE int opstamp_unused(int result) { return result; }
 // The rest is for the markers and opstamp.c.
 
 // All zeros is a hart that has not started: `idle` then sends every marker to the page turn.
-struct opstamp_hart {
-  uintptr_t offset;  // from `idle` to the place that markers use now
+struct __attribute__((aligned(128))) opstamp_hart {
   uint32_t* idle[2];
+  uintptr_t offset;  // from `idle` to the place that markers use now
   uint32_t scratch[4];
   struct opstamp_sum spare_sum;
   struct opstamp_sum* sums;  // null where there is no buffer
@@ -137,6 +137,8 @@ struct opstamp_stream* opstamp_port_stream(void);
 }
 #endif
 
+// Unlike a C call, this leaves a function with markers a leaf.
+#define OPSTAMP_PORT_TURN() __asm__ __volatile__("call t0, opstamp_turn" ::: "t0", "t1", "memory")
 #define OPSTAMP_PORT_DIVERTS() opstamp_port_diverts()
 
 // A dump is taken of a hart that stands still, so only the compiler could reorder what it shows.
@@ -147,9 +149,8 @@ OPSTAMP_INLINE struct opstamp_hart* opstamp_this_hart(void) { return &opstamp_ha
 
 OPSTAMP_INLINE volatile struct opstamp_place* opstamp_port_cursor(void) {
   struct opstamp_hart* hart = opstamp_this_hart();
-  uintptr_t idle = (uintptr_t)hart->idle;
-  __asm__("" : "+r"(idle));  // the sum points into another object
-  return (volatile struct opstamp_place*)(idle + hart->offset);
+  __asm__("" : "+r"(hart));  // the sum points into another object
+  return (volatile struct opstamp_place*)((uintptr_t)hart->idle + hart->offset);
 }
 
 // A site's address, plus `extra` and the check.
