@@ -243,7 +243,10 @@ void opstamp_interrupt_enter(struct opstamp_interrupted* saved) {
   resume_cursor(opstamp_port_cursor()->next);
   const struct opstamp_level* main_line = hart->levels[0];
   const uint32_t serial = main_line->serial;
-  if (level->dump.state != OPSTAMP_DUMP_IDLE && level->serial != serial) close_launch(level);
+  if (level->dump.state != OPSTAMP_DUMP_IDLE && level->serial != serial) {
+    opstamp_mark_clock();
+    close_launch(level);
+  }
   if (level->dump.state == OPSTAMP_DUMP_IDLE)
     open_launch(level, serial == 0 ? 0 : main_line->stream.launch.op_id);
   level->serial = serial;

@@ -25,6 +25,7 @@ inline ChoiceTable choices_outside_cli11() {
     return words;
   };
   return {{"run --inject", each(kFaultNames, "@")},
+          {"run --core", {"opstamp", "ibex", "picorv32"}},
           {"shard --dtype", each(kDataTypeNames)},
           {"shard --layout", each(kLayoutNames)},
           {"shard --scheme", each(kSchemeNames)},

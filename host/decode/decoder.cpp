@@ -25,8 +25,7 @@ class CaptureDecoder {
  public:
   CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans, bool checks_ids)
       : profile_(profile),
-        context_{profile.run.costs, profile.sites, profile.findings,
-                 orphans,           sink, profile.run.is_from_dump},
+        context_{profile.run.costs, profile.sites, profile.findings, orphans, sink, profile.run.is_from_dump},
         symbols_(profile.sites),
         validator_(profile.run, profile.findings, sink, profile.halts,
                    checks_ids && !profile.run.is_from_dump) {}

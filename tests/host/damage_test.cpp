@@ -69,6 +69,20 @@ TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
   EXPECT_EQ(small_capture().substr(0, 16), std::string_view("\x89OPSTAMP\1\0\0\0\xC7OPC", 16));
 }
 
+TEST(Golden, ADumpOfFormatVersion1OpensWhole) {
+  const TemporaryFolder folder;
+  const Outputs stored{golden("dump")};
+  convert_dump(stored.folder / "memory.bin", stored.folder / "firmware.elf", folder / kCaptureName);
+  for (const std::filesystem::path& input : {folder.path(), stored.folder}) {
+    decode_to_folder(input, folder / "out");
+    const Outputs now{folder / "out"};
+    expect_superset(now.log(), stored.log());
+    expect_superset(now.ops(), stored.ops());
+    expect_superset(now.findings(), stored.findings());
+    EXPECT_THAT(now.ops(), testing::Not(IsEmpty()));
+  }
+}
+
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {
   const std::string capture = small_capture();
   const Decoded whole(capture);

@@ -36,13 +36,13 @@ def profiler(tmp_path_factory):
 
 @pytest.fixture
 def build(profiler, tmp_path):
-    def run(program, *flags, arch="rv32imac", language="c", name="firmware.elf", port=EXAMPLE):
+    def run(program, *flags, arch="rv32imac", language="c", name="firmware.elf", port=EXAMPLE, script=EXAMPLE / "link.ld"):
         sources = [PROGRAMS / program, *([PROGRAMS / "other_file.c"] if program == "markers.c" else [])]
         subprocess.run(
             ["riscv64-unknown-elf-gcc", f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
             + ["-ffreestanding", "-nostdlib", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings", *flags]
             + (["-fno-exceptions"] if language == "c++" else [])
-            + [f"-I{port}", f"-I{profiler}", "-T", EXAMPLE / "link.ld", EXAMPLE / "start.S"]
+            + [f"-I{port}", f"-I{profiler}", "-T", script, EXAMPLE / "start.S"]
             + [profiler / "opstamp.c", "-x", language, *sources, "-o", tmp_path / name],
             check=True,
         )
@@ -176,15 +176,15 @@ def instructions_in(elf, function):
 @pytest.mark.parametrize(("arch", "cursor"), [("rv32imac", "memory"), ("rv32im", "tp"), ("rv64imac", "tp")])
 def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, decode, arch, cursor):
     elf = build("interrupts.c", *CURSORS[cursor], arch=arch)
-    out = decode(dump(elf, shift=7, mib=6), elf)
+    out = decode(dump(elf, shift=7, mib=7), elf)
     assert "lost 3 markers in interrupts that had no buffer" in out.messages
     assert out.kinds == {"markers_dropped": 1}
-    assert [int(op["GLOBAL CALL COUNT"]) for op in out.ops] == list(range(1, 2001))
+    assert [int(op["GLOBAL CALL COUNT"]) for op in out.ops] == list(range(1, 2601))
     counts = Counter((row["RISC processor type"], row["zone name"]) for row in out.rows)
-    assert [counts["BRISC", name] for name in ("zone", "event", "sum", "handler")] == [52000, 26000, 2000, 0]
-    assert out.values("data") == list(range(13)) * 2000
-    assert (counts["IRQ_1", "handler"], counts["IRQ_2", "handler"]) == (4000, 2)
-    assert re.search(r"handler sum.* 2,?001 ", opstamp("zones", out.folder, "--ignore-signposts"))
+    assert [counts["BRISC", name] for name in ("zone", "event", "sum", "handler")] == [67600, 33800, 2600, 0]
+    assert out.values("data") == list(range(13)) * 2600
+    assert (counts["IRQ_1", "handler"], counts["IRQ_2", "handler"]) == (5202, 2)
+    assert re.search(r"handler sum.* 2,?602 ", opstamp("zones", out.folder))
 
     # Up to the return; the paths that the compiler set aside as unlikely come after it.
     hit = set(out.values("pc"))
@@ -198,17 +198,17 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
     # The sweep went past the op's end, and a handler's markers carry the id of the op that it interrupted.
     ids = [int(row["run host ID"]) for row in out.rows if row["zone name"] == "pc"]
     tagged = sorted(op_id for op_id in set(ids) if op_id != 0)
-    assert 0 in ids and tagged == list(range(tagged[0], tagged[-1] + 1)) and 500 < tagged[-1] < 1990
+    assert 0 in ids and tagged == list(range(tagged[0], tagged[-1] + 1)) and 500 < tagged[-1] < 2590
 
 
 def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
     elf = build("snapshots.c")
-    memory = dump(elf, shift=7, mib=8).read_bytes()
+    memory = dump(elf, shift=7, mib=15).read_bytes()
     symbols = subprocess.check_output(["riscv64-unknown-elf-nm", elf], text=True)
     first = int(re.search(r"(\w+) \w snapshots", symbols)[1], 16) - 0x80000000
     totals = []
     seen = set()
-    for trial in range(2000):
+    for trial in range(3500):
         snapshot = memory[first + 4096 * trial :][:4096]
         # Many instructions store nothing. These words, unlike times, are the same in every trial.
         shape = tuple(word & 0x7FFF0003 if word >> 16 else word % 2 for word in memoryview(snapshot).cast("I")[:60])
@@ -286,3 +286,25 @@ def test_cost_of_a_zone(build, decode, cursor, budget):
     (instructions,) = decode(dump(elf), elf).values("instructions")
     print(f"cursor in {cursor}: {instructions / 1000} instructions a zone")
     assert 10_000 < instructions <= 1000 * budget
+
+
+def test_the_porting_guide_works_as_written(profiler, tmp_path):
+    guide = (ROOT / "docs/porting.md").read_text()
+    files = re.findall(r"```c\n// (\S+)\n(.*?)```", guide, re.S)
+    commands = re.search(r"```sh\n(.*?)```", guide, re.S)[1]
+    for name, text in files:
+        (tmp_path / name).write_text(text)
+    (tmp_path / "profiler").symlink_to(profiler)
+    (tmp_path / "qemu").symlink_to(EXAMPLE)
+    path = f"{Path(CLI).parent}:{os.environ['PATH']}"
+    subprocess.run(["bash", "-ec", commands], cwd=tmp_path, env={**os.environ, "PATH": path}, check=True)
+    assert [op["MARKERS"] for op in Decoded(tmp_path / "out").ops] == ["6"] * 3
+    assert sum(text.count("\n") for _, text in files) + commands.count("\n") < 50
+
+
+def test_the_guides_linker_lines_serve_a_script_that_discards_the_rest(build, decode, tmp_path):
+    lines = re.search(r"```\n(\.opstamp.*?)```", (ROOT / "docs/porting.md").read_text(), re.S)[1]
+    script = (EXAMPLE / "link.ld").read_text().rstrip().removesuffix("}") + lines + "/DISCARD/ : { *(*) } }"
+    (tmp_path / "strict.ld").write_text(script)
+    elf = build("markers.c", script=tmp_path / "strict.ld")
+    assert {row["zone name"] for row in decode(dump(elf), elf).rows} == set(MARKERS)

@@ -26,13 +26,17 @@
 
 EXTERN_C void hart_main(uint32_t hart);
 
-static inline void finish(void) { *(volatile char*)0x10000000 = '\n'; }
+static inline void finish(void) {
+  WRITE_CSR(mie, 0);
+  *(volatile char*)0x10000000 = '\n';
+}
 
 // The timer interrupts once, after that many ticks.
 static inline void set_alarm(uint32_t ticks) {
   MTIMECMP[0] = MTIME + ticks;
   MTIMECMP[1] = 0;
 }
+// Puts it off until the clock's low half wraps.
 static inline void clear_alarm(void) { MTIMECMP[1] = 1; }
 static inline void await_alarm(void) {
   while (MTIMECMP[1] == 0) continue;

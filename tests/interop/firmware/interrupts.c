@@ -1,9 +1,9 @@
 // Runs one op again and again, and interrupts it a tick later each time.
 #include "board.h"
 
-#define TRIALS 2000
+#define TRIALS 2600
 
-static char buffer[3 << 20];
+static char buffer[4 << 20];
 static char first_level[2 << 20];
 static char second_level[8192];
 static volatile uint32_t trial;
@@ -16,7 +16,7 @@ HANDLER on_interrupt(void) {
   OPSTAMP_ZONE("handler");
   OPSTAMP_SUM_ZONE("handler sum");
   OPSTAMP_DATA("pc", pc);
-  clear_alarm();
+  MTIMECMP[1] = trial > TRIALS ? 2 : 1;
   MSIP = 0;
   if (trial != 500 || depth++ == 2) return;
   const uintptr_t status = READ_CSR(mstatus);
@@ -47,5 +47,7 @@ void hart_main(uint32_t hart) {
     opstamp_op_end();
     await_alarm();
   }
+  // One more, after a silence longer than a marker's clock.
+  __asm__ volatile("wfi");
   finish();
 }

@@ -25,7 +25,10 @@ static uint32_t descend(uint32_t depth) {  // NOLINT(misc-no-recursion)
 }
 
 static void as_in_tt_metal(uint32_t number) {
-  DeviceZoneScopedN("tt zone") DeviceZoneScopedSumN1("tt sum 1");
+  // clang-format off
+  DeviceZoneScopedN("tt zone")
+      // clang-format on
+      DeviceZoneScopedSumN1("tt sum 1");
   DeviceZoneScopedSumN2("tt sum 2");
   DeviceTimestampedData("tt data", number);
   DeviceRecordEvent(number);
