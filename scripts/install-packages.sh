@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [python] [interop] [check]
+# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [python] [interop] [bench] [check]
 set -euo pipefail
 
 declare -A groups=(
@@ -8,12 +8,13 @@ declare -A groups=(
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
   [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file"
+  [bench]="time"
   [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git eslint node-typescript"
 )
 
 wanted=()
 for group in "${@:-build}"; do
-  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, python, interop or check}" || true
+  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, python, interop, bench or check}" || true
   wanted+=("${packages[@]}")
 done
 

@@ -28,6 +28,7 @@ if(OPSTAMP_SANITIZE)
 endif()
 
 if(OPSTAMP_MODEL)
+  add_subdirectory(bench)
   add_subdirectory(interop)
   add_subdirectory(sim)
 

@@ -53,7 +53,7 @@ void add_spans(std::span<const RiscRun> runs, OpRow& row) {
   Span kernel;
   Span movers;
   Span corrected;
-  std::array<Span, kRiscKinds> riscs;
+  std::array<Span, index_of(Risc::kErisc) + 1> riscs;
   std::map<CoreCoord, Span> cores;
   for (const RiscRun& run : runs) {
     const RiscAddress& where = run.origin.where;

@@ -38,7 +38,7 @@ struct OpRow {
   // Each runs from the first begin to the last end. A zone that is still open leaves it without an end.
   Interval firmware;
   Interval kernel;
-  std::array<Cycles, kRiscKinds> risc_kernel;
+  std::array<Cycles, index_of(Risc::kErisc) + 1> risc_kernel;
   std::optional<uint64_t> mover_begin_cycle;  // the first kernel start on BRISC, NCRISC or ERISC
   Cycles first_to_last_start;
   Cycles core_kernel_min;

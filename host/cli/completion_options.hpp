@@ -34,7 +34,8 @@ inline ChoiceTable choices_outside_cli11() {
           {"shard --distribution", each(kDistributionNames)},
           {"report --arch", {"wormhole", "blackhole", "bh20", "n1"}},
           {"zones --by", {"op", "launch", "device", "core", "risc"}},
-          {"zones --risc", {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc"}},
+          {"zones --risc",
+           {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc", "irq1", "irq2", "irq3"}},
           {"graph query",
            {"summary", "calltrace", "ops", "outputs", "memory", "levels", "listing", "dot", "json"}}};
 }

@@ -36,7 +36,15 @@ def profiler(tmp_path_factory):
 
 @pytest.fixture
 def build(profiler, tmp_path):
-    def run(program, *flags, arch="rv32imac", language="c", name="firmware.elf", port=EXAMPLE, script=EXAMPLE / "link.ld"):
+    def run(
+        program,
+        *flags,
+        arch="rv32imac",
+        language="c",
+        name="firmware.elf",
+        port=EXAMPLE,
+        script=EXAMPLE / "link.ld",
+    ):
         sources = [PROGRAMS / program, *([PROGRAMS / "other_file.c"] if program == "markers.c" else [])]
         subprocess.run(
             ["riscv64-unknown-elf-gcc", f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
@@ -52,7 +60,7 @@ def build(profiler, tmp_path):
 
 
 def dump(elf, shift=0, mib=1):
-    """With a shift of 7, every instruction takes more than a tick of the timer."""
+    """An instruction takes 2^shift ns."""
     path = elf.with_suffix(".bin")
     command = [EXAMPLE / "dump.sh", elf, path, "-icount", f"shift={shift},sleep=off", "-smp", "1"]
     subprocess.run(command, check=True, env={**os.environ, "DUMP_MIB": str(mib)})
@@ -169,14 +177,16 @@ def test_sum_zones_without_a_slot_are_named(build, decode):
 
 
 def instructions_in(elf, function):
-    listing = subprocess.check_output(["riscv64-unknown-elf-objdump", f"--disassemble={function}", elf], text=True)
+    listing = subprocess.check_output(
+        ["riscv64-unknown-elf-objdump", f"--disassemble={function}", elf], text=True
+    )
     return [int(address, 16) for address in re.findall(r"^ *([0-9a-f]+):\t", listing, re.M)]
 
 
 @pytest.mark.parametrize(("arch", "cursor"), [("rv32imac", "memory"), ("rv32im", "tp"), ("rv64imac", "tp")])
 def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, decode, arch, cursor):
     elf = build("interrupts.c", *CURSORS[cursor], arch=arch)
-    out = decode(dump(elf, shift=7, mib=7), elf)
+    out = decode(dump(elf, shift=10, mib=7), elf)
     assert "lost 3 markers in interrupts that had no buffer" in out.messages
     assert out.kinds == {"markers_dropped": 1}
     assert [int(op["GLOBAL CALL COUNT"]) for op in out.ops] == list(range(1, 2601))
@@ -188,7 +198,9 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
 
     # Up to the return; the paths that the compiler set aside as unlikely come after it.
     hit = set(out.values("pc"))
-    listing = subprocess.check_output(["riscv64-unknown-elf-objdump", "--disassemble=each_marker", elf], text=True)
+    listing = subprocess.check_output(
+        ["riscv64-unknown-elf-objdump", "--disassemble=each_marker", elf], text=True
+    )
     last = int(re.search(r"([0-9a-f]+):\t.*\tret", listing)[1], 16)
     wanted = {pc for pc in instructions_in(elf, "each_marker") if pc <= last}
     assert len(wanted) > 40 and wanted <= hit
@@ -203,20 +215,32 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
 
 def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
     elf = build("snapshots.c")
-    memory = dump(elf, shift=7, mib=15).read_bytes()
+    memory = dump(elf, shift=10, mib=12).read_bytes()
     symbols = subprocess.check_output(["riscv64-unknown-elf-nm", elf], text=True)
     first = int(re.search(r"(\w+) \w snapshots", symbols)[1], 16) - 0x80000000
     totals = []
     seen = set()
-    for trial in range(3500):
+    for trial in range(2800):
         snapshot = memory[first + 4096 * trial :][:4096]
         # Many instructions store nothing. These words, unlike times, are the same in every trial.
-        shape = tuple(word & 0x7FFF0003 if word >> 16 else word % 2 for word in memoryview(snapshot).cast("I")[:60])
+        shape = tuple(
+            word & 0x7FFF0003 if word >> 16 else word % 2 for word in memoryview(snapshot).cast("I")[:60]
+        )
         if (shape, trial // 4) in seen:
             continue
         seen.add((shape, trial // 4))
         (tmp_path / "snapshot").write_bytes(snapshot)
-        command = [CLI, "decode", tmp_path / "snapshot", "--elf", elf, "-o", tmp_path / "out", "--only", "ops"]
+        command = [
+            CLI,
+            "decode",
+            tmp_path / "snapshot",
+            "--elf",
+            elf,
+            "-o",
+            tmp_path / "out",
+            "--only",
+            "ops",
+        ]
         subprocess.run(command, capture_output=True, check=False)
         verdict = json.loads((tmp_path / "out/findings.json").read_text())
         kinds = {finding["kind"] for finding in verdict["findings"]}

@@ -16,11 +16,16 @@
 
 // Above a site's address, a marker has 12 bits that depend on the site's name and line. So an ELF whose code
 // is the same, but whose names are not, is still found out. A sum zone's address has the one further bit.
-// At -O0, GCC takes *(text + i) for a constant in C, but not text[i].
 #define OPSTAMP_DUMP_SUM_SITE 0x40000U
 #define OPSTAMP_DUMP_CHECK_SHIFT 19
+#if defined(__cplusplus) || defined(__OPTIMIZE__)
+#define OPSTAMP_DUMP_CODE(text, i) ((unsigned char)(text)[i])
+#else
+// At -O0, GCC takes no letter of a string for a constant in C, but it turns this into the difference of two.
+#define OPSTAMP_DUMP_CODE(text, i) ((unsigned char)__builtin_strncmp((text) + (i), "", 1))
+#endif
 #define OPSTAMP_DUMP_LETTER(text, bytes, i) \
-  ((unsigned char)*((text) + (i) % (bytes)) * (977U * (i) * (i) + 131U * (i) + 1))
+  (OPSTAMP_DUMP_CODE(text, (i) % (bytes)) * (977U * (i) * (i) + 131U * (i) + 1))
 #define OPSTAMP_DUMP_LETTERS_4(t, b, i)                                                                     \
   (OPSTAMP_DUMP_LETTER(t, b, i) + OPSTAMP_DUMP_LETTER(t, b, (i) + 1) + OPSTAMP_DUMP_LETTER(t, b, (i) + 2) + \
    OPSTAMP_DUMP_LETTER(t, b, (i) + 3))

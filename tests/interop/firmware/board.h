@@ -31,9 +31,9 @@ static inline void finish(void) {
   *(volatile char*)0x10000000 = '\n';
 }
 
-// The timer interrupts once, after that many ticks.
-static inline void set_alarm(uint32_t ticks) {
-  MTIMECMP[0] = MTIME + ticks;
+// The timer interrupts once, after that many instructions of 1,024 ns.
+static inline void set_alarm(uint32_t instructions) {
+  MTIMECMP[0] = MTIME + instructions * 256 / 25 + 5;
   MTIMECMP[1] = 0;
 }
 // Puts it off until the clock's low half wraps.

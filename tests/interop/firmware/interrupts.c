@@ -1,4 +1,4 @@
-// Runs one op again and again, and interrupts it a tick later each time.
+// Runs one op again and again, and interrupts it an instruction later each time.
 #include "board.h"
 
 #define TRIALS 2600
