@@ -4,18 +4,6 @@
 
 namespace opstamp {
 
-void ZoneTotal::add(const ZoneTotal& other) {
-  count += other.count;
-  total_cycles += other.total_cycles;
-  min_cycles = std::min(min_cycles, other.min_cycles);
-  max_cycles = std::max(max_cycles, other.max_cycles);
-  const auto sum = [](std::optional<uint64_t> a, std::optional<uint64_t> b) {
-    return a && b ? std::optional(*a + *b) : std::nullopt;
-  };
-  stall_cycles = sum(stall_cycles, other.stall_cycles);
-  corrected_cycles = sum(corrected_cycles, other.corrected_cycles);
-}
-
 void ZoneTotals::begin(const RunInfo& run, const SiteTable& sites) {
   sites_ = &sites;
   costs_ = run.costs;
@@ -23,8 +11,11 @@ void ZoneTotals::begin(const RunInfo& run, const SiteTable& sites) {
 
 void ZoneTotals::zones(const Origin& origin, std::span<const Zone> zones) {
   BySite& totals = running_[origin.where];
+  std::array<BySite::value_type*, 32> recent{};
   for (const Zone& zone : zones) {
-    totals[zone.site].add(
+    BySite::value_type*& entry = recent[index_of(zone.site) % recent.size()];
+    if (entry == nullptr || entry->first != zone.site) entry = &*totals.try_emplace(zone.site).first;
+    entry->second.add(
         {1, zone.cycles(), zone.cycles(), zone.cycles(), zone.stall_cycles, zone.corrected_cycles()});
   }
 }

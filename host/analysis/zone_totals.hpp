@@ -1,6 +1,7 @@
 // Each zone's figures for one launch, on one device and kind of RISC, over all cores.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <map>
 #include <optional>
@@ -8,6 +9,14 @@
 #include "host/model/records.hpp"
 
 namespace opstamp {
+
+inline void add_if_known(std::optional<uint64_t>& sum, const std::optional<uint64_t>& more) {
+  if (sum && more) {
+    *sum += *more;
+  } else {
+    sum.reset();
+  }
+}
 
 struct ZoneTotal {
   uint64_t count = 0;
@@ -17,7 +26,14 @@ struct ZoneTotal {
   std::optional<uint64_t> stall_cycles = 0;
   std::optional<uint64_t> corrected_cycles = 0;
 
-  void add(const ZoneTotal& other);
+  void add(const ZoneTotal& other) {
+    count += other.count;
+    total_cycles += other.total_cycles;
+    min_cycles = std::min(min_cycles, other.min_cycles);
+    max_cycles = std::max(max_cycles, other.max_cycles);
+    add_if_known(stall_cycles, other.stall_cycles);
+    add_if_known(corrected_cycles, other.corrected_cycles);
+  }
 };
 
 class ZoneTotals final : public ProfileSink {

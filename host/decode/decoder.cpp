@@ -23,12 +23,14 @@ Finding finding_of(const Damage& damage) {
 // Takes the records that follow the RunInfo.
 class CaptureDecoder {
  public:
-  CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans, bool checks_ids)
+  CaptureDecoder(Profile& profile, ProfileSink& sink, Orphans& orphans, const DecodeOptions& options)
       : profile_(profile),
         context_{profile.run.costs, profile.sites, profile.findings, orphans, sink, profile.run.is_from_dump},
         symbols_(profile.sites),
         validator_(profile.run, profile.findings, sink, profile.halts,
-                   checks_ids && !profile.run.is_from_dump) {}
+                   options.checks_ids && !profile.run.is_from_dump) {
+    if (options.uses_plain_pages && !profile.run.is_from_dump) context_.plain = std::make_unique<PlainPage>();
+  }
 
   void operator()(const RunInfo& /*spare*/) {}
   void operator()(const Signpost& signpost) { validator_.signpost(signpost); }
@@ -145,7 +147,7 @@ OrphanSet decode(CaptureReader& capture, const std::string& name, const std::vec
   profile.run = read_run_info(capture, name, early_damage);
   FanOut sink(sinks);
   Orphans orphans{.known = options.orphans};
-  CaptureDecoder decoder(profile, sink, orphans, options.checks_ids);
+  CaptureDecoder decoder(profile, sink, orphans, options);
   sink.begin(profile.run, profile.sites);
   for (const Damage& damage : early_damage) decoder(damage);
   while (auto item = capture.next()) {

@@ -15,7 +15,8 @@ using OrphanSet = std::set<uint64_t>;
 
 struct DecodeOptions {
   OrphanSet orphans;
-  bool checks_ids = true;  // against the capture's own list of launches
+  bool checks_ids = true;        // against the capture's own list of launches
+  bool uses_plain_pages = true;  // the quick way, which changes no result
 };
 
 // Fills in `profile`, to whose findings the sinks may add. Throws Error only if nothing can be read.

@@ -11,6 +11,7 @@ namespace opstamp {
 namespace {
 
 constexpr size_t kLastMarkers = 4;
+constexpr uint32_t kPagesBetweenLooks = 64;
 // A kernel's own zones lie inside the firmware zone and the kernel zone.
 constexpr uint32_t kUserDepth = 2;
 
@@ -30,15 +31,21 @@ RunBuilder::Frame RunBuilder::frame_at(const Marker& begin) const {
           .losses = losses_};
 }
 
+Zone RunBuilder::zone_of(const Frame& frame, uint64_t end_cycle, uint32_t depth,
+                         uint64_t own_overhead_cycles) const {
+  Zone zone{frame.begin.site, depth, frame.begin.cycle, end_cycle, run_.stall_cycles - frame.stall_cycles};
+  if (frame.losses == losses_ && !context_.is_from_dump)
+    zone.overhead_cycles = overhead_cycles_ - frame.overhead_cycles + own_overhead_cycles;
+  return zone;
+}
+
 void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t own_overhead_cycles) {
   end.site = frame.begin.site;
   end.type = MarkerType::kZoneEnd;
   markers_.push_back(end);
   if (frame.begin.trust != Trust::kExact || end.trust != Trust::kExact || end.cycle < frame.begin.cycle)
     return;
-  Zone zone{end.site, depth, frame.begin.cycle, end.cycle, run_.stall_cycles - frame.stall_cycles};
-  if (frame.losses == losses_ && !context_.is_from_dump)
-    zone.overhead_cycles = overhead_cycles_ - frame.overhead_cycles + own_overhead_cycles;
+  const Zone zone = zone_of(frame, end.cycle, depth, own_overhead_cycles);
   if (depth == 1) {
     kernel_zone_ = zone;
   } else {
@@ -138,6 +145,42 @@ void RunBuilder::point(const Marker& marker) {
   if (run_.totals.size() < OPSTAMP_MAX_SUMS) run_.totals.push_back(markers_.back());
 }
 
+bool RunBuilder::add_plain_page(const opstamp_page& header, std::span<const uint32_t> words,
+                                const ImageSymbols& symbols) {
+  if (!context_.plain || stack_.size() + PlainPage::kMaxWords > kMaxZoneDepth) return false;
+  PlainPage& page = *context_.plain;
+  if (!page.decode(header, words, symbols, context_.costs, kUserDepth + stack_.size(), is_irregular_))
+    return false;
+  if (plain_pages_++ % kPagesBetweenLooks == 0) is_irregular_ = page.looks_irregular();
+  Orphans& orphans = context_.orphans;
+  const size_t begins = page.zones.size() - page.outer_ends.size() + page.left_open.size();
+  const auto orphan = orphans.known.lower_bound(orphans.begins_seen);
+  if (orphan != orphans.known.end() && *orphan < orphans.begins_seen + begins) return false;
+  auto frame = stack_.rbegin();
+  for (const PlainPage::Place& end : page.outer_ends) {
+    if (frame == stack_.rend() || frame->state != Frame::State::kWhole ||
+        frame->begin.trust != Trust::kExact || frame->begin.cycle > end.marker->cycle) {
+      return false;
+    }
+    end.marker->site = frame->begin.site;
+    *end.zone = zone_of(*frame++, end.marker->cycle, end.zone->depth,
+                        end.overhead_cycles + context_.costs.empty_zone_cycles);
+  }
+  stack_.erase(frame.base(), stack_.end());
+  uint64_t number = orphans.begins_seen - page.outer_ends.size();
+  for (const PlainPage::Place& begin : page.left_open) {
+    Frame& open = stack_.emplace_back(frame_at(*begin.marker));
+    open.position = begin_position(header.sequence, begin.word - words.data());
+    open.number = number++ + (begin.zone - page.zones.data());
+    open.overhead_cycles += begin.overhead_cycles;
+  }
+  orphans.begins_seen += begins;
+  overhead_cycles_ += page.overhead_cycles;
+  flush();
+  send(page.markers, page.zones);
+  return true;
+}
+
 void RunBuilder::turn_page(uint64_t close_cycle, uint64_t open_cycle, bool stalled) {
   const uint64_t cycles = open_cycle - std::min(open_cycle, close_cycle);
   if (stalled) {
@@ -220,13 +263,19 @@ void RunBuilder::report_open(const Frame& frame, std::optional<uint64_t> halt_cy
   if (halt_cycle) run_.open_zones.push_back({frame.begin.site, begin});
 }
 
-void RunBuilder::flush() {
-  if (!markers_.empty()) context_.sink.markers(origin(), markers_);
-  if (!zones_.empty()) context_.sink.zones(origin(), zones_);
-  run_.kept_markers += markers_.size();
+void RunBuilder::send(std::span<const Marker> markers, std::span<const Zone> zones) {
+  if (!markers.empty()) context_.sink.markers(origin(), markers);
+  if (!zones.empty()) context_.sink.zones(origin(), zones);
+  run_.kept_markers += markers.size();
+  const std::span newest = markers.last(std::min(markers.size(), kLastMarkers));
   std::vector<Marker>& last = run_.last_markers;
-  last.insert(last.end(), markers_.end() - std::min(markers_.size(), kLastMarkers), markers_.end());
-  last.erase(last.begin(), last.end() - std::min(last.size(), kLastMarkers));
+  last.erase(last.begin(), last.end() - std::min(last.size(), kLastMarkers - newest.size()));
+  last.insert(last.end(), newest.begin(), newest.end());
+}
+
+void RunBuilder::flush() {
+  if (markers_.empty() && zones_.empty()) return;
+  send(markers_, zones_);
   markers_.clear();
   zones_.clear();
 }

@@ -1,10 +1,12 @@
 // Pairs one RISC's markers into zones, for one launch, and keeps its accounts of loss and overhead.
 #pragma once
 
+#include <memory>
 #include <set>
 #include <span>
 #include <vector>
 
+#include "host/decode/plain_page.hpp"
 #include "host/model/findings.hpp"
 #include "host/model/records.hpp"
 
@@ -27,6 +29,8 @@ struct RunContext {
   Orphans& orphans;
   ProfileSink& sink;
   bool is_from_dump = false;  // so the costs are unknown, and the clock may be slower than the core
+  // Shared by all RISCs, so that it stays in the cache. Without it, every page takes the general way.
+  std::unique_ptr<PlainPage> plain;
 };
 
 class RunBuilder {
@@ -44,6 +48,9 @@ class RunBuilder {
   // Returns whether the end was kept. If not, it is counted as lost unless `is_counted` already.
   bool end(Marker marker, bool is_counted = false);
   void point(const Marker& marker);
+  // Does for a whole page what the three above would, and flushes; or returns false, having done nothing.
+  bool add_plain_page(const opstamp_page& header, std::span<const uint32_t> words,
+                      const ImageSymbols& symbols);
   void turn_page(uint64_t close_cycle, uint64_t open_cycle, bool stalled);
 
   // Loss that the policy allows. The halves of zones must be among those passed to lose().
@@ -79,6 +86,8 @@ class RunBuilder {
 
   Frame frame_at(const Marker& begin) const;
   void push(const Frame& frame);
+  void send(std::span<const Marker> markers, std::span<const Zone> zones);
+  Zone zone_of(const Frame& frame, uint64_t end_cycle, uint32_t depth, uint64_t own_overhead_cycles) const;
   void close(const Frame& frame, Marker end, uint32_t depth, uint64_t own_overhead_cycles);
   void orphan(const Frame& frame);
   void report_open(const Frame& frame, std::optional<uint64_t> halt_cycle);
@@ -91,6 +100,8 @@ class RunBuilder {
   std::vector<Frame> stack_;
   bool depth_is_known_ = true;
   uint64_t overhead_cycles_ = 0;
+  uint32_t plain_pages_ = 0;
+  bool is_irregular_ = false;
   uint32_t losses_ = 0;
   uint32_t reported_kinds_ = 0;
   std::vector<Marker> markers_;

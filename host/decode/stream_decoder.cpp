@@ -12,6 +12,11 @@ namespace {
 
 bool has(const opstamp_page& header, uint32_t flag) { return (header.extent & flag) != 0; }
 
+void prefetch(const PageWords& words) {
+  constexpr size_t kLineWords = 16;
+  for (size_t i = 0; i < words.size(); i += kLineWords) __builtin_prefetch(&words[i]);
+}
+
 // Whether a gap's figures could be true. If not, something wrote over it or over a page that it holds.
 bool is_sound(const opstamp_gap& gap, ImageSymbols& symbols) {
   if ((gap.flags & OPSTAMP_GAP_CORRUPT) != 0 || gap.ends > kMaxZoneDepth || gap.begins > kMaxZoneDepth)
@@ -61,8 +66,10 @@ void replay(const opstamp_gap& gap, ImageSymbols& symbols, RunBuilder& run) {
 }  // namespace
 
 void StreamDecoder::add(const PageBatch& batch) {
-  for (const PageWords& words : batch.pages)
+  for (const PageWords& words : batch.pages) {
+    if (&words != &batch.pages.back()) prefetch((&words)[1]);
     add_page(words, &words == &batch.pages.front() ? &batch : nullptr);
+  }
 }
 
 void StreamDecoder::finish(std::optional<uint64_t> halt_cycle) {
@@ -161,8 +168,10 @@ void StreamDecoder::add_page(const PageWords& words, const PageBatch* first_of) 
 }
 
 void StreamDecoder::add_records(const opstamp_page& header, const PageWords& words) {
-  parse_page(header, words, symbols_.of(header.image), parsed_, context_.is_from_dump);
   run_->add_record_bytes(words.size() * 4 - sizeof header);
+  ImageSymbols& symbols = symbols_.of(header.image);
+  if (run_->add_plain_page(header, words, symbols)) return;
+  parse_page(header, words, symbols, parsed_, context_.is_from_dump);
   for (const PageRecord& record : parsed_.records) {
     switch (record.type) {
       case PageRecord::Type::kBegin:

@@ -5,11 +5,11 @@
 namespace opstamp {
 
 ImageSymbols::ImageSymbols(const Image& image, SiteTable& table)
-    : dense_(image.sites.size() + 1), table_(table) {
+    : dense_(image.sites.size() + 2, kNoSite), table_(table) {
   for (const ImageSite& site : image.sites) {
     const SiteId id = table.intern({site.name, site.file, site.line});
-    if (site.address / 8 < dense_.size()) {
-      dense_[site.address / 8] = id;
+    if (site.address / 8 < dense_.size() - 1) {
+      dense_[site.address / 8] = index_of(id);
     } else {
       sparse_.emplace(site.address, id);
     }
@@ -26,7 +26,5 @@ std::optional<SiteId> ImageSymbols::find_sparse(uint32_t address) {
 Symbols::Symbols(SiteTable& table) : table_(table) { add(Image{}); }
 
 void Symbols::add(const Image& image) { images_.try_emplace(image.id, image, table_); }
-
-ImageSymbols& Symbols::of(uint32_t image) { return images_.try_emplace(image, image, table_).first->second; }
 
 }  // namespace opstamp

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "host/model/run.hpp"
@@ -19,15 +20,19 @@ class ImageSymbols {
 
   std::optional<SiteId> find(uint32_t address) {
     const size_t index = address / 8;
-    return index < dense_.size() ? dense_[index] : find_sparse(address);
+    return index < dense_.size() && dense_[index] != kNoSite ? SiteId{dense_[index]} : find_sparse(address);
   }
+
+  // The ids of the sites at low addresses, by address / 8. The last is always kNoSite.
+  static constexpr uint32_t kNoSite = UINT32_MAX;
+  std::span<const uint32_t> dense() const { return dense_; }
 
   bool are_lost() const { return lost_id_.has_value(); }
 
  private:
   std::optional<SiteId> find_sparse(uint32_t address);
 
-  std::vector<std::optional<SiteId>> dense_;
+  std::vector<uint32_t> dense_{kNoSite};
   std::map<uint32_t, SiteId> sparse_;
   std::optional<uint32_t> lost_id_;
   SiteTable& table_;
@@ -38,11 +43,15 @@ class Symbols {
   explicit Symbols(SiteTable& table);
 
   void add(const Image& image);
-  ImageSymbols& of(uint32_t image);
+  ImageSymbols& of(uint32_t image) {
+    if (last_ == nullptr || last_->first != image) last_ = &*images_.try_emplace(image, image, table_).first;
+    return last_->second;
+  }
 
  private:
   SiteTable& table_;
   std::map<uint32_t, ImageSymbols> images_;
+  std::pair<const uint32_t, ImageSymbols>* last_ = nullptr;
 };
 
 }  // namespace opstamp

@@ -1,5 +1,8 @@
 #include "host/output/device_log.hpp"
 
+#include <cstring>
+#include <utility>
+
 namespace opstamp {
 namespace {
 
@@ -7,6 +10,16 @@ constexpr std::array<std::string_view, 5> kTypeNames{"ZONE_START", "ZONE_END", "
                                                      "TS_EVENT"};
 
 constexpr std::array<std::string_view, 5> kPhaseNames{"begin", "end", "ZONE_TOTAL", "TS_DATA", "TS_EVENT"};
+
+constexpr size_t kCopyBytes = 32;
+constexpr size_t kMostOtherBytes = 192;  // of a row but for its names, with what a copy may spill
+
+constexpr auto kFourDigits = [] {
+  std::array<uint32_t, 10000> digits{};
+  for (uint32_t n = 0; n < digits.size(); ++n)
+    digits[n] = 0x30303030 | n / 1000 | n / 100 % 10 << 8 | n / 10 % 10 << 16 | n % 10 << 24;
+  return digits;
+}();
 
 bool is_transfer_site(const Site& site) {
   return site.name.starts_with("DMA-") && site.file.ends_with("opstamp/dma.hpp");
@@ -46,40 +59,78 @@ void DeviceLog::begin(const RunInfo& run, const SiteTable& sites) {
                     "file, meta data\n");
 }
 
-const std::string& DeviceLog::cells_of(const Marker& marker) {
-  if (index_of(marker.site) >= cells_.size()) cells_.resize(sites_->size());
+DeviceLog::Padded::Padded(std::string text) : bytes(std::move(text)), size(bytes.size()) {
+  bytes.append(kCopyBytes, '\0');
+}
+
+inline char* DeviceLog::Padded::copy_to(char* out) const {
+  const char* from = bytes.data();
+  const size_t count = size;
+  size_t done = 0;
+  do {
+    std::memcpy(out + done, from + done, kCopyBytes);
+  } while ((done += kCopyBytes) < count);
+  return out + count;
+}
+
+void DeviceLog::make_cells(const Marker& marker) {
+  cells_.resize(sites_->size());
+  const Site& site = (*sites_)[marker.site];
   const auto type = static_cast<size_t>(marker.type);
-  std::string& cells = cells_[index_of(marker.site)][type];
-  if (cells.empty()) {
-    const Site& site = (*sites_)[marker.site];
-    const auto& names = columns_ == Columns::kVisualizer ? kPhaseNames : kTypeNames;
-    cells = fmt::format("{},{},{},{}", csv_text(site.name), names.at(type), site.line, csv_text(site.file));
-  }
-  return cells;
+  const bool is_newest = columns_ == Columns::kNewest;
+  cells_[index_of(marker.site)][type] = {
+      Padded(fmt::format("{},", index_of(marker.site) + 1)),
+      Padded(fmt::format("{},{},{},{}{}\n", csv_text(site.name),
+                         (is_newest ? kTypeNames : kPhaseNames).at(type), site.line, csv_text(site.file),
+                         is_newest ? "," : "")),
+      marker.type == MarkerType::kData && is_transfer_site(site)};
+}
+
+inline const DeviceLog::SiteCells& DeviceLog::cells_of(const Marker& marker) {
+  const size_t site = index_of(marker.site);
+  const auto type = static_cast<size_t>(marker.type);
+  if (site >= cells_.size() || cells_[site][type].names.size == 0) make_cells(marker);
+  return cells_[site][type];
+}
+
+// Successive times share all but their last digits.
+inline char* DeviceLog::put_cycle(char* out, uint64_t cycle) {
+  const uint64_t leading = cycle / kFourDigits.size();
+  if (leading == 0) return fmt::format_to(out, FMT_COMPILE("{}"), cycle);
+  if (std::exchange(leading_, leading) != leading) leading_digits_ = Padded(std::to_string(leading));
+  out = leading_digits_.copy_to(out);
+  std::memcpy(out, &kFourDigits[cycle % kFourDigits.size()], 4);
+  return out + 4;
 }
 
 void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
-  const RiscAddress& where = origin.where;
-  const std::string place =
-      fmt::format("{},{},{},{},", where.device, where.core.x, where.core.y, name_of(where.risc));
-  if (columns_ == Columns::kVisualizer) {
-    for (const Marker& marker : markers) {
-      file_.print(FMT_COMPILE("{}{},{},{},{},{},{}\n"), place, index_of(marker.site) + 1, marker.cycle,
-                  marker.value, origin.serial, value_of(origin.op_id), cells_of(marker));
-    }
-    return;
+  const auto tied = [](const Origin& of) {
+    return std::tie(of.where, of.op_id, of.serial, of.trace_id, of.replay);
+  };
+  if (tied(origin) != tied(origin_) || place_.size == 0) {
+    origin_ = origin;
+    const RiscAddress& where = origin.where;
+    const uint32_t id = value_of(origin.op_id);
+    place_ = Padded(fmt::format(FMT_COMPILE("{},{},{},{},"), where.device, where.core.x, where.core.y,
+                                name_of(where.risc)));
+    launch_ = Padded(columns_ == Columns::kVisualizer ? fmt::format(FMT_COMPILE(",{},{},"), origin.serial, id)
+                     : origin.replay == 0
+                         ? fmt::format(FMT_COMPILE(",{},,,"), id)
+                         : fmt::format(FMT_COMPILE(",{},{},{},"), id, origin.trace_id, origin.replay));
   }
-  const std::string launch =
-      origin.replay == 0 ? fmt::format(",{},,,", value_of(origin.op_id))
-                         : fmt::format(",{},{},{},", value_of(origin.op_id), origin.trace_id, origin.replay);
   for (const Marker& marker : markers) {
-    file_.print(FMT_COMPILE("{}{},{},{}{}{},"), place, index_of(marker.site) + 1, marker.cycle, marker.value,
-                launch, cells_of(marker));
-    const bool is_transfer = marker.type == MarkerType::kData && is_transfer_site((*sites_)[marker.site]);
-    if (is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) {
-      file_.write(meta_data(marker, is_transfer));
-    }
-    file_.write("\n");
+    const SiteCells& cells = cells_of(marker);
+    char* out = file_.room_for(kMostOtherBytes + cells.names.size);
+    out = put_cycle(cells.timer.copy_to(place_.copy_to(out)), marker.cycle);
+    *out++ = ',';
+    *out = '0';
+    out = marker.value == 0 ? out + 1 : fmt::format_to(out, FMT_COMPILE("{}"), marker.value);
+    out = cells.names.copy_to(launch_.copy_to(out));
+    const bool has_meta_data =
+        (cells.is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
+        columns_ == Columns::kNewest;
+    file_.keep(has_meta_data ? out - 1 : out);
+    if (has_meta_data) file_.write(meta_data(marker, cells.is_transfer) + '\n');
   }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/model/records.hpp"
+#include "host/output/block_file.hpp"
 #include "host/output/csv.hpp"
 
 namespace opstamp {
@@ -21,15 +22,35 @@ class DeviceLog final : public ProfileSink {
   void commit() { file_.commit(); }
 
  private:
-  // The cells from the name to the file, for each MarkerType.
-  using SiteCells = std::array<std::string, 5>;
+  // Text with room after it, so that it can be copied in whole blocks.
+  struct Padded {
+    Padded() = default;
+    explicit Padded(std::string text);
+    char* copy_to(char* out) const;
 
-  const std::string& cells_of(const Marker& marker);
+    std::string bytes;
+    size_t size = 0;
+  };
+  // What a site and a type of marker give a row.
+  struct SiteCells {
+    Padded timer;
+    Padded names;
+    bool is_transfer = false;
+  };
 
-  TextFile file_;
+  const SiteCells& cells_of(const Marker& marker);
+  void make_cells(const Marker& marker);
+  char* put_cycle(char* out, uint64_t cycle);
+
+  BlockFile file_;
   Columns columns_;
   const SiteTable* sites_ = nullptr;
-  std::vector<SiteCells> cells_;
+  std::vector<std::array<SiteCells, 5>> cells_;  // by site and MarkerType
+  Origin origin_;                                // of the next two
+  Padded place_;
+  Padded launch_;
+  uint64_t leading_ = 0;  // the last cycle but for its last four digits
+  Padded leading_digits_;
 };
 
 }  // namespace opstamp

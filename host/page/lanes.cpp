@@ -39,6 +39,7 @@ void Lanes::close_innermost(Track& track, uint64_t op, uint32_t flags) {
 }
 
 void Lanes::end_zone(Track& track, SiteId site, uint64_t op, uint32_t flags) {
+  if (!track.open.empty() && track.open.back().site == site) return close_innermost(track, op, flags);
   // In an imported log, the two halves may have different source lines.
   const auto match = std::find_if(track.open.rbegin(), track.open.rend(), [&](const Begun& begun) {
     return begun.site == site || (*sites_)[begun.site].name == (*sites_)[site].name;
@@ -48,7 +49,7 @@ void Lanes::end_zone(Track& track, SiteId site, uint64_t op, uint32_t flags) {
   close_innermost(track, op, flags);
 }
 
-void Lanes::markers(const Origin& origin, std::span<const Marker> markers) {
+[[gnu::flatten]] void Lanes::markers(const Origin& origin, std::span<const Marker> markers) {
   Track& track = tracks_[origin.where];
   const uint64_t op = op_in_span(origin);
   if (!track.run_begin_cycle && !markers.empty())
@@ -85,10 +86,10 @@ void Lanes::run_ended(const RiscRun& run) {
 }
 
 // It goes well under, so that this is seldom needed.
-void Lanes::keep_within_budget() {
+[[gnu::noinline]] void Lanes::keep_within_budget() {
   if (bytes_ <= max_bytes_) return;
   while (bytes_ > max_bytes_ / 4 * 3 && grain_cycles_ < kLastGrainCycles) {
-    grain_cycles_ = std::max(kFirstGrainCycles, grain_cycles_ * 4);
+    grain_cycles_ = std::max(kFirstGrainCycles, grain_cycles_ * 8);
     bytes_ = 0;
     const auto coarsen = [this](SpanRow& row) {
       row.coarsen(grain_cycles_);

@@ -32,7 +32,7 @@ struct LaunchFigures {
 
 class LaunchCollector final : public ZoneCollector {
  public:
-  explicit LaunchCollector(size_t max_lines) : max_lines_(max_lines) {}
+  explicit LaunchCollector(size_t max_lines) : ZoneCollector(false), max_lines_(max_lines) {}
 
   const LaunchFigures* find(uint32_t serial, uint16_t device) const;
 

@@ -25,17 +25,17 @@ constexpr size_t kListedFindings = 100;  // of each kind
 constexpr size_t kListedHalts = 100;
 constexpr size_t kBytesPerNoteLine = 50;
 
-std::string base64(std::string_view bytes) {
+// With zeros after the bytes, in place of padding.
+std::string base64(std::string bytes) {
   constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text((bytes.size() + 2) / 3 * 4, '=');
-  size_t next = 0;
-  uint32_t bits = 0;
-  int held = 0;
-  for (const char byte : bytes) {
-    bits = bits << 8 | static_cast<uint8_t>(byte);
-    for (held += 8; held >= 6; held -= 6) text[next++] = kDigits[bits >> (held - 6) & 63];
+  bytes.append((3 - bytes.size() % 3) % 3, '\0');
+  std::string text(bytes.size() / 3 * 4, '\0');
+  char* out = text.data();
+  for (const char* in = bytes.data(); in != bytes.data() + bytes.size(); in += 3) {
+    const uint32_t bits =
+        static_cast<uint8_t>(in[0]) << 16 | static_cast<uint8_t>(in[1]) << 8 | static_cast<uint8_t>(in[2]);
+    for (const int shift : {18, 12, 6, 0}) *out++ = kDigits[bits >> shift & 63];
   }
-  if (held > 0) text[next] = kDigits[bits << (6 - held) & 63];
   return text;
 }
 
@@ -100,13 +100,17 @@ void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input,
   page["kinds"] = kinds.take();
 }
 
-Json timeline_json(Lanes& lanes, const TraceClock& clock) {
+// The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
+// letters.
+Json timeline_json(Lanes& lanes, const TraceClock& clock, std::string& spans) {
+  size_t rows = 0;
   Json json{
       {"grainCycles", lanes.grain_cycles()}, {"tooDeep", lanes.zones_too_deep()}, {"lanes", Json::array()}};
   for (auto& entry : lanes.take()) {
     const RiscAddress& where = entry.first;
     const auto row_json = [&](SpanRow& row) -> Json {
-      return {clock.cycles_at(where.device, row.first_cycle()), row.size(), base64(row.finish())};
+      spans.append(rows == 0 ? "\"" : ",\"").append(base64(row.finish())).append("\"");
+      return {clock.cycles_at(where.device, row.first_cycle()), row.size(), rows++};
     };
     Json zones = Json::array();
     for (SpanRow& row : entry.second.zones) zones.push_back(row_json(row));
@@ -174,8 +178,9 @@ void ReportPage::write(const std::filesystem::path& path, const Input& input) {
   parts_->clock.align(input.rows);
   page::add_ops(json, ops, input, parts_->clock);
   page::add_op_notes(json, ops, source.peaks, input, parts_->launches, parts_->flow, limits_.note_bytes);
-  json["timeline"] = page::timeline_json(parts_->lanes, parts_->clock);
-  write_html_page(path, page::report_html(), page::text_of(json));
+  std::string text = R"({"spans":[)";
+  json["timeline"] = page::timeline_json(parts_->lanes, parts_->clock, text);
+  write_html_page(path, page::report_html(), text.append("],").append(page::text_of(json), 1));
 }
 
 Profile export_page(const std::filesystem::path& input, const std::filesystem::path& output,

@@ -25,7 +25,7 @@ void SpanRow::merge(const Span& span) {
   }
 }
 
-void SpanRow::pack() {
+[[gnu::noinline]] void SpanRow::pack() {
   std::array<char, size_t{8} * protozero::max_varint_length> bytes;
   char* end = bytes.data();
   const auto put = [&](uint64_t number) { end += protozero::add_varint_to_buffer(end, number); };

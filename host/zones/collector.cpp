@@ -11,7 +11,7 @@ void ZoneCollector::begin(const RunInfo& run, const SiteTable& sites) {
 }
 
 RunTree& ZoneCollector::tree_of(const RiscAddress& where) {
-  return running_.try_emplace(where, *sites_, where.risc).first->second;
+  return running_.try_emplace(where, *sites_, where.risc, corrects_).first->second;
 }
 
 void ZoneCollector::markers(const Origin& origin, std::span<const Marker> markers) {
@@ -19,7 +19,7 @@ void ZoneCollector::markers(const Origin& origin, std::span<const Marker> marker
 }
 
 void ZoneCollector::zones(const Origin& origin, std::span<const Zone> zones) {
-  if (origin.where.core != kDispatchCore) tree_of(origin.where).add(zones);
+  if (corrects_ && origin.where.core != kDispatchCore) tree_of(origin.where).add(zones);
 }
 
 void ZoneCollector::run_ended(const RiscRun& run) {

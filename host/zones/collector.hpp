@@ -19,6 +19,8 @@ class ZoneCollector : public ProfileSink {
   void op(const OpRecord& op) final;
 
  protected:
+  explicit ZoneCollector(bool corrects = true) : corrects_(corrects) {}
+
   // Forgets what an earlier pass gave.
   virtual void restart() = 0;
   virtual void take(const OpRecord& op, const RiscRun& run, const ZoneTree& tree, const SiteTable& sites) = 0;
@@ -28,6 +30,7 @@ class ZoneCollector : public ProfileSink {
  private:
   RunTree& tree_of(const RiscAddress& where);
 
+  bool corrects_;
   const SiteTable* sites_ = nullptr;
   MarkerCosts costs_;
   std::map<RiscAddress, RunTree> running_;

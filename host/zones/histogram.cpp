@@ -14,49 +14,52 @@ uint64_t middle_of_bin(uint64_t value) {
 
 }  // namespace
 
-void Histogram::add(uint64_t cycles) {
-  ++count_;
-  total_ += cycles;
-  min_ = std::min(min_, cycles);
-  max_ = std::max(max_, cycles);
-  add_to_bin(cycles, 1);
-}
-
 void Histogram::add(const Histogram& other) {
   count_ += other.count_;
   total_ += other.total_;
   min_ = std::min(min_, other.min_);
   max_ = std::max(max_, other.max_);
-  if (is_exact_ && !other.is_exact_) coarsen();
-  for (const auto& [value, count] : other.bins_) add_to_bin(value, count);
+  if (is_exact_ && !other.is_exact_) {
+    is_exact_ = false;
+    rebuild(bins_.size());
+  }
+  for (const auto& [value, count] : other.bins_) {
+    if (count != 0) add_to_bin(value, count);
+  }
 }
 
 void Histogram::add_to_bin(uint64_t value, uint64_t count) {
+  if (2 * used_ >= bins_.size()) rebuild(std::max<size_t>(2, 2 * bins_.size()));
   if (!is_exact_) value = middle_of_bin(value);
-  const auto bin = std::ranges::lower_bound(bins_, value, {}, &Bin::first);
-  if (bin != bins_.end() && bin->first == value) {
-    bin->second += count;
-    return;
-  }
-  bins_.insert(bin, {value, count});
-  if (is_exact_ && bins_.size() > kExactValues) coarsen();
+  place({value, count});
+  if (!is_exact_ || used_ <= kExactValues) return;
+  is_exact_ = false;
+  rebuild(bins_.size());
 }
 
-void Histogram::coarsen() {
-  is_exact_ = false;
-  for (const auto& [value, count] : std::exchange(bins_, {})) {
-    if (bins_.empty() || bins_.back().first != middle_of_bin(value))
-      bins_.emplace_back(middle_of_bin(value), 0);
-    bins_.back().second += count;
+void Histogram::place(const Bin& bin) {
+  size_t at = home_of(bin.first);
+  while (bins_[at].second != 0 && bins_[at].first != bin.first) at = (at + 1) & (bins_.size() - 1);
+  used_ += bins_[at].second == 0 ? 1 : 0;
+  bins_[at] = {bin.first, bins_[at].second + bin.second};
+}
+
+void Histogram::rebuild(size_t size) {
+  used_ = 0;
+  for (const auto& [value, count] : std::exchange(bins_, std::vector<Bin>(size))) {
+    if (count != 0) place({is_exact_ ? value : middle_of_bin(value), count});
   }
 }
 
 uint64_t Histogram::percentile(uint64_t percent) const {
+  if (used_ == 1) return std::clamp(is_exact_ ? min_ : middle_of_bin(min_), min_, max_);
+  std::vector<Bin> sorted = bins_;
+  std::ranges::sort(sorted);
   const uint64_t rank = (count_ * percent + 99) / 100;
   uint64_t seen = 0;
-  for (const auto& [value, count] : bins_) {
+  for (const auto& [value, count] : sorted) {
     seen += count;
-    if (seen >= rank) return std::clamp(value, min_, max_);
+    if (count != 0 && seen >= rank) return std::clamp(value, min_, max_);
   }
   return max_;
 }

@@ -11,31 +11,41 @@ constexpr size_t kMaxTreeDepth = 512;
 
 }  // namespace
 
-void RunTree::add(std::span<const Marker> markers) {
+[[gnu::flatten]] void RunTree::add(std::span<const Marker> markers) {
   for (const Marker& marker : markers) {
     if (marker.type == MarkerType::kZoneStart) open(marker);
     if (marker.type == MarkerType::kZoneEnd) close(marker);
   }
 }
 
-size_t RunTree::node_inside_innermost(SiteId site) {
+inline size_t RunTree::node_inside_innermost(SiteId site) {
   const size_t parent = stack_.empty() ? ZoneTree::kRoot : stack_.back().node;
   return tree_.child(tree_[parent].depth < kMaxTreeDepth ? parent : tree_[parent].parent, site);
 }
 
-void RunTree::open(const Marker& begin) {
+inline void RunTree::open(const Marker& begin) {
   // A stale begin sorts before the firmware zone, but is not around it. Its place shows when it ends.
   if (begin.trust == Trust::kAnomalous && stack_.empty()) {
     outlasting_.push_back({begin});
     return;
   }
+  const size_t paths = tree_.size();
   const size_t node = node_inside_innermost(begin.site);
-  if (kernel_node_ == ZoneTree::kRoot && sites_[begin.site].name == sites_[kernel_site_].name)
+  if (kernel_node_ == ZoneTree::kRoot && node == paths &&
+      sites_[begin.site].name == sites_[kernel_site_].name)
     kernel_node_ = node;
-  stack_.push_back({begin, node});
+  Frame& frame = stack_.emplace_back();
+  frame.begin = begin;
+  frame.node = node;
 }
 
-void RunTree::close(const Marker& end) {
+inline void RunTree::close(const Marker& end) {
+  if (stack_.size() > 1 && stack_.back().begin.site == end.site) {
+    const uint64_t cycles = record(stack_.back(), end);
+    stack_.pop_back();
+    stack_.back().inner_cycles += cycles;
+    return;
+  }
   // In an imported log, the two halves may have different source lines.
   const auto matches = [&](const Frame& frame) {
     return frame.begin.site == end.site || sites_[frame.begin.site].name == sites_[end.site].name;
@@ -56,7 +66,7 @@ void RunTree::close(const Marker& end) {
 }
 
 // Returns the cycles that are known not to be the parent's own.
-uint64_t RunTree::record(const Frame& frame, const Marker& end) {
+inline uint64_t RunTree::record(const Frame& frame, const Marker& end) {
   ZoneNode& node = tree_[frame.node];
   if (frame.begin.trust != Trust::kExact || end.trust != Trust::kExact || end.cycle < frame.begin.cycle) {
     ++node.untimed;
@@ -65,7 +75,7 @@ uint64_t RunTree::record(const Frame& frame, const Marker& end) {
   const uint64_t cycles = end.cycle - frame.begin.cycle;
   node.raw.add(cycles);
   node.self_cycles += cycles - std::min(cycles, frame.inner_cycles);
-  closed_.push_back({frame.node, frame.begin.cycle, end.cycle});
+  if (corrects_) closed_.push_back({frame.node, frame.begin.cycle, end.cycle});
   return cycles;
 }
 
@@ -79,10 +89,12 @@ void RunTree::add(std::span<const Zone> zones) {
       tree_[kernel_node_].corrected.add(*cycles);
       continue;
     }
-    const auto match = std::find_if(next, closed_.end(), [&](const Closed& closed) {
+    const auto is_same = [&](const Closed& closed) {
       return closed.begin_cycle == zone.begin_cycle && closed.end_cycle == zone.end_cycle &&
              tree_[closed.node].site == zone.site;
-    });
+    };
+    const auto match =
+        next != closed_.end() && is_same(*next) ? next : std::find_if(next, closed_.end(), is_same);
     if (match == closed_.end()) continue;
     tree_[match->node].corrected.add(*cycles);
     next = match + 1;
@@ -93,7 +105,8 @@ void RunTree::add(std::span<const Zone> zones) {
 void RunTree::correct_self_times() {
   for (size_t i = 1; i < tree_.size(); ++i) {
     ZoneNode& node = tree_[i];
-    const bool is_known = node.untimed == 0 && node.corrected.count() == node.raw.count();
+    const bool is_known =
+        !tree_.is_flattened() && node.untimed == 0 && node.corrected.count() == node.raw.count();
     node.corrected_self_cycles = is_known ? std::optional(node.corrected.total()) : std::nullopt;
     std::optional<uint64_t>& outer = tree_[node.parent].corrected_self_cycles;
     outer =

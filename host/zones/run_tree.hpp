@@ -14,7 +14,9 @@ namespace opstamp {
 // the zones, which follow their markers.
 class RunTree {
  public:
-  RunTree(const SiteTable& sites, Risc risc) : sites_(sites), kernel_site_(SiteTable::kernel(risc)) {}
+  // Unless it `corrects`, it needs no zones and has only raw times.
+  RunTree(const SiteTable& sites, Risc risc, bool corrects = true)
+      : sites_(sites), kernel_site_(SiteTable::kernel(risc)), corrects_(corrects) {}
 
   void add(std::span<const Marker> markers);
   void add(std::span<const Zone> zones);
@@ -41,6 +43,7 @@ class RunTree {
 
   const SiteTable& sites_;
   SiteId kernel_site_;
+  bool corrects_;
   ZoneTree tree_;
   std::vector<Frame> stack_;
   std::vector<Frame> outlasting_;  // still open when a zone around them ended

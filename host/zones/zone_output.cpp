@@ -154,6 +154,11 @@ std::string notes_on_zones(const ZoneReport& report, bool is_corrected) {
   if (is_corrected &&
       any_zone(report, [](const ZoneNode& node) { return !node.is_sum && !node.figures(true).self; }))
     text += "Corrected times are unknown, and left out, where markers were lost and for a device log.\n";
+  if (std::ranges::any_of(report.groups, [](const ZoneGroup& group) { return group.tree.is_flattened(); })) {
+    text += fmt::format(
+        "There are over {} paths of zones. Those that came later stand directly under the kernel.\n",
+        grouped(ZoneTree::kMaxPaths));
+  }
   if (report.lost_markers != 0)
     text += fmt::format("{} lost: counts are short, and lost zones count as their parents' self time.\n",
                         counted(report.lost_markers, "marker"));

@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
+#include "host/analysis/zone_totals.hpp"
+
 namespace opstamp {
-namespace {
-
-void add_if_known(std::optional<uint64_t>& sum, const std::optional<uint64_t>& more) {
-  sum = sum && more ? std::optional(*sum + *more) : std::nullopt;
-}
-
-}  // namespace
 
 void ZoneNode::add(const ZoneNode& other) {
   raw.add(other.raw);
@@ -43,13 +38,20 @@ ZoneFigures ZoneNode::figures(bool is_corrected) const {
           .is_exact = times.is_exact()};
 }
 
-size_t ZoneTree::child(size_t parent, SiteId site, bool is_sum) {
+size_t ZoneTree::find_or_add(size_t parent, SiteId site, bool is_sum) {
+  constexpr size_t kKernelDepth = 2;
+  if (size() >= kMaxPaths && nodes_[parent].depth > kKernelDepth &&
+      !children_.contains({parent, site, is_sum})) {
+    is_flattened_ = true;
+    while (nodes_[parent].depth > kKernelDepth) parent = nodes_[parent].parent;
+  }
   const auto [entry, is_new] = children_.try_emplace({parent, site, is_sum}, nodes_.size());
   if (is_new) nodes_.push_back({parent, nodes_[parent].depth + 1, site, is_sum});
   return entry->second;
 }
 
 void ZoneTree::add(const ZoneTree& other) {
+  is_flattened_ = is_flattened_ || other.is_flattened_;
   std::vector<size_t> ours(other.size(), kRoot);
   for (size_t i = 1; i < other.size(); ++i) {
     ours[i] = child(ours[other[i].parent], other[i].site, other[i].is_sum);

@@ -1,6 +1,7 @@
 // Zones by the path of zones around them, with their statistics.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -47,8 +48,18 @@ class ZoneTree {
  public:
   static constexpr size_t kRoot = 0;  // not a zone
 
+  // Recursion can give every zone a path of its own. Past this many, a new path is cut to its last zone,
+  // which is set directly under the kernel's.
+  static constexpr size_t kMaxPaths = 32768;
+
   // Adds it if need be.
-  size_t child(size_t parent, SiteId site, bool is_sum = false);
+  size_t child(size_t parent, SiteId site, bool is_sum = false) {
+    const uint64_t key = uint64_t{parent} << 33 | index_of(site) << 1 | static_cast<uint64_t>(is_sum);
+    Recent& recent = recent_[(parent * 7 + index_of(site)) % recent_.size()];
+    if (recent.key != key) recent = {key, find_or_add(parent, site, is_sum)};
+    return recent.node;
+  }
+  bool is_flattened() const { return is_flattened_; }
   void add(const ZoneTree& other);
 
   // A parent comes before its children.
@@ -60,6 +71,15 @@ class ZoneTree {
   std::vector<size_t> in_order() const;
 
  private:
+  struct Recent {
+    uint64_t key = UINT64_MAX;
+    size_t node = 0;
+  };
+
+  size_t find_or_add(size_t parent, SiteId site, bool is_sum);
+
+  std::array<Recent, 32> recent_;
+  bool is_flattened_ = false;
   std::vector<ZoneNode> nodes_{1};
   std::map<std::tuple<size_t, SiteId, bool>, size_t> children_;
 };

@@ -5,7 +5,7 @@
 
 #include "host/diff/align.hpp"
 #include "host/diff/escapes.hpp"
-#include "host/zones/histogram.hpp"
+#include "host/zones/zone_tree.hpp"
 
 namespace opstamp::test {
 namespace {
@@ -83,6 +83,20 @@ TEST(Histogram, AMillionValuesStayWithinTheBoundInLittleMemory) {
 
 TEST(Escapes, BytesThatXmlForbidsBecomeText) {
   EXPECT_EQ(xml_text("é\xFF\x01\xEF\xBF\xBF<\"&\xC3"), R"(é\xff\x01\xef\xbf\xbf&lt;&quot;&amp;\xc3)");
+}
+
+TEST(ZonePaths, AreBoundedAndLaterOnesStandUnderTheKernel) {
+  ZoneTree tree;
+  const size_t kernel = tree.child(tree.child(ZoneTree::kRoot, SiteId{0}), SiteId{3});
+  std::vector<size_t> leaves{kernel};
+  for (size_t next = 0; next < ZoneTree::kMaxPaths; ++next) {
+    for (const uint32_t site : {10, 11}) leaves.push_back(tree.child(leaves[next], SiteId{site}));
+  }
+  EXPECT_EQ(tree.size(), ZoneTree::kMaxPaths);
+  EXPECT_TRUE(tree.is_flattened());
+  EXPECT_EQ(tree[leaves.back()].parent, kernel);
+  EXPECT_EQ(tree[leaves.back()].site, SiteId{11});
+  EXPECT_EQ(tree[leaves[1000]].depth, 11U);
 }
 
 }  // namespace

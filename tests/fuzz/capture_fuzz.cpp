@@ -1,9 +1,11 @@
 // The capture reader, the decoder and what follows them. Mutations rarely keep a checksum, so each input
 // is also decoded with its checksums put right.
+#include <cstdlib>
 #include <cstring>
 
 #include "host/analysis/zone_totals.hpp"
 #include "tests/support/decoded.hpp"
+#include "tests/support/transcript.hpp"
 
 namespace opstamp::test {
 namespace {
@@ -30,6 +32,7 @@ void decode_all(std::string_view capture) {
     ZoneTotals totals([](const auto&...) {});
     CaptureReader reader(source_of(capture), "capture");
     decode(reader, "capture", {&totals}, profile);
+    if (Transcript::of(capture, true) != Transcript::of(capture, false)) std::abort();
   } catch (const Error&) {
     // Refusal is an answer.
   }

@@ -9,6 +9,7 @@
 #include "tests/host/fake_chip.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/decoded.hpp"
+#include "tests/support/transcript.hpp"
 
 namespace opstamp::test {
 namespace {
@@ -189,6 +190,25 @@ TEST_F(Property, TheSameHoldsWhereverTheRiscIsHalted) {
     for (int i = 0; i < 4; ++i) {
       options.halt_at_call = any_below(calls);
       check_programs(options, launches);
+    }
+  }));
+}
+
+TEST_F(Property, TheQuickWayThroughPagesChangesNothingEvenWhereTheyAreDamaged) {
+  EXPECT_TRUE(rc::check([] {
+    std::vector<uint8_t> steps = any_steps();
+    // A page with a full clock in it is not plain.
+    std::erase_if(steps, [](uint8_t step) { return step >= 252; });
+    FakeChip chip(any_options());
+    chip.launch(1, [&] { MarkerProgram(chip, steps, 1).run(); });
+    std::vector<Record> records = chip.finish();
+    std::get<RunInfo>(records.front()).costs = {23, 11, 17, 29, 101, 7, 5, 3};
+    const std::vector<PageWords*> pages = pages_of(records, Risc::kBrisc);
+    for (int damage = 0; damage < 3; ++damage) {
+      const std::string capture = capture_of(records);
+      RC_ASSERT(Transcript::of(capture, true) == Transcript::of(capture, false));
+      PageWords& page = *pages[any_below(pages.size())];
+      page[any_below(page.size())] ^= 1U << any_below(32);
     }
   }));
 }

@@ -2,7 +2,7 @@
 
 /**
  * @typedef {number | null} Figure null where it is unknown
- * @typedef {[firstCycle: number, spans: number, base64: string]} PackedRow
+ * @typedef {[firstCycle: number, spans: number, place: number]} PackedRow
  * @typedef {{device: number, x: number, y: number, isDispatcher: boolean, risc: number, zones: PackedRow[],
  *            points: PackedRow, marks: PackedRow}} PackedLane
  * @typedef {{x: number, y: number, count: number, first: number[]}} Holder
@@ -41,6 +41,7 @@
  * @property {PackedOp[]} ops
  * @property {Record<number, Note | undefined>} notes
  * @property {Tensor[]} tensors
+ * @property {string[]} spans each packed row, in base64
  * @property {{grainCycles: number, tooDeep: number, lanes: PackedLane[],
  *             deviceStartNs: Record<number, number | undefined>}} timeline
  */

@@ -69,8 +69,8 @@ export class SpanRow {
  * @param {import("./data.js").PackedRow} packed
  * @returns {SpanRow}
  */
-export function unpackSpans(profile, device, kind, [firstCycle, size, base64]) {
-  const bytes = atob(base64);
+export function unpackSpans(profile, device, kind, [firstCycle, size, place]) {
+  const bytes = atob(profile.spans[place]);
   let next = 0;
   const take = () => {
     for (let number = 0, scale = 1; ; scale *= 128) {
