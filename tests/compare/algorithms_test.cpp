@@ -94,9 +94,10 @@ TEST(ZonePaths, AreBoundedAndLaterOnesStandUnderTheKernel) {
   }
   EXPECT_EQ(tree.size(), ZoneTree::kMaxPaths);
   EXPECT_TRUE(tree.is_flattened());
-  EXPECT_EQ(tree[leaves.back()].parent, kernel);
-  EXPECT_EQ(tree[leaves.back()].site, SiteId{11});
   EXPECT_EQ(tree[leaves[1000]].depth, 11U);
+  const size_t late = tree.child(leaves[1000], SiteId{12});
+  EXPECT_EQ(tree[late].parent, kernel);
+  EXPECT_EQ(tree[late].site, SiteId{12});
 }
 
 }  // namespace
