@@ -10,7 +10,9 @@ def run(scratch):
         for buffer_bytes in (65536, 2048):
             workload = write_workload(scratch, shape, 2_000_000, buffer_bytes=buffer_bytes)
             output_of(OPSTAMP, "run", workload, "-o", out, "--only", "ops", "--max-cycles", 10**10)
-            size, zones, ours, copy = map(float, output_of(BIN / "pages_bench", out / "capture.opstamp").split())
+            size, zones, ours, copy = map(
+                float, output_of(BIN / "pages_bench", out / "capture.opstamp").split()
+            )
             figure(
                 f"pages to zones, {shape}, {buffer_bytes // 1024} KiB buffer",
                 f"{100 * copy / ours:.1f}% of memcpy, {zones / ours / 1e6:.0f} million zones/s",

@@ -24,7 +24,9 @@ def measure(scratch, workload, rounds):
         "export perfetto": ("export", out, "--format", "perfetto", "-o", result),
     }
     medians = interleaved(
-        *((OPSTAMP, *command) for command in commands.values()), rounds=rounds, before_each=lambda: remove(result)
+        *((OPSTAMP, *command) for command in commands.values()),
+        rounds=rounds,
+        before_each=lambda: remove(result),
     )
     remove(out, result)
     return {**usages, **dict(zip(commands, medians, strict=True))}, page_bytes
