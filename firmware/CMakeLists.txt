@@ -81,7 +81,7 @@ function(firmware_image name profile)
   set(outputs ${outputs} ${image}.elf PARENT_SCOPE)
 endfunction()
 
-firmware_image(tile 1 runtime/calibrate.cpp profiler/profiler.c profiler/gap.c profiler/turn.c)
+firmware_image(tile 1 runtime/calibrate.cpp profiler/profiler.c profiler/gap.c ports/tile/turn.c)
 firmware_image(tile-bare 0)
 
 add_custom_target(opstamp_sdk ALL DEPENDS ${outputs})

@@ -8,7 +8,7 @@ declare -A groups=(
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
   [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file"
-  [bench]="time"
+  [bench]="time python3-barectf"
   [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git eslint node-typescript"
 )
 

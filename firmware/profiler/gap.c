@@ -38,11 +38,18 @@ static uint64_t extend(uint64_t from, uint32_t low) {
 static const uint32_t* fold_markers(struct opstamp_gap* gap, uint64_t from, const uint32_t* record,
                                     const uint32_t* end) {
   const uint32_t* opened[OPSTAMP_GAP_DEPTH];
+  const uint32_t* pairs_end = end - 2;
   uint32_t depth = 0;
   uint32_t markers = 0;
   for (; record < end; ++markers) {
     const uint32_t first = *record;
     if ((first & (OPSTAMP_PORT_NOT_SITE_MASK | OPSTAMP_KIND_MASK)) == OPSTAMP_KIND_BEGIN) {
+      // Most zones have nothing inside them, and so need no place on the stack.
+      if (record < pairs_end && (record[2] & 1) == 0) {
+        markers += 1;
+        record += 3;
+        continue;
+      }
       if (depth < OPSTAMP_GAP_DEPTH) opened[depth] = record;
       depth += 1;
       record += 2;

@@ -10,13 +10,17 @@ OPSTAMP_INLINE struct opstamp_page* following(const struct opstamp_stream* strea
   return (struct opstamp_page*)(next == (char*)stream->gaps ? stream->config.buffer : next);
 }
 
+OPSTAMP_INLINE void set_flags(struct opstamp_stream* stream, struct opstamp_page* page, uint32_t flags) {
+  stream->page_flags = flags | OPSTAMP_PAGE_CLOSED;
+  OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_FLAGS, page->extent, flags);
+}
+
 // The sequence number is stored last: until then the host takes the slot for an old page.
 OPSTAMP_INLINE void open_page(struct opstamp_stream* stream, uint32_t flags) {
   struct opstamp_page* page = stream->page;
   char* limit = (char*)page + stream->config.page_bytes - OPSTAMP_PAGE_SLACK_BYTES;
   opstamp_set_cursor((uint32_t*)(page + 1), (uint32_t*)limit);
-  stream->page_flags = flags | OPSTAMP_PAGE_CLOSED;
-  OPSTAMP_STORE(OPSTAMP_PROBE_PAGE_FLAGS, page->extent, flags);
+  set_flags(stream, page, flags);
   OPSTAMP_STORE(OPSTAMP_PROBE_OP_ID, page->op_id, stream->launch.op_id);
   OPSTAMP_STORE(OPSTAMP_PROBE_IMAGE, page->image, stream->launch.image);
   page->serial = stream->launch.serial;
@@ -35,9 +39,11 @@ OPSTAMP_INLINE void close_page(struct opstamp_stream* stream, uint32_t flags) {
 }
 
 OPSTAMP_INLINE void publish(struct opstamp_stream* stream) {
-  opstamp_port_fence();
-  stream->config.ring->head = ++stream->head;
+  volatile struct opstamp_ring* ring = stream->config.ring;
+  const uint32_t head = ++stream->head;
   stream->page = following(stream, stream->page);
+  opstamp_port_fence();
+  ring->head = head;
 }
 
 OPSTAMP_INLINE uint32_t unread(const struct opstamp_stream* stream) {
@@ -52,6 +58,7 @@ static __attribute__((noinline)) void wait_for_host(const struct opstamp_stream*
 static void set_gap(struct opstamp_stream* stream, uint32_t gap) {
   opstamp_port_fence();
   stream->config.ring->gap = stream->gap = gap;
+  stream->full_at = gap == 0 ? stream->config.pages - 1 : 0;
   opstamp_port_fence();
 }
 
@@ -90,6 +97,12 @@ static __attribute__((noinline)) uint32_t make_room(struct opstamp_stream* strea
   return 0;
 }
 
+void opstamp_make_room_in_ring(void) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  const uint32_t flags = make_room(stream);
+  set_flags(stream, stream->page, flags);
+}
+
 // Assembly calls it, which -flto cannot see.
 __attribute__((used)) void opstamp_next_page(void) {
 #ifdef OPSTAMP_PORT_DIVERTS
@@ -98,7 +111,7 @@ __attribute__((used)) void opstamp_next_page(void) {
   struct opstamp_stream* stream = opstamp_port_stream();
   uint32_t flags = 0;
   close_page(stream, 0);
-  if (__builtin_expect(stream->gap == 0 && unread(stream) < stream->config.pages - 1, 1)) {
+  if (__builtin_expect(unread(stream) < stream->full_at, 1)) {
     publish(stream);
   } else {
     flags = make_room(stream);
@@ -129,6 +142,28 @@ OPSTAMP_INLINE void init_stream(struct opstamp_stream* stream, const struct opst
 
 void opstamp_init(const struct opstamp_config* config) { init_stream(opstamp_port_stream(), config); }
 
+// Out of line and called last, so that the usual case needs no stack frame.
+static __attribute__((noinline)) void open_launch_when_free(struct opstamp_stream* stream) {
+  // A launch never discards another's pages or gap.
+  if (stream->gap != 0 || stream->config.starts_empty) {
+    wait_for_host(stream, 0);
+    set_gap(stream, 0);
+  } else {
+    wait_for_host(stream, stream->config.pages - 1);
+  }
+  open_page(stream, OPSTAMP_PAGE_FIRST);
+}
+
+void opstamp_launch_open(void) {
+  struct opstamp_stream* stream = opstamp_port_stream();
+  const uint32_t max_unread = stream->config.starts_empty ? 0 : stream->full_at;
+  if (__builtin_expect(stream->gap != 0 || unread(stream) > max_unread, 0)) {
+    open_launch_when_free(stream);
+  } else {
+    open_page(stream, OPSTAMP_PAGE_FIRST);
+  }
+}
+
 void opstamp_launch_begin(const struct opstamp_launch* launch) {
   struct opstamp_stream* stream = opstamp_port_stream();
   stream->launch.op_id = launch->op_id;
@@ -136,14 +171,7 @@ void opstamp_launch_begin(const struct opstamp_launch* launch) {
   stream->launch.image = launch->image;
   stream->launch.trace_id = launch->trace_id;
   stream->launch.replay = launch->replay;
-  // A launch never discards another's pages or gap.
-  if (__builtin_expect(stream->gap != 0 || stream->config.starts_empty, 0)) {
-    wait_for_host(stream, 0);
-    set_gap(stream, 0);
-  } else if (__builtin_expect(unread(stream) >= stream->config.pages, 0)) {
-    wait_for_host(stream, stream->config.pages - 1);
-  }
-  open_page(stream, OPSTAMP_PAGE_FIRST);
+  opstamp_launch_open();
 }
 
 void opstamp_launch_end(void) {
@@ -155,7 +183,6 @@ void opstamp_launch_end(void) {
 }
 
 OPSTAMP_INLINE void write_anchor(uint32_t kind) {
-  if (__builtin_expect(opstamp_cursor() >= opstamp_limit(), 0)) opstamp_next_page();
   uint32_t* record = opstamp_cursor();
   record[0] = kind;
   const uint64_t cycle = opstamp_clock_now();
@@ -163,20 +190,38 @@ OPSTAMP_INLINE void write_anchor(uint32_t kind) {
   record[2] = (uint32_t)(cycle >> 32);
 }
 
-void opstamp_kernel_begin(void) {
+static inline void write_kernel_begin(void) {
   write_anchor(OPSTAMP_KERNEL_BEGIN);
   OPSTAMP_ADVANCE(OPSTAMP_PROBE_KERNEL_BEGIN, 12);
 }
 
-void opstamp_kernel_end(void) {
+static inline void write_kernel_end(void) {
   write_anchor(OPSTAMP_KERNEL_END);
   OPSTAMP_ADVANCE(OPSTAMP_PROBE_KERNEL_END, 12);
 }
 
-void opstamp_mark_clock(void) {
+static inline void write_clock(void) {
   write_anchor(OPSTAMP_CLOCK);
   opstamp_set_cursor(opstamp_cursor() + 3, opstamp_limit());
 }
+
+// Out of line and called last, for the same reason as open_launch_when_free().
+static __attribute__((noinline)) void write_on_next_page(void (*write)(void)) {
+  opstamp_next_page();
+  write();
+}
+
+OPSTAMP_INLINE void write_with_room(void (*write)(void)) {
+  if (__builtin_expect(opstamp_cursor() >= opstamp_limit(), 0)) {
+    write_on_next_page(write);
+  } else {
+    write();
+  }
+}
+
+void opstamp_kernel_begin(void) { write_with_room(write_kernel_begin); }
+void opstamp_kernel_end(void) { write_with_room(write_kernel_end); }
+void opstamp_mark_clock(void) { write_with_room(write_clock); }
 
 void opstamp_sums_reset(struct opstamp_sum* first, const struct opstamp_sum* end) {
   for (struct opstamp_sum* sum = first; sum < end; ++sum) {

@@ -14,7 +14,8 @@
 namespace opstamp {
 namespace {
 
-static_assert(OPSTAMP_PROFILER_STATE_BASE + sizeof(opstamp_stream) <= OPSTAMP_SUMS_BASE);
+constexpr uint32_t kTurnSavedBytes = 12;  // the page turn keeps three registers after the stream
+static_assert(OPSTAMP_PROFILER_STATE_BASE + sizeof(opstamp_stream) + kTurnSavedBytes <= OPSTAMP_SUMS_BASE);
 static_assert(OPSTAMP_SUMS_BASE + OPSTAMP_MAX_SUMS * sizeof(opstamp_sum) <=
               OPSTAMP_LOCAL_BASE + OPSTAMP_LOCAL_BYTES);
 
@@ -42,11 +43,13 @@ void init_profiler(uint32_t risc) {
 }
 
 void begin_launch(uint32_t risc, const Order& order) {
-  const LaunchMessage& message = *at<LaunchMessage>(order.message);
-  [[maybe_unused]] const opstamp_launch launch{static_cast<uint32_t>(order.op_id), order.serial,
-                                               has_kernel(risc, order) ? message.kernels[risc].image : 0,
-                                               message.trace_id, message.replay};
-  HOOK(opstamp_launch_begin(&launch), OPSTAMP_PROBE_BARE_LAUNCH_BEGIN);
+  if constexpr (OPSTAMP_PROFILE) {
+    const LaunchMessage& message = *at<LaunchMessage>(order.message);
+    opstamp_port_stream()->launch = {static_cast<uint32_t>(order.op_id), order.serial,
+                                     has_kernel(risc, order) ? message.kernels[risc].image : 0,
+                                     message.trace_id, message.replay};
+  }
+  HOOK(opstamp_launch_open(), OPSTAMP_PROBE_BARE_LAUNCH_BEGIN);
 }
 
 void run_kernel(uint32_t risc, const Order& order) {

@@ -1,4 +1,4 @@
-"""Runs each bench_NAME.py here, or those named. Each has a title as its docstring, and run(scratch_folder)."""
+"""Runs each bench_NAME.py here, or those named. Each has a title as its docstring, and run(folder)."""
 
 import importlib
 import os

@@ -25,7 +25,6 @@ void kernel_main() {
 
 class Cost : public Project {
  protected:
-  // Prints the figures of docs/performance.md.
   double instructions_per_zone(const std::string& profiler) {
     kernel(kEmptyZoneKernel);
     const Result result = run(one_launch("", profiler), {"--audit"});
@@ -51,12 +50,73 @@ TEST_F(Cost, AZoneIsAtMost16InstructionsUnderEveryPolicyWhileNothingIsLost) {
 
 TEST_F(Cost, TheDefaultBufferHasFourPagesAndKeepsTheBudget) {
   EXPECT_EQ(L1Layout({}).pages(), 4);
-  EXPECT_LE(instructions_per_zone(""), 16);
+  EXPECT_LE(instructions_per_zone(""), 13);
 }
 
 TEST_F(Cost, LosingMarkersCostsABoundedScan) {
   for (const char* policy : {"drop", "overwrite"}) {
     EXPECT_LE(instructions_per_zone(fmt::format("drain = 'end'\non_full = '{}'", policy)), 50);
+  }
+}
+
+// Counts each RISC's instructions from one launch to the next. A wait counts as if its first test passed,
+// since how often it fails depends on the others.
+class LaunchCost : public Project, public RetireObserver {
+ protected:
+  using Counts = std::array<int64_t, OPSTAMP_RISC_COUNT>;
+
+  Counts instructions(bool has_profiler, Risc with_kernel) {
+    firmware_ = Firmware::read(sdk_.firmware(has_profiler));
+    start_pc_ = firmware_.elf->symbol(kBeginLaunch).value();
+    riscs_ = {};
+    std::vector<std::unique_ptr<Device>> devices;
+    devices.push_back(sim::make_device({.chip = {.grid_x = 1, .grid_y = 1}}));
+    Session live(std::move(devices), firmware_, {}, [] { return [](std::string_view) {}; });
+    live.device(0).observe(this);
+    Program program{"empty", OpId::kUntagged};
+    program.kernels[index_of(with_kernel)] = build("void kernel_main() {}", has_profiler);
+    for (int i = 0; i < 3; ++i) live.launch(program);
+    live.finish();
+    Counts counts{};
+    std::ranges::transform(riscs_, counts.begin(), &Counter::last_launch);
+    return counts;
+  }
+
+  void retired(CoreCoord core, Risc risc, const Retired& instruction) override {
+    if (core == kDispatchCore) return;
+    Counter& counter = riscs_[index_of(risc)];
+    uint32_t word = 0;
+    const uint32_t offset = instruction.pc - OPSTAMP_L1_BASE;
+    if (offset < firmware_.bytes.size()) std::memcpy(&word, &firmware_.bytes[offset], sizeof word);
+    if (instruction.pc == start_pc_) counter.last_launch = std::exchange(counter.count, 0);
+    if (word == kClearEvent) counter.before_wait = counter.count;
+    counter.count = word == kWfi ? counter.before_wait : counter.count + 1;
+  }
+
+ private:
+  static constexpr const char* kBeginLaunch = "_ZN7opstamp12begin_launchEmRKNS_5OrderE";
+  static constexpr uint32_t kClearEvent = 0x80002A23;  // sw zero, EVENT_CLEAR
+  static constexpr uint32_t kWfi = 0x10500073;
+
+  struct Counter {
+    int64_t count = 0;
+    int64_t before_wait = 0;
+    int64_t last_launch = 0;
+  };
+
+  Firmware firmware_;
+  uint64_t start_pc_ = 0;
+  std::array<Counter, OPSTAMP_RISC_COUNT> riscs_;
+};
+
+TEST_F(LaunchCost, IsAtMost150InstructionsOnEachRiscWithOrWithoutAKernel) {
+  for (const Risc with_kernel : {Risc::kBrisc, Risc::kNcrisc}) {
+    const Counts bare = instructions(false, with_kernel);
+    const Counts profiled = instructions(true, with_kernel);
+    for (size_t risc = 0; risc < bare.size(); ++risc) {
+      EXPECT_LE(profiled[risc] - bare[risc], 150) << risc;
+      EXPECT_GE(profiled[risc] - bare[risc], 50) << risc;
+    }
   }
 }
 

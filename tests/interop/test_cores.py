@@ -1,4 +1,4 @@
-"""Ibex and PicoRV32 in our tile. `pytest -s -k empty_zone` prints the figures of docs/performance.md."""
+"""Ibex and PicoRV32 in our tile."""
 
 import json
 import re
@@ -261,11 +261,11 @@ void kernel_main() {
 }"""
 
 
-@pytest.mark.parametrize(("buffer_bytes", "loop_budget"), [(65536, 13), (2048, 16)])
+@pytest.mark.parametrize("buffer_bytes", [65536, 2048])
 @pytest.mark.parametrize("name", ["opstamp", *OTHERS])
-def test_an_empty_zone_keeps_its_budget(run, name, buffer_bytes, loop_budget):
+def test_an_empty_zone_keeps_its_budget(run, name, buffer_bytes):
     values = data(run(name, EMPTY_ZONE, "--audit", profiler=f"buffer_bytes = {buffer_bytes}"))
-    for place, budget in [("function", 16), ("loop", loop_budget)]:
+    for place, budget in [("function", 16), ("loop", 13)]:
         cycles, instructions = (half / 1000 for half in divmod(values[place], 2**32))
         print(f"{name}, {buffer_bytes} bytes, in a {place}: {instructions} instructions, {cycles} cycles")
         assert 11 <= instructions <= budget

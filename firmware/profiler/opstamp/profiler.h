@@ -50,6 +50,7 @@ struct opstamp_stream {
   uint32_t gap;
   uint32_t sequence;
   uint32_t page_flags;
+  uint32_t full_at;  // with this many slots unread, a turn must make room; 0 while there is a gap
 };
 
 // The running figures of one sum zone.
@@ -69,6 +70,8 @@ void opstamp_init(const struct opstamp_config* config);
 // zone starts, until the host has left room. After the second, the host can read every marker.
 void opstamp_launch_begin(const struct opstamp_launch* launch);
 void opstamp_launch_end(void);
+// opstamp_launch_begin(), for a caller that has filled in the stream's `launch` itself.
+void opstamp_launch_open(void);
 
 // These two bound the kernel zone, which survives any loss.
 void opstamp_kernel_begin(void);
@@ -83,6 +86,9 @@ void opstamp_mark_clock(void);
 
 // For markers only: moves to the next page.
 void opstamp_next_page(void);
+// For a port's own turn, once it has closed a page and found the ring full: applies the policy, and gives
+// the stream's next page its flags.
+void opstamp_make_room_in_ring(void);
 
 #ifdef __cplusplus
 }
