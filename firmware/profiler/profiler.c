@@ -103,8 +103,8 @@ void opstamp_make_room_in_ring(void) {
   set_flags(stream, stream->page, flags);
 }
 
-// Assembly calls it, which -flto cannot see.
-__attribute__((used)) void opstamp_next_page(void) {
+// Assembly calls it, which -flto cannot see. Inlining a part of it would split it into two calls.
+__attribute__((used, noinline)) void opstamp_next_page(void) {
 #ifdef OPSTAMP_PORT_DIVERTS
   if (OPSTAMP_PORT_DIVERTS()) return;
 #endif

@@ -192,6 +192,17 @@ TEST_F(Cost, CorrectedKernelTimeIsWithin2PercentOfARunWithoutMarkers) {
   }
 }
 
+TEST_F(Cost, TheDemosAreAtMost1PercentLongerThanWithoutMarkers) {
+  const auto device_cycles = [&](const Arguments& arguments) {
+    const Rows ops = cli(arguments).ops().where({{"OP TYPE", "tt_dnn_device"}});
+    return ops.at(9).number("DEVICE FW END CYCLE") - ops.at(0).number("DEVICE FW START CYCLE");
+  };
+  for (const char* name : {"demo.toml", "fixed.toml"}) {
+    const std::string workload = sdk_.root / "demo" / name;
+    EXPECT_LE(100 * device_cycles({"run", workload}), 101 * device_cycles({"run", workload, "--no-profile"}));
+  }
+}
+
 TEST_F(Cost, TheCaptureHoldsEachKindsCostAsAKernelMeasuresIt) {
   kernel(R"(
 #define TIMED(name, marker) { const uint32_t start = opstamp::clock(); { marker; } \
