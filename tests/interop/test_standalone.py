@@ -203,7 +203,7 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
     )
     last = int(re.search(r"([0-9a-f]+):\t.*\tret", listing)[1], 16)
     wanted = {pc for pc in instructions_in(elf, "each_marker") if pc <= last}
-    assert len(wanted) > 40 and wanted <= hit
+    assert len(wanted) > 30 and wanted <= hit
     if cursor == "tp":
         assert set(instructions_in(elf, "opstamp_turn")) <= hit
     assert instructions_in(elf, "opstamp_next_page")[0] in hit

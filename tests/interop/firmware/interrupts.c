@@ -29,7 +29,6 @@ HANDLER on_interrupt(void) {
 
 EXTERN_C __attribute__((noinline)) void each_marker(uint32_t value) {
   OPSTAMP_ZONE("zone");
-  OPSTAMP_SUM_ZONE("sum");
   OPSTAMP_DATA("data", value);
   OPSTAMP_EVENT("event");
 }
@@ -43,7 +42,11 @@ void hart_main(uint32_t hart) {
   for (trial = 1; trial <= TRIALS; trial = trial + 1) {
     set_alarm(trial);
     opstamp_op_begin(trial);
-    for (uint32_t i = 0; i < 13; ++i) each_marker(i);
+    {
+      // It has one pass: later ones branch on their length, which would move the instructions after them.
+      OPSTAMP_SUM_ZONE("sum");
+      for (uint32_t i = 0; i < 13; ++i) each_marker(i);
+    }
     opstamp_op_end();
     await_alarm();
   }
