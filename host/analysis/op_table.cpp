@@ -55,10 +55,13 @@ void add_spans(std::span<const RiscRun> runs, OpRow& row) {
   Span corrected;
   std::array<Span, index_of(Risc::kErisc) + 1> riscs;
   std::map<CoreCoord, Span> cores;
+  auto last_core = cores.end();
   for (const RiscRun& run : runs) {
     const RiscAddress& where = run.origin.where;
     if (is_interrupt(where.risc)) continue;
-    Span& core = cores[where.core];
+    if (last_core == cores.end() || last_core->first != where.core)
+      last_core = cores.try_emplace(cores.end(), where.core);
+    Span& core = last_core->second;
     if (!run.clock_is_sound) continue;
     firmware.add(run.firmware);
     for (Span* span : {&kernel, &core, &riscs[index_of(where.risc)]}) span->add(run.kernel);
@@ -224,7 +227,8 @@ void OpTable::signpost(uint64_t order, const Signpost& signpost) {
 }
 
 std::vector<OpRow> OpTable::take_rows(const Findings& findings) {
-  std::ranges::stable_sort(rows_, {}, [](const OpRow& row) { return std::pair(row.order, row.device); });
+  const auto order = [](const OpRow& row) { return std::pair(row.order, row.device); };
+  if (!std::ranges::is_sorted(rows_, {}, order)) std::ranges::stable_sort(rows_, {}, order);
   add_gaps(rows_);
   for (OpRow& row : rows_) {
     row.findings = findings.kinds_touching(row.serial, row.device);

@@ -10,7 +10,11 @@ namespace opstamp {
 
 inline constexpr std::array<std::string_view, 2> kDeviceLogKeyColumns{"RISC processor type", "PCIe slot"};
 
-// Rows come in no order, so all are held, at 32 bytes each. Throws Error if none can be read.
-void import_device_log(TableReader& table, ProfileSink& sink, Profile& profile);
+inline constexpr size_t kHeldLogRows = 1 << 20;
+
+// Rows come in no order, so all are read first. Past `held_rows`, they wait in a temporary file.
+// Throws Error if none can be read.
+void import_device_log(TableReader& table, ProfileSink& sink, Profile& profile,
+                       size_t held_rows = kHeldLogRows);
 
 }  // namespace opstamp

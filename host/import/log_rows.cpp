@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <set>
 #include <unordered_map>
 
 #include "host/import/bad_rows.hpp"
+#include "host/import/digits.hpp"
 #include "host/import/ops_sheet.hpp"
 #include "host/model/error.hpp"
 #include "host/model/text.hpp"
@@ -48,9 +50,12 @@ Chip read_chip(const TableReader& table) {
 }
 
 std::optional<Risc> risc_named(std::string_view cell) {
-  for (uint8_t index = 0; index < kRiscKinds; ++index) {
-    if (cell == name_of(Risc{index})) return Risc{index};
-  }
+  if (cell == name_of(Risc::kBrisc)) return Risc::kBrisc;
+  if (cell == name_of(Risc::kNcrisc)) return Risc::kNcrisc;
+  if (cell == name_of(Risc::kTrisc0)) return Risc::kTrisc0;
+  if (cell == name_of(Risc::kTrisc1)) return Risc::kTrisc1;
+  if (cell == name_of(Risc::kTrisc2)) return Risc::kTrisc2;
+  if (cell == name_of(Risc::kErisc)) return Risc::kErisc;
   for (uint8_t index = 0; index < kRiscKinds; ++index) {
     if (column_key(cell) == column_key(name_of(Risc{index}))) return Risc{index};
   }
@@ -66,6 +71,16 @@ std::optional<MarkerType> type_named(std::string_view cell) {
   return key == "tsevent" ? std::optional(MarkerType::kEvent) : std::nullopt;
 }
 
+// For texts so short that a call of memcmp would cost more than the comparing.
+[[gnu::always_inline]] inline bool is_same_text(std::string_view one, std::string_view other) {
+  const size_t size = one.size();
+  if (size != other.size() || size > 16) return one == other;
+  const auto agree = [&](size_t at, size_t bytes) { return std::memcmp(&one[at], &other[at], bytes) == 0; };
+  if (size >= 8) return agree(0, 8) && agree(size - 8, 8);
+  if (size >= 4) return agree(0, 4) && agree(size - 4, 4);
+  return size == 0 || (agree(0, 1) && agree(size / 2, 1) && agree(size - 1, 1));
+}
+
 class RowParser {
  public:
   RowParser(const TableReader& table, SiteTable& sites) : table_(table), sites_(sites) {
@@ -73,36 +88,64 @@ class RowParser {
       throw Error(table.name() + ": the header has \"zone name\", but neither \"type\" nor \"zone phase\"");
   }
 
-  // Returns what is wrong with the row, or nothing.
-  std::string parse(LogKey& key, LogRow& row) {
-    const std::vector<std::string_view>& cells = table_.cells();
+  // What was wrong with the last row.
+  const std::string& complaint() const { return complaint_; }
+
+  bool parse(LogIds& ids, LogRow& row) {
+    const std::span<const std::string_view> cells = table_.cells();
     const size_t columns = table_.header().size();
     // Unquoted meta data may hold the separator, and an empty last cell may have been dropped.
     if (cells.size() != columns && (meta_ != columns - 1 || cells.size() + 1 < columns ||
                                     (cells.size() < columns && !table_.has_line_end()))) {
-      return table_.complaint_about_width();
+      complaint_ = table_.complaint_about_width();
+      return false;
     }
     complaint_.clear();
     const std::optional<Risc> risc = risc_named(cells[risc_]);
-    if (!risc) return fmt::format("\"{}\" is no RISC that opstamp knows", printable(cells[risc_]));
-    key = {{count<uint16_t>(device_), {count<uint16_t>(x_), count<uint16_t>(y_)}, *risc},
-           OpId{count_or_zero<uint32_t>(op_id_)},
-           count_or_zero<uint32_t>(trace_),
-           count_or_zero<uint32_t>(replay_),
-           !text(trace_).empty()};
-    row = {.cycle = count<uint64_t>(time_), .line = static_cast<uint32_t>(table_.line())};
+    if (!risc) {
+      complaint_ = fmt::format("\"{}\" is no RISC that opstamp knows", printable(cells[risc_]));
+      return false;
+    }
+    row.risc = *risc;
+    ids.device = count<uint16_t>(device_);
+    row.core = {count<uint16_t>(x_), count<uint16_t>(y_)};
+    ids.dispatcher = row.core == kDispatchCore ? 1 + index_of(*risc) : 0;
+    ids.op_id = OpId{count_or_zero<uint32_t>(op_id_)};
+    ids.trace_id = count_or_zero<uint32_t>(trace_);
+    ids.replay = count_or_zero<uint32_t>(replay_);
+    ids.is_traced = !text(trace_).empty();
+    row.cycle = count<uint64_t>(time_);
+    row.line = static_cast<uint32_t>(table_.line());
     // A spreadsheet rounds wide values, and a time is still worth having without its value.
-    row.value = parse_count(text(data_), table_.has_decimal_comma()).value_or(0);
+    if (!parse_digits(text(data_), row.value))
+      row.value = parse_count(text(data_), table_.has_decimal_comma()).value_or(0);
     if (name_) {
       name_by_cells(row);
     } else {
       name_by_timer(*risc, row);
     }
     if (row.type == MarkerType::kZoneTotal && data_) row.value = count<uint64_t>(*data_);
-    return complaint_;
+    return complaint_.empty();
   }
 
  private:
+  // A row's zone name, type, source line and source file.
+  using Naming = std::array<std::string_view, 4>;
+
+  struct Named {
+    std::array<std::string, 4> cells;
+    SiteId site{};
+    MarkerType type = MarkerType::kEvent;
+    Role role = Role::kOther;
+
+    bool has(const Naming& naming) const {
+      return is_same_text(cells[0], naming[0]) && is_same_text(cells[1], naming[1]) &&
+             is_same_text(cells[2], naming[2]) && is_same_text(cells[3], naming[3]);
+    }
+  };
+
+  static constexpr int kRecentBits = 12;
+
   size_t required(std::string_view name) const {
     if (const std::optional<size_t> index = table_.column(name)) return *index;
     throw Error(fmt::format("{}: the header has no column \"{}\"", table_.name(), name));
@@ -116,8 +159,14 @@ class RowParser {
 
   template <typename T>
   T count(size_t column) {
+    uint64_t value = 0;
+    if (parse_digits(table_.cells()[column], value) && value <= std::numeric_limits<T>::max()) return value;
+    return unusual_count(column, std::numeric_limits<T>::max());
+  }
+
+  [[gnu::noinline]] uint64_t unusual_count(size_t column, uint64_t most) {
     const std::optional<uint64_t> value = parse_count(text(column), table_.has_decimal_comma());
-    if (value && *value <= std::numeric_limits<T>::max()) return *value;
+    if (value && *value <= most) return *value;
     const std::string& name = table_.header()[column];
     complaint_ = value ? fmt::format("\"{}\" is {}, which is too large", name, *value)
                        : complaint_about_count(name, text(column));
@@ -129,26 +178,42 @@ class RowParser {
     return text(column).empty() ? 0 : count<T>(*column);
   }
 
+  // Most of a row is its source file, so the recent namings are found by a hash of less than that.
   void name_by_cells(LogRow& row) {
-    identity_.clear();
-    for (const auto& column : {name_, type_, line_, file_}) identity_.append(text(column)).push_back('\0');
-    auto known = known_.find(identity_);
-    if (known == known_.end()) {
-      const std::optional<MarkerType> type = type_named(text(type_));
-      if (!type) {
-        complaint_ = fmt::format("\"{}\" is no type of marker", printable(text(type_)));
-        return;
-      }
-      const std::string name(plain_name(text(name_)));
-      const auto line = static_cast<uint32_t>(parse_count(text(line_), false).value_or(0));
-      LogRow named{.site = sites_.intern({name, std::string(text(file_)), line}), .type = *type};
-      const std::string capitals = in_capitals(name);
-      if (*type <= MarkerType::kZoneEnd && (capitals.ends_with("RISC-FW") || name == "DISPATCH"))
-        named.role = Role::kFirmware;
-      if (*type <= MarkerType::kZoneEnd && capitals.ends_with("RISC-KERNEL")) named.role = Role::kKernel;
-      known = known_.emplace(identity_, named).first;
+    const Naming naming{text(name_), text(type_), text(line_), text(file_)};
+    uint64_t hash = naming[0].size() << 24 ^ naming[1].size() << 16 ^ naming[3].size();
+    for (const std::string_view cell : {naming[0], naming[2]}) {
+      if (!cell.empty())
+        hash = hash << 16 ^ static_cast<uint8_t>(cell.front()) << 8 ^ static_cast<uint8_t>(cell.back());
     }
-    row = {row.cycle, row.value, known->second.site, row.line, known->second.type, known->second.role};
+    const Named*& named = recent_[hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
+    if (named == nullptr || !named->has(naming)) named = look_up(naming);
+    if (named == nullptr) return;
+    row.site = named->site;
+    row.type = named->type;
+    row.role = named->role;
+  }
+
+  [[gnu::noinline]] const Named* look_up(const Naming& naming) {
+    identity_.clear();
+    for (const std::string_view cell : naming) identity_.append(cell).push_back('\0');
+    if (const auto known = known_.find(identity_); known != known_.end()) return &known->second;
+    const std::optional<MarkerType> type = type_named(text(type_));
+    if (!type) {
+      complaint_ = fmt::format("\"{}\" is no type of marker", printable(text(type_)));
+      return nullptr;
+    }
+    const std::string name(plain_name(text(name_)));
+    const auto line = static_cast<uint32_t>(parse_count(text(line_), false).value_or(0));
+    Named& named = known_[identity_];
+    std::ranges::copy(naming, named.cells.begin());
+    named.site = sites_.intern({name, std::string(text(file_)), line});
+    named.type = *type;
+    const std::string capitals = in_capitals(name);
+    if (*type <= MarkerType::kZoneEnd && (capitals.ends_with("RISC-FW") || name == "DISPATCH"))
+      named.role = Role::kFirmware;
+    if (*type <= MarkerType::kZoneEnd && capitals.ends_with("RISC-KERNEL")) named.role = Role::kKernel;
+    return &named;
   }
 
   // The oldest logs have no names: 1 and 4 bound the firmware zone, and 2 and 3 the kernel's.
@@ -183,37 +248,32 @@ class RowParser {
   std::optional<size_t> meta_ = table_.column("meta data");
   std::string complaint_;
   std::string identity_;
-  std::unordered_map<std::string, LogRow> known_;
+  std::unordered_map<std::string, Named> known_;
+  std::array<const Named*, 1 << kRecentBits> recent_{};
 };
 
 }  // namespace
 
-LogRows read_log_rows(TableReader& table, Profile& profile) {
+void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   RowParser parser(table, profile.sites);
   profile.run.chip = read_chip(table);
   BadRows bad_rows(table, profile.findings);
-  LogRows rows;
-  auto current = rows.end();
   uint64_t good_rows = 0;
   while (table.next()) {
-    LogKey key;
+    LogIds ids;
     LogRow row;
-    if (const std::string complaint = parser.parse(key, row); !complaint.empty()) {
-      bad_rows.add(complaint);
+    if (!parser.parse(ids, row)) {
+      bad_rows.add(parser.complaint());
       continue;
     }
-    if (current == rows.end() || current->first.tied() != key.tied()) current = rows.try_emplace(key).first;
-    current->second.push_back(row);
+    rows.add(ids, row);
     ++good_rows;
   }
   bad_rows.finish(good_rows);
+  rows.finish();
   std::set<uint16_t> devices;
-  for (auto& [key, list] : rows) {
-    devices.insert(key.where.device);
-    if (!std::ranges::is_sorted(list, {}, &LogRow::cycle)) std::ranges::stable_sort(list, {}, &LogRow::cycle);
-  }
+  for (const auto& [ids, group] : rows.groups()) devices.insert(ids.device);
   profile.run.devices = devices.size();
-  return rows;
 }
 
 }  // namespace opstamp

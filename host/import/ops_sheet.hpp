@@ -1,6 +1,8 @@
 // Reads an ops CSV, and finds its columns.
 #pragma once
 
+#include <functional>
+
 #include "host/import/table_reader.hpp"
 #include "host/model/findings.hpp"
 #include "host/model/ops_sheet.hpp"
@@ -11,6 +13,15 @@ inline constexpr std::string_view kOpsKeyColumn = "OP CODE";
 
 // A bad row is a finding with its line number, and is left out. Throws Error if no row is good.
 OpsSheet read_ops_sheet(TableReader& table, Findings& findings);
+
+// For a sheet that is too large to be worth holding.
+struct SheetStream {
+  std::vector<std::string> columns;  // the others may be left out
+  std::function<void(const OpsSheet& part)> take;
+};
+
+// As read_ops_sheet(), but some rows at a time.
+void stream_ops_sheet(TableReader& table, Findings& findings, const SheetStream& stream);
 
 // One column of a sheet, in any letter case. If the sheet lacks it, its cells are all empty.
 class SheetColumn {

@@ -3,9 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
+#include "host/import/byte_marks.hpp"
+#include "host/import/digits.hpp"
 #include "host/model/encoding.hpp"
 #include "host/model/error.hpp"
 #include "host/model/text.hpp"
@@ -74,13 +78,15 @@ std::optional<T> parse_whole(std::string_view text) {
 std::string column_key(std::string_view name) {
   std::string key;
   for (const unsigned char letter : trimmed(name)) {
-    if (letter != ' ' && letter != '_') key += static_cast<char>(std::tolower(letter));
+    if (letter != ' ' && letter != '_')
+      key += static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
   }
   return key;
 }
 
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
   if (cell.empty()) return std::nullopt;
+  if (uint64_t count = 0; parse_digits(cell, count)) return static_cast<double>(count);
   std::optional<double> value = parse_whole<double>(cell);
   if (!value) value = parse_whole<double>(in_plain_digits(cell, decimal_comma));
   return value && std::isfinite(*value) ? value : std::nullopt;
@@ -88,6 +94,7 @@ std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
 
 std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma) {
   if (cell.empty()) return std::nullopt;
+  if (uint64_t count = 0; parse_digits(cell, count)) return count;
   if (const auto count = parse_whole<uint64_t>(cell)) return count;
   const std::string text = in_plain_digits(cell, decimal_comma);
   if (const size_t exponent = text.find_first_of("eE"); exponent != std::string::npos) {
@@ -182,32 +189,81 @@ size_t TableReader::line_end(size_t from) {
   }
 }
 
-// Returns false if the row ends inside quotes.
-bool TableReader::split(std::string_view row) {
-  cells_.clear();
+// Returns false if the row ends inside quotes. The row lies in the window.
+bool TableReader::split(std::string_view row) { return split_unquoted(row) || split_quoted(row); }
+
+// Returns false if a cell may be quoted.
+bool TableReader::split_unquoted(std::string_view row) {
+  const char* const window_end = window_.data() + window_.size();
+  const char* cell = row.data();
+  size_t count = 0;
+  uint64_t unusual = 0;
+  std::array<char, kMarkedBytes> last_block;
+  for (size_t at = 0; at < row.size(); at += kMarkedBytes) {
+    const char* const block = row.data() + at;
+    const bool is_readable = window_end - block >= static_cast<ptrdiff_t>(kMarkedBytes);
+    if (!is_readable) std::fill(std::copy(block, window_end, last_block.begin()), last_block.end(), '\0');
+    const ByteMarks marks = mark_bytes(is_readable ? block : last_block.data(), separator_);
+    const uint64_t in_row = UINT64_MAX >> (kMarkedBytes - std::min(kMarkedBytes, row.size() - at));
+    unusual |= marks.unusual & in_row & ~marks.separators;
+    if (slots_.size() <= count + kMarkedBytes) slots_.resize(2 * (count + kMarkedBytes));
+    std::string_view* const slots = slots_.data();
+    for (uint64_t bits = marks.separators & in_row; bits != 0; bits &= bits - 1) {
+      const char* const end = block + std::countr_zero(bits);
+      slots[count++] = std::string_view(cell, end - cell);
+      cell = end + 1;
+    }
+  }
+  if (row.empty()) return false;
+  slots_[count++] = std::string_view(cell, row.data() + row.size() - cell);
+  cells_ = std::span(slots_).first(count);
+  if (unusual == 0) return true;
+  for (std::string_view& text : cells_) {
+    if (text.empty() ||
+        (static_cast<signed char>(text.front()) > '"' && static_cast<signed char>(text.back()) > ' '))
+      continue;
+    text = trimmed(text);
+    if (text.starts_with('"')) return false;
+  }
+  return true;
+}
+
+bool TableReader::split_quoted(std::string_view row) {
+  size_t count = 0;
+  const auto add_cell = [&](std::string_view text) {
+    if (count == slots_.size()) slots_.emplace_back();
+    slots_[count] = trimmed(text);
+    cells_ = std::span(slots_).first(++count);
+  };
+  cells_ = {};
   unquoted_.clear();
   unquoted_.reserve(row.size());
   for (size_t at = 0;; ++at) {
     while (at < row.size() && row[at] == ' ') ++at;
     if (at == row.size() || row[at] != '"') {
       const size_t first = at;
-      while (at < row.size() && row[at] != separator_) ++at;
-      cells_.push_back(trimmed(row.substr(first, at - first)));
+      at = std::min(row.find(separator_, at), row.size());
+      add_cell(row.substr(first, at - first));
     } else {
       const size_t first = unquoted_.size();
-      for (++at; at < row.size() && (row[at] != '"' || row.substr(at, 2) == "\"\"");
-           at += row[at] == '"' ? 2 : 1)
-        unquoted_ += row[at];
-      if (at == row.size()) return false;
+      for (++at;; at += 2) {
+        const size_t quote = row.find('"', at);
+        if (quote == std::string_view::npos) return false;
+        unquoted_ += row.substr(at, quote - at);
+        at = quote;
+        if (row.substr(at, 2) != "\"\"") break;
+        unquoted_ += '"';
+      }
       while (++at < row.size() && row[at] != separator_) unquoted_ += row[at];
-      cells_.push_back(trimmed(std::string_view(unquoted_).substr(first)));
+      add_cell(std::string_view(unquoted_).substr(first));
     }
     if (at == row.size()) return true;
   }
 }
 
 bool TableReader::read_row() {
-  if (start_ >= kStepBytes) {
+  // Only when little is left to move.
+  if (start_ / 32 > window_.size() - start_) {
     window_.erase(0, start_);
     start_ = 0;
   }
@@ -236,7 +292,8 @@ bool TableReader::read_row() {
 
 bool TableReader::next() {
   while (read_row()) {
-    while (cells_.size() > header_.size() && cells_.back().empty()) cells_.pop_back();
+    while (cells_.size() > header_.size() && cells_.back().empty()) cells_ = cells_.first(cells_.size() - 1);
+    if (!cells_.empty() && !cells_[0].empty() && (header_.empty() || cells_[0] != header_[0])) return true;
     const bool is_blank =
         std::ranges::all_of(cells_, &std::string_view::empty) && row_.find('"') == std::string_view::npos;
     const bool is_quoted_blank = cells_.size() > 1 && std::ranges::all_of(cells_, &std::string_view::empty);

@@ -41,7 +41,7 @@ class TableReader {
   // Moves to the next row that has anything in it. Throws Error at a line over the limit.
   bool next();
   // Trimmed and unquoted, and valid until next(). There may be more or fewer than the header has.
-  const std::vector<std::string_view>& cells() const { return cells_; }
+  std::span<const std::string_view> cells() const { return cells_; }
   uint64_t line() const { return line_; }
   // If not, the file ends in this row, which may have been cut short.
   bool has_line_end() const { return has_line_end_; }
@@ -53,6 +53,8 @@ class TableReader {
   size_t line_end(size_t from);
   bool read_row();
   bool split(std::string_view row);
+  bool split_unquoted(std::string_view row);
+  bool split_quoted(std::string_view row);
 
   ByteSource source_;
   std::string name_;
@@ -63,7 +65,8 @@ class TableReader {
   char line_break_ = '\n';
   std::string_view row_;
   std::string unquoted_;
-  std::vector<std::string_view> cells_;
+  std::vector<std::string_view> slots_;
+  std::span<std::string_view> cells_;  // the first of the slots
   std::vector<std::string> titles_;
   std::vector<std::string> header_;
   uint64_t line_ = 0;

@@ -40,19 +40,21 @@ std::string counted(uint64_t number, std::string_view noun) {
 
 std::string in_capitals(std::string_view text) {
   std::string capitals(text);
-  for (char& letter : capitals) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  for (char& letter : capitals)
+    letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
   return capitals;
 }
 
 std::string printable(std::string_view text) {
-  std::string out;
-  for (const char letter : text) {
+  const auto is_control = [](unsigned char code) { return code < ' ' || code == 0x7F; };
+  std::string out(text.begin(), std::ranges::find_if(text, is_control));
+  for (const char letter : text.substr(out.size())) {
     const auto code = static_cast<unsigned char>(letter);
     if (letter == '\n') {
       out += "\\n";
     } else if (letter == '\t') {
       out += "\\t";
-    } else if (code < ' ' || code == 0x7F) {
+    } else if (is_control(code)) {
       out += fmt::format("\\x{:02x}", code);
     } else {
       out += letter;
@@ -76,7 +78,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 std::string attributes_text(std::span<const Attribute> attributes) {
   std::string text;
   for (const Attribute& attribute : attributes)
-    text += fmt::format("{}'{}': '{}'", text.empty() ? "" : "; ", attribute.name, attribute.value);
+    text.append(text.empty() ? "'" : "; '").append(attribute.name).append("': '").append(attribute.value) +=
+        '\'';
   std::ranges::replace(text, ',', ';');
   return "{" + text + "}";
 }

@@ -113,7 +113,11 @@ Input load_input(const fs::path& path, const SinkMaker& make_sinks, const InputO
     input.profile = {.findings = Findings(options.strict)};
     TableReader table(source_with_progress(input.file, options), input.file.string(),
                       std::array{kOpsKeyColumn});
-    input.read_sheet = read_ops_sheet(table, input.profile.findings);
+    if (options.sheet_stream != nullptr) {
+      stream_ops_sheet(table, input.profile.findings, *options.sheet_stream);
+    } else {
+      input.read_sheet = read_ops_sheet(table, input.profile.findings);
+    }
     return input;
   }
   // Which begins are orphans does not depend on which are left out, so a second pass is the last.

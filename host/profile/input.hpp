@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/analysis/op_table.hpp"
-#include "host/model/ops_sheet.hpp"
+#include "host/import/ops_sheet.hpp"
 
 namespace opstamp {
 
@@ -20,6 +20,7 @@ struct InputOptions {
   std::filesystem::path expect;  // an ops CSV or a host op log, to check op ids against
   bool strict = false;           // warnings are errors
   std::function<void(double fraction)> on_progress;
+  const SheetStream* sheet_stream = nullptr;  // takes an ops CSV's rows, in place of Input::read_sheet
 };
 
 struct Input {

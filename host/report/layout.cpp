@@ -1,8 +1,7 @@
 #include "host/report/layout.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 #include "host/model/text.hpp"
@@ -14,6 +13,10 @@ constexpr size_t kColumnGap = 2;
 constexpr size_t kLeastNameWidth = 8;
 
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+bool is_printable(std::string_view text) {
+  return std::ranges::none_of(text, [](unsigned char code) { return code < ' ' || code == 0x7F; });
+}
 
 size_t width_of(std::string_view text) { return std::ranges::count_if(text, starts_character); }
 
@@ -29,9 +32,11 @@ size_t offset_of(std::string_view text, size_t index) {
 std::vector<size_t> measure_columns(const std::vector<FittedColumn>& columns,
                                     const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths(columns.size());
+  std::vector<size_t> title_widths(columns.size());
+  std::ranges::transform(columns, title_widths.begin(), width_of, &FittedColumn::title);
   for (const std::vector<std::string>& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      if (!row[i].empty()) widths[i] = std::max({widths[i], width_of(row[i]), width_of(columns[i].title)});
+      if (row[i].size() > widths[i]) widths[i] = std::max({widths[i], width_of(row[i]), title_widths[i]});
     }
   }
   return widths;
@@ -81,7 +86,9 @@ std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
                                    size_t width) {
   for (std::vector<std::string>& row : rows) {
     row.resize(columns.size());
-    for (std::string& cell : row) cell = printable(cell);
+    for (std::string& cell : row) {
+      if (!is_printable(cell)) cell = printable(cell);
+    }
   }
   std::vector<size_t> widths = measure_columns(columns, rows);
   if (total_width(widths) > width + kColumnGap) {
@@ -92,16 +99,21 @@ std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
   rows.emplace(rows.begin());
   for (const FittedColumn& column : columns) rows.front().push_back(column.title);
   std::vector<std::string> lines;
-  for (const std::vector<std::string>& row : rows) {
-    std::string line;
+  lines.reserve(rows.size());
+  std::string line;
+  for (std::vector<std::string>& row : rows) {
+    size_t bytes = total_width(widths);
+    for (const std::string& cell : row) bytes += cell.size();
+    line.assign(bytes, ' ');
+    size_t at = 0;
     for (size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
-      const std::string cell = abridged(row[i], widths[i]);
-      const std::string padding(widths[i] - std::min(widths[i], width_of(cell)), ' ');
-      line += columns[i].is_text ? cell + padding : padding + cell;
-      line.append(kColumnGap, ' ');
+      if (row[i].size() > widths[i]) row[i] = abridged(row[i], widths[i]);
+      const size_t padding = widths[i] - std::min(widths[i], width_of(row[i]));
+      row[i].copy(&line[at + (columns[i].is_text ? 0 : padding)], row[i].size());
+      at += padding + row[i].size() + kColumnGap;
     }
-    lines.push_back(line.substr(0, line.find_last_not_of(' ') + 1));
+    lines.emplace_back(line, 0, line.find_last_not_of(' ', at) + 1);
   }
   return lines;
 }
@@ -122,7 +134,11 @@ std::string wrapped(std::string_view text, size_t width, size_t indent) {
 
 std::string fixed_text(const Number& number, int decimals) {
   if (!number) return "";
-  std::string text = fmt::format("{:.{}f}", *number, decimals);
+  // Several times faster than fmt, with the same digits. The largest double has 309.
+  std::array<char, 400> digits;
+  std::string text(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number,
+                                                std::chars_format::fixed, decimals)
+                                      .ptr);
   const size_t sign = text.starts_with('-') ? 1 : 0;
   for (size_t at = std::min(text.find('.'), text.size()); at > sign + 3; at -= 3) text.insert(at - 3, ",");
   return text;

@@ -70,17 +70,23 @@ Op merge_group(std::vector<Op> members) {
 }
 
 std::vector<Op> merge_devices(std::vector<Op> ops) {
+  const auto first = std::ranges::find(ops, Op::Type::kDevice, &Op::type);
+  const auto is_with_first = [&](const Op& op) {
+    return op.file == ops.front().file && (op.type != Op::Type::kDevice || op.device == first->device);
+  };
+  if (std::ranges::all_of(ops, is_with_first)) return ops;
   const std::vector<std::vector<size_t>> groups = group_launches(ops);
   if (groups.size() == ops.size()) return ops;
-  std::vector<Op> merged;
-  merged.reserve(groups.size());
+  // Groups are in the order of their first rows, so each result takes a place that has been emptied.
+  size_t merged = 0;
   for (const std::vector<size_t>& group : groups) {
     std::vector<Op> members;
     members.reserve(group.size());
     for (const size_t row : group) members.push_back(std::move(ops[row]));
-    merged.push_back(merge_group(std::move(members)));
+    ops[merged++] = merge_group(std::move(members));
   }
-  return merged;
+  ops.resize(merged);
+  return ops;
 }
 
 }  // namespace opstamp::report

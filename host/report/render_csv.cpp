@@ -8,7 +8,7 @@
 namespace opstamp::report {
 namespace {
 
-std::string exact_cell(const Number& number) { return number ? fmt::format("{}", *number) : ""; }
+std::string exact_cell(const Number& number) { return number ? fmt::format(FMT_COMPILE("{}"), *number) : ""; }
 std::string rounded_cell(const Number& number) { return number ? fmt::format("{:.2f}", *number) : ""; }
 
 // each_cell(item, cell) calls cell(column, text) for each column, which keeps the header and rows in step.

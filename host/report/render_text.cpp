@@ -21,6 +21,15 @@ constexpr std::string_view kBold = "1", kDim = "2", kRed = "31", kGreen = "32", 
 
 using Cells = std::vector<std::vector<std::string>>;
 
+// A list in braces would copy each cell.
+template <typename... Texts>
+std::vector<std::string> row_of(Texts&&... cells) {
+  std::vector<std::string> row;
+  row.reserve(sizeof...(cells));
+  (row.emplace_back(std::forward<Texts>(cells)), ...);
+  return row;
+}
+
 // `lines` ends with a line break.
 std::string painted(const std::string& lines, std::string_view colour, const TextStyle& style) {
   if (!style.has_colour || colour.empty()) return lines;
@@ -71,21 +80,27 @@ std::string op_table(const Report& report, const TextStyle& style) {
                                           {"Precision", 13, true},
                                           {"Findings", 1, true}};
   Cells rows;
+  rows.reserve(report.ops.size() + 1);
   for (const Op& op : report.ops) {
     const auto& spread = op.spread;
-    rows.push_back({std::to_string(op.id), fixed_text(op.total_percent), fixed_text(op.time_percent),
-                    op.bound, style.shows_raw_names && is_op(op) ? op.name : op.label, count_text(op.device),
-                    us_text(op.time_ns), us_text(op.gap_ns), count_text(op.cores),
-                    spread ? device_time_text(spread->fastest, spread->fastest_ns) : "",
-                    spread ? device_time_text(spread->slowest, spread->slowest_ns) : "",
-                    fixed_text(op.dram_gb_per_s), fixed_text(op.dram_percent),
-                    fixed_text(op.tflops && in_giga ? *op.tflops * 1000 : op.tflops),
-                    fixed_text(op.flops_percent), precision_of(op), op.findings});
+    rows.push_back(row_of(
+        std::to_string(op.id), fixed_text(op.total_percent), fixed_text(op.time_percent), op.bound,
+        style.shows_raw_names && is_op(op) ? op.name : op.label, count_text(op.device), us_text(op.time_ns),
+        us_text(op.gap_ns), count_text(op.cores),
+        spread ? device_time_text(spread->fastest, spread->fastest_ns) : "",
+        spread ? device_time_text(spread->slowest, spread->slowest_ns) : "", fixed_text(op.dram_gb_per_s),
+        fixed_text(op.dram_percent), fixed_text(op.tflops && in_giga ? *op.tflops * 1000 : op.tflops),
+        fixed_text(op.flops_percent), precision_of(op), op.findings));
   }
   const std::vector<std::string> lines = fit_table(columns, std::move(rows), 4, style.width);
   std::string text = "\n" + painted(lines.front() + '\n', kBold, style);
-  for (size_t i = 1; i < lines.size(); ++i)
-    text += painted(lines[i] + '\n', colour_of(report.ops[i - 1], style), style);
+  for (size_t i = 1; i < lines.size(); ++i) {
+    if (style.has_colour) {
+      text += painted(lines[i] + '\n', colour_of(report.ops[i - 1], style), style);
+    } else {
+      text.append(lines[i]) += '\n';
+    }
+  }
   const auto count = [&](Op::Type type) { return std::ranges::count(report.ops, type, &Op::type); };
   return text + wrapped(fmt::format("{} and {}: {} µs on the device, and {} µs in gaps.",
                                     counted(count(Op::Type::kDevice), "device op"),

@@ -20,6 +20,8 @@ namespace {
 
 constexpr uint64_t kFirstRowId = 2;
 constexpr size_t kSheetRows = 1024;
+// Room that is not used is never touched, and growing would move every op.
+constexpr size_t kReservedOps = 1 << 17;
 constexpr double kCompilationGapNs = 50e6;
 
 std::vector<Problem> problems_of(const Input& input, const std::vector<Op>& ops) {
@@ -42,14 +44,21 @@ std::vector<Problem> problems_of(const Input& input, const std::vector<Op>& ops)
 
 void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
   const auto count_ops = [&]() -> size_t {
-    return std::ranges::count_if(options.merges_devices ? merge_devices(ops) : ops, is_op);
+    if (!options.merges_devices) return std::ranges::count_if(ops, is_op);
+    return std::ranges::count_if(group_launches(ops),
+                                 [&](const auto& group) { return is_op(ops[group.front()]); });
   };
-  const size_t all = count_ops();
-  if (all == 0) {
+  if (std::ranges::none_of(ops, is_op)) {
     const auto& findings = source.findings;
     throw Error(fmt::format("there is no op to report{}{}", ops.empty() ? "" : ", only signposts",
                             findings.empty() ? "" : "; " + printable(findings.front().message)));
   }
+  // Counting launches is slow, and only a signpost can leave some outside.
+  if (std::ranges::all_of(ops, is_op)) {
+    source.window = cut_window(ops, options.window);
+    return;
+  }
+  const size_t all = count_ops();
   const size_t rows = ops.size();
   source.window = cut_window(ops, options.window);
   source.ops_outside = ops.size() == rows ? 0 : all - count_ops();
@@ -61,18 +70,79 @@ void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
   }
 }
 
+// Ops are large, so their numbers are sorted, and each op then moves once.
+void sort_by_host_start(std::vector<Op>& ops) {
+  std::vector<std::pair<double, size_t>> order;
+  order.reserve(ops.size());
+  for (const Op& op : ops) order.emplace_back(*op.host_start_ns, order.size());
+  std::ranges::sort(order);
+  for (size_t first = 0; first < ops.size(); ++first) {
+    if (order[first].second == first) continue;
+    Op displaced = std::move(ops[first]);
+    size_t at = first;
+    for (; order[at].second != first; at = std::exchange(order[at].second, at))
+      ops[at] = std::move(ops[order[at].second]);
+    order[at].second = at;
+    ops[at] = std::move(displaced);
+  }
+}
+
+// `read` has the rows of an ops CSV already.
+std::vector<Op> add_read_source(Report& report, const Input& input, SheetOps& read,
+                                const BalanceSink& balances, const Options& options) {
+  uint64_t first_id = kFirstRowId;
+  for (const Source& source : report.sources) first_id += source.rows;
+  read.reserve(input.rows.size());
+  // A sheet is large, so it is made a part at a time.
+  for (std::span<const OpRow> rows = input.rows; !rows.empty();) {
+    const size_t count = std::min(rows.size(), kSheetRows);
+    read.add(sheet_of(rows.first(count), input.profile.run.chip));
+    rows = rows.subspan(count);
+  }
+  std::vector<Op> ops = read.take_ops(first_id);
+  for (Op& op : ops) op.file = report.sources.size();
+  for (size_t i = 0; i < input.rows.size(); ++i) {
+    ops[i].name = input.rows[i].name;
+    if (ops[i].type == Op::Type::kDevice)
+      ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
+  }
+  ChipFacts chip = read.chip();
+  if (input.kind == InputKind::kCapture) chip.dram_banks = dram_banks(input.profile.run.chip);
+  report.sources.push_back({.file = input.file.string(),
+                            .peaks = choose_peaks(chip, options.arch, report.warnings),
+                            .ids_checked = input.profile.ids_checked,
+                            .findings = problems_of(input, ops),
+                            .rows = ops.size()});
+  if (input.kind == InputKind::kOpsCsv && !options.keeps_file_order &&
+      std::ranges::all_of(ops, [](const Op& op) { return op.host_start_ns.has_value(); })) {
+    sort_by_host_start(ops);
+  }
+  return ops;
+}
+
 std::vector<Op> read_sources(const std::vector<std::filesystem::path>& inputs, const Options& options,
                              Report& report) {
   std::vector<Op> all;
   uint64_t host_devices = 1;
   for (const std::filesystem::path& path : inputs) {
     BalanceSink balances;
-    std::vector<Op> ops = add_source(
-        report, load_input(path, std::vector<ProfileSink*>{&balances}, options.input), balances, options);
+    SheetOps read;
+    const SheetStream stream{SheetOps::columns(), [&](const OpsSheet& part) {
+                               read.reserve(kReservedOps);
+                               read.add(part);
+                             }};
+    InputOptions input_options = options.input;
+    input_options.sheet_stream = &stream;
+    const Input input = load_input(path, std::vector<ProfileSink*>{&balances}, input_options);
+    std::vector<Op> ops = add_read_source(report, input, read, balances, options);
     for (const Op& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
     Source& source = report.sources.back();
     at_place(source.file, [&] { cut_source(ops, options, source); });
-    std::ranges::move(ops, std::back_inserter(all));
+    if (all.empty()) {
+      all = std::move(ops);
+    } else {
+      std::ranges::move(ops, std::back_inserter(all));
+    }
   }
   for (Op& op : all) {
     if (op.device) *op.device += op.file * host_devices;
@@ -143,35 +213,9 @@ void add_warnings(Report& report) {
 
 std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink& balances,
                            const Options& options) {
-  uint64_t first_id = kFirstRowId;
-  for (const Source& source : report.sources) first_id += source.rows;
   SheetOps read;
   if (input.kind == InputKind::kOpsCsv) read.add(input.read_sheet);
-  // A sheet is large, so it is made a part at a time.
-  for (std::span<const OpRow> rows = input.rows; !rows.empty();) {
-    const size_t count = std::min(rows.size(), kSheetRows);
-    read.add(sheet_of(rows.first(count), input.profile.run.chip));
-    rows = rows.subspan(count);
-  }
-  std::vector<Op> ops = read.take_ops(first_id);
-  for (Op& op : ops) op.file = report.sources.size();
-  for (size_t i = 0; i < input.rows.size(); ++i) {
-    ops[i].name = input.rows[i].name;
-    if (ops[i].type == Op::Type::kDevice)
-      ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
-  }
-  ChipFacts chip = read.chip();
-  if (input.kind == InputKind::kCapture) chip.dram_banks = dram_banks(input.profile.run.chip);
-  report.sources.push_back({.file = input.file.string(),
-                            .peaks = choose_peaks(chip, options.arch, report.warnings),
-                            .ids_checked = input.profile.ids_checked,
-                            .findings = problems_of(input, ops),
-                            .rows = ops.size()});
-  if (input.kind == InputKind::kOpsCsv && !options.keeps_file_order &&
-      std::ranges::all_of(ops, [](const Op& op) { return op.host_start_ns.has_value(); })) {
-    std::ranges::stable_sort(ops, {}, &Op::host_start_ns);
-  }
-  return ops;
+  return add_read_source(report, input, read, balances, options);
 }
 
 size_t Report::errors() const {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
+#include <span>
 #include <utility>
 
 #include "host/import/ops_sheet.hpp"
@@ -14,6 +14,29 @@ namespace {
 
 using SheetRow = std::vector<std::string>;
 
+constexpr std::array kChipColumns{
+    "DEVICE ARCH", "AVAILABLE WORKER CORE COUNT", "CHIP CLOCK [MHz]", "CHIP", "CHIP CORE COUNT", "CHIP CPU"};
+constexpr std::array kClockColumns{"DEVICE FW START CYCLE", "DEVICE FW END CYCLE", "DEVICE FW DURATION [ns]"};
+constexpr auto kTextColumns =
+    std::to_array<std::pair<const char*, std::string Op::*>>({{"OP CODE", &Op::name},
+                                                              {"ATTRIBUTES", &Op::attributes},
+                                                              {"MATH FIDELITY", &Op::fidelity},
+                                                              {"METAL TRACE REPLAY SESSION ID", &Op::replay},
+                                                              {"FINDINGS", &Op::findings}});
+constexpr auto kCountColumns = std::to_array<std::pair<const char*, Count Op::*>>(
+    {{"GLOBAL CALL COUNT", &Op::call_count}, {"DEVICE ID", &Op::device}, {"CORE COUNT", &Op::cores}});
+constexpr auto kNumberColumns = std::to_array<std::pair<const char*, Number Op::*>>(
+    {{"HOST START TS", &Op::host_start_ns},
+     {"HOST DURATION [ns]", &Op::host_ns},
+     {"DEVICE KERNEL DURATION [ns]", &Op::time_ns},
+     {"OP TO OP LATENCY [ns]", &Op::gap_ns},
+     {"DEVICE KERNEL DURATION PER CORE MAX [ns]", &Op::core_max_ns},
+     {"DEVICE KERNEL DURATION PER CORE AVG [ns]", &Op::core_mean_ns},
+     {"OPERATIONS", &Op::operations},
+     {"DRAM BYTES", &Op::dram_bytes}});
+constexpr auto kOperandColumns = std::to_array<std::pair<const char*, Operand Op::*>>(
+    {{"INPUT_0", &Op::input0}, {"INPUT_1", &Op::input1}, {"OUTPUT_0", &Op::output}});
+
 Op::Type type_of(std::string_view name, std::string_view op_type) {
   const std::string type = in_capitals(op_type);
   if (type == "SIGNPOST") return Op::Type::kSignpost;
@@ -22,13 +45,12 @@ Op::Type type_of(std::string_view name, std::string_view op_type) {
 }
 
 // Calls fill(op, column, row) for each row, unless the sheet lacks the column.
-void each_cell_of(const OpsSheet& sheet, std::string_view name, std::vector<Op>& ops, auto fill) {
+void each_cell_of(const OpsSheet& sheet, std::string_view name, std::span<Op> ops, auto fill) {
   const SheetColumn column(sheet, name);
   for (size_t i = 0; column.exists() && i < ops.size(); ++i) fill(ops[i], column, sheet.rows[i]);
 }
 
-void read_operand(const OpsSheet& sheet, const std::string& prefix, Operand Op::*field,
-                  std::vector<Op>& ops) {
+void read_operand(const OpsSheet& sheet, const std::string& prefix, Operand Op::*field, std::span<Op> ops) {
   std::vector<SheetColumn> axes;
   for (const char axis : {'W', 'Z', 'Y', 'X'}) {
     const SheetColumn padded(sheet, fmt::format("{}_{}_PAD[LOGICAL]", prefix, axis));
@@ -65,12 +87,20 @@ void find_launches(std::vector<Op>& ops) {
   }
 }
 
+std::string_view first_cell_in(const OpsSheet& sheet, std::string_view name) {
+  const SheetColumn column(sheet, name);
+  for (const SheetRow& row : sheet.rows) {
+    if (!column.text(row).empty()) return column.text(row);
+  }
+  return {};
+}
+
 // A row gives its firmware's span both in cycles and in ns. The longest is the least rounded.
-Number implied_clock_mhz(const OpsSheet& sheet) {
-  const SheetColumn begin(sheet, "DEVICE FW START CYCLE");
-  const SheetColumn end(sheet, "DEVICE FW END CYCLE");
-  const SheetColumn duration(sheet, "DEVICE FW DURATION [ns]");
-  Number clock_mhz;
+std::pair<const SheetRow*, Number> implied_clock_mhz(const OpsSheet& sheet) {
+  const SheetColumn begin(sheet, kClockColumns[0]);
+  const SheetColumn end(sheet, kClockColumns[1]);
+  const SheetColumn duration(sheet, kClockColumns[2]);
+  std::pair<const SheetRow*, Number> best;
   double longest_ns = 100;
   for (const SheetRow& row : sheet.rows) {
     const Count first = begin.count(row);
@@ -78,56 +108,61 @@ Number implied_clock_mhz(const OpsSheet& sheet) {
     const double ns = duration.number(row).value_or(0);
     if (!first || !last || *last <= *first || ns <= longest_ns) continue;
     longest_ns = ns;
-    clock_mhz = 1000 * static_cast<double>(*last - *first) / ns;
+    best = {&row, 1000 * static_cast<double>(*last - *first) / ns};
   }
-  return clock_mhz;
+  return best;
 }
 
-std::vector<Op> read_cells(const OpsSheet& sheet) {
-  std::vector<Op> ops(sheet.rows.size());
-  for (const auto& text : {std::pair("OP CODE", &Op::name),
-                           {"ATTRIBUTES", &Op::attributes},
-                           {"MATH FIDELITY", &Op::fidelity},
-                           {"METAL TRACE REPLAY SESSION ID", &Op::replay},
-                           {"FINDINGS", &Op::findings}}) {
+void read_cells(const OpsSheet& sheet, std::span<Op> ops) {
+  for (const auto& text : kTextColumns) {
     each_cell_of(sheet, text.first, ops,
                  [&](Op& op, auto& column, auto& row) { op.*text.second = plain_name(column.text(row)); });
   }
-  for (const auto& count : {std::pair("GLOBAL CALL COUNT", &Op::call_count),
-                            {"DEVICE ID", &Op::device},
-                            {"CORE COUNT", &Op::cores}}) {
+  for (const auto& count : kCountColumns) {
     each_cell_of(sheet, count.first, ops,
                  [&](Op& op, auto& column, auto& row) { op.*count.second = column.count(row); });
   }
-  for (const auto& number : {std::pair("HOST START TS", &Op::host_start_ns),
-                             {"HOST DURATION [ns]", &Op::host_ns},
-                             {"DEVICE KERNEL DURATION [ns]", &Op::time_ns},
-                             {"OP TO OP LATENCY [ns]", &Op::gap_ns},
-                             {"DEVICE KERNEL DURATION PER CORE MAX [ns]", &Op::core_max_ns},
-                             {"DEVICE KERNEL DURATION PER CORE AVG [ns]", &Op::core_mean_ns},
-                             {"OPERATIONS", &Op::operations},
-                             {"DRAM BYTES", &Op::dram_bytes}}) {
+  for (const auto& number : kNumberColumns) {
     each_cell_of(sheet, number.first, ops,
                  [&](Op& op, auto& column, auto& row) { op.*number.second = column.number(row); });
   }
-  read_operand(sheet, "INPUT_0", &Op::input0, ops);
-  read_operand(sheet, "INPUT_1", &Op::input1, ops);
-  read_operand(sheet, "OUTPUT_0", &Op::output, ops);
+  for (const auto& [prefix, field] : kOperandColumns) read_operand(sheet, prefix, field, ops);
   const SheetColumn type(sheet, "OP TYPE");
   for (size_t i = 0; i < ops.size(); ++i) ops[i].type = type_of(ops[i].name, type.text(sheet.rows[i]));
-  return ops;
+}
+
+// Keeps only the cells that chip_in() reads, since parts may differ in their other columns.
+void add_chip_rows(const OpsSheet& part, OpsSheet& kept) {
+  kept.columns.assign(kChipColumns.begin(), kChipColumns.end());
+  kept.columns.insert(kept.columns.end(), kClockColumns.begin(), kClockColumns.end());
+  SheetRow& cells = kept.rows.emplace_back();
+  for (const char* name : kChipColumns) cells.emplace_back(first_cell_in(part, name));
+  const SheetRow* longest = implied_clock_mhz(part).first;
+  for (const char* name : kClockColumns)
+    cells.emplace_back(longest != nullptr ? SheetColumn(part, name).text(*longest) : "");
 }
 
 }  // namespace
 
-void SheetOps::add(const OpsSheet& part) {
-  if (!chip_.clock_mhz) chip_ = chip_in(part);
-  std::vector<Op> ops = read_cells(part);
-  if (ops_.empty()) {
-    ops_ = std::move(ops);
-  } else {
-    std::ranges::move(ops, std::back_inserter(ops_));
+std::vector<std::string> SheetOps::columns() {
+  std::vector<std::string> names{"OP TYPE"};
+  names.insert(names.end(), kChipColumns.begin(), kChipColumns.end());
+  names.insert(names.end(), kClockColumns.begin(), kClockColumns.end());
+  for (const auto& column : kTextColumns) names.emplace_back(column.first);
+  for (const auto& column : kCountColumns) names.emplace_back(column.first);
+  for (const auto& column : kNumberColumns) names.emplace_back(column.first);
+  for (const auto& operand : kOperandColumns) {
+    for (const char* suffix : {"W", "Z", "Y", "X", "W_PAD[LOGICAL]", "Z_PAD[LOGICAL]", "Y_PAD[LOGICAL]",
+                               "X_PAD[LOGICAL]", "DATATYPE", "MEMORY"})
+      names.push_back(fmt::format("{}_{}", operand.first, suffix));
   }
+  return names;
+}
+
+void SheetOps::add(const OpsSheet& part) {
+  add_chip_rows(part, chip_rows_);
+  ops_.resize(ops_.size() + part.rows.size());
+  read_cells(part, std::span(ops_).last(part.rows.size()));
 }
 
 std::vector<Op> SheetOps::take_ops(uint64_t first_id) {
@@ -143,20 +178,14 @@ std::vector<Op> ops_in(const OpsSheet& sheet, uint64_t first_id) {
 }
 
 ChipFacts chip_in(const OpsSheet& sheet) {
-  const auto first_cell = [&](std::string_view name) {
-    const SheetColumn column(sheet, name);
-    for (const SheetRow& row : sheet.rows) {
-      if (!column.text(row).empty()) return column.text(row);
-    }
-    return std::string_view();
-  };
+  const auto first_cell = [&](std::string_view name) { return first_cell_in(sheet, name); };
   ChipFacts chip{std::string(first_cell("DEVICE ARCH")),
                  parse_number(first_cell("AVAILABLE WORKER CORE COUNT"), false),
                  parse_number(first_cell("CHIP CLOCK [MHz]"), false)};
   if (chip.arch.empty()) chip.arch = first_cell("CHIP");
   if (chip.arch == Chip().arch) chip.workers = parse_number(first_cell("CHIP CORE COUNT"), false);
   chip.cpu = first_cell("CHIP CPU");
-  if (!chip.clock_mhz) chip.clock_mhz = implied_clock_mhz(sheet);
+  if (!chip.clock_mhz) chip.clock_mhz = implied_clock_mhz(sheet).second;
   return chip;
 }
 

@@ -26,13 +26,17 @@ ChipFacts chip_in(const OpsSheet& sheet);
 // Both of the above, for a sheet that comes in parts.
 class SheetOps {
  public:
+  // Those that it reads.
+  static std::vector<std::string> columns();
+
+  void reserve(size_t ops) { ops_.reserve(ops); }
   void add(const OpsSheet& part);
   std::vector<Op> take_ops(uint64_t first_id);
-  const ChipFacts& chip() const { return chip_; }
+  ChipFacts chip() const { return chip_in(chip_rows_); }
 
  private:
   std::vector<Op> ops_;
-  ChipFacts chip_;
+  OpsSheet chip_rows_;  // a row for each part, with what it says of the chip
 };
 
 }  // namespace opstamp::report

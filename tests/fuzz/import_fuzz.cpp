@@ -12,7 +12,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   parse_or_refuse([&] {
     TableReader table(source_of(text), "log", kDeviceLogKeyColumns);
     OpTable ops;
-    import_device_log(table, ops, profile);
+    // Half of the inputs go through the temporary file.
+    import_device_log(table, ops, profile, size % 2 == 0 ? 16 : 4096);
     ops.take_rows(profile.findings);
   });
   parse_or_refuse([&] {
