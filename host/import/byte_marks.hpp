@@ -32,6 +32,7 @@ inline ByteMarks mark_bytes_portably(const char* bytes, char separator) {
 inline ByteMarks mark_bytes(const char* bytes, char separator) {
 #ifdef __SSE2__
   ByteMarks marks;
+#pragma GCC unroll 4
   for (size_t at = 0; at < kMarkedBytes; at += sizeof(__m128i)) {
     const __m128i block = _mm_loadu_si128(reinterpret_cast<const __m128i*>(bytes + at));
     const auto bits = [at](__m128i matches) {

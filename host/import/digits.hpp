@@ -9,7 +9,7 @@
 namespace opstamp {
 
 // False unless the cell is 1 to 19 digits, which cannot overflow.
-inline bool parse_digits(std::string_view cell, uint64_t& count) {
+[[gnu::always_inline]] inline bool parse_digits(std::string_view cell, uint64_t& count) {
   if (cell.size() == 1) {
     count = static_cast<unsigned char>(cell[0]) - unsigned{'0'};
     return count <= 9;

@@ -158,7 +158,7 @@ class RowParser {
   std::string_view text(std::optional<size_t> column) const { return column ? table_.cells()[*column] : ""; }
 
   template <typename T>
-  T count(size_t column) {
+  [[gnu::always_inline]] T count(size_t column) {
     uint64_t value = 0;
     if (parse_digits(table_.cells()[column], value) && value <= std::numeric_limits<T>::max()) return value;
     return unusual_count(column, std::numeric_limits<T>::max());
@@ -260,14 +260,11 @@ void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   BadRows bad_rows(table, profile.findings);
   uint64_t good_rows = 0;
   while (table.next()) {
-    LogIds ids;
-    LogRow row;
-    if (!parser.parse(ids, row)) {
+    if (rows.add([&](LogIds& ids, LogRow& row) { return parser.parse(ids, row); })) {
+      ++good_rows;
+    } else {
       bad_rows.add(parser.complaint());
-      continue;
     }
-    rows.add(ids, row);
-    ++good_rows;
   }
   bad_rows.finish(good_rows);
   rows.finish();

@@ -21,7 +21,7 @@ void RowSorter::start_run(const LogIds& ids, const LogRow& row) {
     current_ = numbers_.try_emplace(ids, groups_.size()).first->second;
     if (current_ == groups_.size()) groups_.push_back({ids});
   }
-  run_ = &groups_[current_].runs.emplace_back(Run{row.place(), static_cast<uint32_t>(held_.size())});
+  run_ = &groups_[current_].runs.emplace_back(Run{row.place(), static_cast<uint32_t>(held_.size() - 1)});
 }
 
 // Sorting the runs does most of the work, since each RISC's rows mostly come in time order.

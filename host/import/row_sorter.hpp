@@ -27,11 +27,18 @@ class RowSorter {
   // Each time that it holds `held_rows`, it moves them to a temporary file.
   explicit RowSorter(size_t held_rows);
 
-  void add(const LogIds& ids, const LogRow& row) {
+  // Adds a row, unless fill(ids, row) returns false. It is made in place, as a copy stalls on its new bytes.
+  bool add(auto fill) {
     if (held_.size() == held_rows_) spill();
+    LogIds ids;
+    LogRow& row = held_.emplace_back();
+    if (!fill(ids, row)) {
+      held_.pop_back();
+      return false;
+    }
     if (run_ == nullptr || run_->place != row.place() || groups_[current_].ids != ids) start_run(ids, row);
     ++run_->size;
-    held_.push_back(row);
+    return true;
   }
 
   // Call it after the last add(), and before any of the following.
