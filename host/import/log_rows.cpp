@@ -49,13 +49,29 @@ Chip read_chip(const TableReader& table) {
   return chip;
 }
 
-std::optional<Risc> risc_named(std::string_view cell) {
-  if (cell == name_of(Risc::kBrisc)) return Risc::kBrisc;
-  if (cell == name_of(Risc::kNcrisc)) return Risc::kNcrisc;
-  if (cell == name_of(Risc::kTrisc0)) return Risc::kTrisc0;
-  if (cell == name_of(Risc::kTrisc1)) return Risc::kTrisc1;
-  if (cell == name_of(Risc::kTrisc2)) return Risc::kTrisc2;
-  if (cell == name_of(Risc::kErisc)) return Risc::kErisc;
+// Compares the first and the last Word, which may overlap.
+template <typename Word>
+[[gnu::always_inline]] inline bool has_same_ends(const char* one, const char* other, size_t size) {
+  std::array<Word, 4> words{};
+  std::memcpy(&words[0], one, sizeof(Word));
+  std::memcpy(&words[1], other, sizeof(Word));
+  std::memcpy(&words[2], one + size - sizeof(Word), sizeof(Word));
+  std::memcpy(&words[3], other + size - sizeof(Word), sizeof(Word));
+  return ((words[0] ^ words[1]) | (words[2] ^ words[3])) == 0;
+}
+
+// For texts that are mostly so short that a call of memcmp would cost more than the comparing.
+[[gnu::always_inline]] inline bool is_same_text(std::string_view one, std::string_view other) {
+  const size_t size = one.size();
+  if (size != other.size()) return false;
+  if (size > 16) return std::memcmp(one.data(), other.data(), size) == 0;
+  if (size >= 8) return has_same_ends<uint64_t>(one.data(), other.data(), size);
+  if (size >= 4) return has_same_ends<uint32_t>(one.data(), other.data(), size);
+  if (size >= 2) return has_same_ends<uint16_t>(one.data(), other.data(), size);
+  return size == 0 || one[0] == other[0];
+}
+
+[[gnu::noinline]] std::optional<Risc> risc_named(std::string_view cell) {
   for (uint8_t index = 0; index < kRiscKinds; ++index) {
     if (column_key(cell) == column_key(name_of(Risc{index}))) return Risc{index};
   }
@@ -69,16 +85,6 @@ std::optional<MarkerType> type_named(std::string_view cell) {
   if (key == "zonetotal" || key == "sum") return MarkerType::kZoneTotal;
   if (key.starts_with("tsdata")) return MarkerType::kData;
   return key == "tsevent" ? std::optional(MarkerType::kEvent) : std::nullopt;
-}
-
-// For texts so short that a call of memcmp would cost more than the comparing.
-[[gnu::always_inline]] inline bool is_same_text(std::string_view one, std::string_view other) {
-  const size_t size = one.size();
-  if (size != other.size() || size > 16) return one == other;
-  const auto agree = [&](size_t at, size_t bytes) { return std::memcmp(&one[at], &other[at], bytes) == 0; };
-  if (size >= 8) return agree(0, 8) && agree(size - 8, 8);
-  if (size >= 4) return agree(0, 4) && agree(size - 4, 4);
-  return size == 0 || (agree(0, 1) && agree(size / 2, 1) && agree(size - 1, 1));
 }
 
 class RowParser {
@@ -101,11 +107,8 @@ class RowParser {
       return false;
     }
     complaint_.clear();
-    const std::optional<Risc> risc = risc_named(cells[risc_]);
-    if (!risc) {
-      complaint_ = fmt::format("\"{}\" is no RISC that opstamp knows", printable(cells[risc_]));
-      return false;
-    }
+    const Risc* risc = find_risc(cells[risc_]);
+    if (risc == nullptr) return false;
     row.risc = *risc;
     ids.device = count<uint16_t>(device_);
     row.core = {count<uint16_t>(x_), count<uint16_t>(y_)};
@@ -138,13 +141,32 @@ class RowParser {
     MarkerType type = MarkerType::kEvent;
     Role role = Role::kOther;
 
-    bool has(const Naming& naming) const {
+    [[gnu::always_inline]] bool has(const Naming& naming) const {
       return is_same_text(cells[0], naming[0]) && is_same_text(cells[1], naming[1]) &&
              is_same_text(cells[2], naming[2]) && is_same_text(cells[3], naming[3]);
     }
   };
 
   static constexpr int kRecentBits = 12;
+
+  struct SpelledRisc {
+    std::string cell = "BRISC";
+    Risc risc = Risc::kBrisc;
+  };
+
+  // The usual names have different places among the recent ones.
+  [[gnu::always_inline]] const Risc* find_risc(std::string_view cell) {
+    SpelledRisc& recent =
+        riscs_[cell.empty() ? 0 : (cell.size() * 3 + (cell.front() ^ cell.back())) % riscs_.size()];
+    if (is_same_text(cell, recent.cell)) return &recent.risc;
+    const std::optional<Risc> risc = risc_named(cell);
+    if (!risc) {
+      complaint_ = fmt::format("\"{}\" is no RISC that opstamp knows", printable(cell));
+      return nullptr;
+    }
+    recent = {std::string(cell), *risc};
+    return &recent.risc;
+  }
 
   size_t required(std::string_view name) const {
     if (const std::optional<size_t> index = table_.column(name)) return *index;
@@ -155,7 +177,9 @@ class RowParser {
     return table_.column(name) ? table_.column(name) : table_.column(older);
   }
 
-  std::string_view text(std::optional<size_t> column) const { return column ? table_.cells()[*column] : ""; }
+  [[gnu::always_inline]] std::string_view text(const std::optional<size_t>& column) const {
+    return column ? table_.cells()[*column] : "";
+  }
 
   template <typename T>
   [[gnu::always_inline]] T count(size_t column) {
@@ -174,27 +198,32 @@ class RowParser {
   }
 
   template <typename T>
-  T count_or_zero(std::optional<size_t> column) {
+  [[gnu::always_inline]] T count_or_zero(const std::optional<size_t>& column) {
     return text(column).empty() ? 0 : count<T>(*column);
+  }
+
+  [[gnu::always_inline]] Naming naming_of_row() const {
+    return {text(name_), text(type_), text(line_), text(file_)};
   }
 
   // Most of a row is its source file, so the recent namings are found by a hash of less than that.
   void name_by_cells(LogRow& row) {
-    const Naming naming{text(name_), text(type_), text(line_), text(file_)};
+    const Naming naming = naming_of_row();
     uint64_t hash = naming[0].size() << 24 ^ naming[1].size() << 16 ^ naming[3].size();
-    for (const std::string_view cell : {naming[0], naming[2]}) {
-      if (!cell.empty())
-        hash = hash << 16 ^ static_cast<uint8_t>(cell.front()) << 8 ^ static_cast<uint8_t>(cell.back());
-    }
+    const auto ends_of = [](std::string_view cell) -> uint64_t {
+      return cell.empty() ? 0 : static_cast<uint8_t>(cell.front()) << 8 | static_cast<uint8_t>(cell.back());
+    };
+    hash = hash << 32 ^ ends_of(naming[0]) << 16 ^ ends_of(naming[2]);
     const Named*& named = recent_[hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
-    if (named == nullptr || !named->has(naming)) named = look_up(naming);
+    if (named == nullptr || !named->has(naming)) named = look_up();
     if (named == nullptr) return;
     row.site = named->site;
     row.type = named->type;
     row.role = named->role;
   }
 
-  [[gnu::noinline]] const Named* look_up(const Naming& naming) {
+  [[gnu::noinline]] const Named* look_up() {
+    const Naming naming = naming_of_row();
     identity_.clear();
     for (const std::string_view cell : naming) identity_.append(cell).push_back('\0');
     if (const auto known = known_.find(identity_); known != known_.end()) return &known->second;
@@ -217,7 +246,7 @@ class RowParser {
   }
 
   // The oldest logs have no names: 1 and 4 bound the firmware zone, and 2 and 3 the kernel's.
-  void name_by_timer(Risc risc, LogRow& row) {
+  [[gnu::noinline]] void name_by_timer(Risc risc, LogRow& row) {
     const auto timer = count<uint32_t>(required("timer_id"));
     if (timer >= 1 && timer <= 4) {
       row.role = timer == 1 || timer == 4 ? Role::kFirmware : Role::kKernel;
@@ -247,6 +276,7 @@ class RowParser {
   std::optional<size_t> file_ = table_.column("source file");
   std::optional<size_t> meta_ = table_.column("meta data");
   std::string complaint_;
+  std::array<SpelledRisc, 64> riscs_;
   std::string identity_;
   std::unordered_map<std::string, Named> known_;
   std::array<const Named*, 1 << kRecentBits> recent_{};

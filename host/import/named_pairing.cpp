@@ -114,7 +114,7 @@ void NamedPairing::send_markers(const RowRange& rows) {
     run_->kept_markers += markers_.size();
     markers_.clear();
   };
-  std::ranges::sort(left_out_, std::greater());
+  if (!left_out_.empty()) std::ranges::sort(left_out_, std::greater());
   rows.each([&](const LogRow& row, uint64_t index) {
     if (!left_out_.empty() && left_out_.back() == index) return left_out_.pop_back();
     if (markers_.size() == kSentAtOnce) send();

@@ -49,9 +49,12 @@ void RowFile::append(std::span<const LogRow> rows) {
   pending_.insert(pending_.end(), rows.begin(), rows.end());
 }
 
-void RowFile::read(uint64_t first, std::span<LogRow> into) {
+std::span<const LogRow> RowFile::read(uint64_t first, uint64_t size, std::vector<LogRow>& buffer) {
+  if (buffer.size() < size) buffer.resize(size);
+  const std::span into = std::span(buffer).first(size);
   if (first + into.size() > written_) flush();
   transfer_rows(::pread, descriptor_, std::as_writable_bytes(into), first);
+  return into;
 }
 
 void RowFile::flush() {

@@ -37,7 +37,7 @@ class RowFile {
 
   uint64_t size() const { return written_ + pending_.size(); }
   void append(std::span<const LogRow> rows);
-  void read(uint64_t first, std::span<LogRow> into);
+  std::span<const LogRow> read(uint64_t first, uint64_t size, std::vector<LogRow>& buffer);
 
  private:
   void write(std::span<const LogRow> rows);
@@ -69,18 +69,15 @@ class RowRange {
 
   // All the rows. Those of a file are read into `buffer`.
   std::span<const LogRow> load(std::vector<LogRow>& buffer) const {
-    if (!is_in_file()) return {memory_ + first_, size_};
-    buffer.resize(size_);
-    file_->read(first_, buffer);
-    return buffer;
+    return is_in_file() ? file_->read(first_, size_, buffer) : std::span(memory_ + first_, size_);
   }
 
   // Calls visit(row, index) for each, with no more than a block of a file in memory.
   void each(auto visit) const {
     std::vector<LogRow> buffer;
+    const uint64_t step = is_in_file() ? kBlockRows : size_;
     for (uint64_t index = 0; index < size_;) {
-      for (const LogRow& row : part(index, std::min<uint64_t>(kBlockRows, size_ - index)).load(buffer))
-        visit(row, index++);
+      for (const LogRow& row : part(index, std::min(step, size_ - index)).load(buffer)) visit(row, index++);
     }
   }
 

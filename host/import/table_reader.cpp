@@ -207,12 +207,13 @@ bool TableReader::split_unquoted(std::string_view row) {
     const uint64_t in_row = UINT64_MAX >> (kMarkedBytes - std::min(kMarkedBytes, row.size() - at));
     unusual |= marks.unusual & in_row & ~marks.separators;
     if (slots_.size() <= count + kMarkedBytes) slots_.resize(2 * (count + kMarkedBytes));
-    std::string_view* const slots = slots_.data();
+    std::string_view* slot = &slots_[count];
     for (uint64_t bits = marks.separators & in_row; bits != 0; bits &= bits - 1) {
-      const char* const end = block + std::countr_zero(bits);
-      slots[count++] = std::string_view(cell, end - cell);
+      const char* const end = block + static_cast<unsigned>(std::countr_zero(bits));
+      *slot++ = std::string_view(cell, end - cell);
       cell = end + 1;
     }
+    count = slot - slots_.data();
   }
   if (row.empty()) return false;
   slots_[count++] = std::string_view(cell, row.data() + row.size() - cell);
