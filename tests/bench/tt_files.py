@@ -28,7 +28,7 @@ def risc_template(core, risc, zones):
 
 
 def write_device_log(path, rows, by_core, zones=1):
-    """At least `rows` rows from 64 cores: firmware and kernel zones on five RISCs, and `zones` more on one."""
+    """At least `rows` from 64 cores: firmware and kernel zones on five RISCs, and `zones` more on one."""
     rng = random.Random(1)
     counts = [4 + 2 * zones * (risc == "TRISC_1") for risc in RISCS]
     templates = {
@@ -57,7 +57,10 @@ def write_device_log(path, rows, by_core, zones=1):
 TENSORS = ["INPUT_0", "INPUT_1", "INPUT_2", "INPUT_3", "INPUT_4", "OUTPUT_0"]
 TENSOR_CELLS = [*(f"{axis}_PAD[LOGICAL]" for axis in "WZYX"), "LAYOUT", "DATATYPE", "MEMORY"]
 DURATIONS = [
-    *(f"DEVICE KERNEL DURATION {kind}" for kind in ["DM START", "PER CORE MIN", "PER CORE MAX", "PER CORE AVG"]),
+    *(
+        f"DEVICE KERNEL DURATION {kind}"
+        for kind in ["DM START", "PER CORE MIN", "PER CORE MAX", "PER CORE AVG"]
+    ),
     *(f"DEVICE {risc} KERNEL DURATION" for risc in ["BRISC", "NCRISC", "TRISC0", "TRISC1", "TRISC2"]),
     *(f"PM {kind}" for kind in ["IDEAL", "COMPUTE", "BANDWIDTH"]),
 ]
@@ -90,14 +93,17 @@ def op_cells(rng, index):
     ns = rng.randrange(2_000, 200_000)
     cycle = 6_831_673_963_631 + 400_000 * index
     host_ns = 4_276_594_672 + 300_000 * index
-    sources = "; ".join(f"'ttnn/cpp/ttnn/operations/{name}/device/kernels/{k}.cpp'" for k in ["reader", "writer"])
+    sources = "; ".join(
+        f"'ttnn/cpp/ttnn/operations/{name}/device/kernels/{k}.cpp'" for k in ["reader", "writer"]
+    )
+    configs = f"'memory_config': '{MEMORY_CONFIG}'; 'output_config': '{MEMORY_CONFIG}'"
     cells = {
         "OP CODE": name,
         "OP TYPE": "tt_dnn_device",
         "GLOBAL CALL COUNT": (index + 1) << 10,
         "DEVICE ID": 0,
         "DEVICE ARCH": "blackhole",
-        "ATTRIBUTES": f"{{{OPS[name]}; 'memory_config': '{MEMORY_CONFIG}'; 'output_config': '{MEMORY_CONFIG}'}}",
+        "ATTRIBUTES": f"{{{OPS[name]}; {configs}}}",
         "MATH FIDELITY": rng.choice(["LoFi", "HiFi2", "HiFi4"]),
         "CORE COUNT": rng.choice([32, 64, 110]),
         "AVAILABLE WORKER CORE COUNT": 110,
