@@ -102,6 +102,9 @@ class LogLaunches {
   };
 
   void find_launches(const LogIds& ids, size_t group) {
+    const std::optional<uint64_t> start_cycle = rows_.plain_start_cycle(group);
+    if (start_cycle && ids.dispatcher == 0 && ids.op_id != OpId::kUntagged)
+      return launches_.push_back({&ids, group, *start_cycle});
     RowRange rows = rows_.sorted(group);
     split_into_parts(ids, rows, parts_);
     // Our dispatcher is no worker, and its zones are no launches.

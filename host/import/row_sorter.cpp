@@ -14,6 +14,7 @@ constexpr auto kComesBefore = [](const LogRow& one, const LogRow& other) {
 RowSorter::RowSorter(size_t held_rows) : held_rows_(held_rows) { held_.reserve(held_rows); }
 
 void RowSorter::start_run(const LogIds& ids, const LogRow& row) {
+  end_run();
   // Each core tends to list the same launches in the same order.
   if (current_ + 1 < groups_.size() && groups_[current_ + 1].ids == ids) {
     ++current_;
@@ -22,6 +23,29 @@ void RowSorter::start_run(const LogIds& ids, const LogRow& row) {
     if (current_ == groups_.size()) groups_.push_back({ids});
   }
   run_ = &groups_[current_].runs.emplace_back(Run{row.place(), static_cast<uint32_t>(held_.size() - 1)});
+}
+
+void RowSorter::end_run() {
+  constexpr size_t kMostPlaces = 4096;
+  const Run* run = std::exchange(run_, nullptr);
+  if (run == nullptr || !groups_[current_].is_plain) return;
+  Group& group = groups_[current_];
+  size_t begins = 0;
+  size_t ends = 0;
+  for (const LogRow& row : std::span(held_).subspan(run->first, run->size)) {
+    if (row.role != LogRow::Role::kFirmware) continue;
+    const bool is_begin = row.type == MarkerType::kZoneStart;
+    ++(is_begin ? begins : ends);
+    if (is_begin) group.start_cycle = std::min(group.start_cycle, row.cycle);
+  }
+  const size_t number = place_numbers_.try_emplace(run->place, place_numbers_.size()).first->second;
+  group.is_plain = begins == 1 && ends <= 1 && number < kMostPlaces;
+  if (!group.is_plain) return;
+  if (group.places_seen.size() <= number / 64) group.places_seen.resize(number / 64 + 1);
+  uint64_t& seen = group.places_seen[number / 64];
+  const uint64_t bit = uint64_t{1} << number % 64;
+  group.is_plain = (seen & bit) == 0;
+  seen |= bit;
 }
 
 // Sorting the runs does most of the work, since each RISC's rows mostly come in time order.
@@ -50,6 +74,7 @@ std::span<const LogRow> RowSorter::gather(std::vector<Run>& runs) {
 }
 
 void RowSorter::spill() {
+  end_run();
   for (Group& group : groups_) {
     if (group.runs.empty()) continue;
     const uint64_t first = file_.size();
@@ -58,10 +83,10 @@ void RowSorter::spill() {
     group.runs = std::vector<Run>();
   }
   held_.clear();
-  run_ = nullptr;
 }
 
 void RowSorter::finish() {
+  end_run();
   if (file_.size() > 0) spill();
 }
 

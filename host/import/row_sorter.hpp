@@ -3,6 +3,7 @@
 
 #include <map>
 #include <tuple>
+#include <unordered_map>
 
 #include "host/import/row_file.hpp"
 
@@ -47,6 +48,12 @@ class RowSorter {
   // The number of each group of rows with the same ids.
   const std::map<LogIds, size_t>& groups() const { return numbers_; }
 
+  // The first firmware begin, if each RISC's rows came together, with one such begin and at most one end.
+  // That is the usual case, and it is known without sorting.
+  std::optional<uint64_t> plain_start_cycle(size_t group) const {
+    return groups_[group].is_plain ? std::optional(groups_[group].start_cycle) : std::nullopt;
+  }
+
   // Rows with equal times stay in the log's order. Unless it is in the file, the range lasts only until the
   // next call.
   RowRange sorted(size_t group);
@@ -66,9 +73,13 @@ class RowSorter {
     LogIds ids;
     std::vector<Run> runs;
     std::vector<RowRange> spilled;  // each is sorted
+    bool is_plain = true;
+    uint64_t start_cycle = UINT64_MAX;
+    std::vector<uint64_t> places_seen;  // a bit for each of place_numbers_
   };
 
   void start_run(const LogIds& ids, const LogRow& row);
+  void end_run();
   std::span<const LogRow> gather(std::vector<Run>& runs);
   void spill();
   RowRange merge_in_memory(const Group& group);
@@ -81,6 +92,7 @@ class RowSorter {
   std::vector<std::vector<LogRow>> kept_;
   std::vector<Group> groups_;
   std::map<LogIds, size_t> numbers_;
+  std::unordered_map<uint64_t, size_t> place_numbers_;
   size_t current_ = 0;
   Run* run_ = nullptr;
   RowFile file_;

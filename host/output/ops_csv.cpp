@@ -24,8 +24,9 @@ struct TensorColumns {
 class WholeCell {
  public:
   WholeCell() = default;
-  explicit WholeCell(std::integral auto number)
-      : size_(std::to_chars(digits_.data(), digits_.data() + digits_.size(), number).ptr - digits_.data()) {}
+  explicit WholeCell(std::integral auto number) {
+    size_ = std::to_chars(digits_.data(), digits_.data() + digits_.size(), number).ptr - digits_.data();
+  }
 
   operator std::string_view() const {
     return {digits_.data(), size_};
