@@ -32,11 +32,7 @@ class PlainPage {
   // `words` must have passed parse_header. `depth` is that of a zone that begins first on the page.
   // Returns whether it was plain. If so the rest is valid, until the next call.
   bool decode(const opstamp_page& header, std::span<const uint32_t> words, const ImageSymbols& symbols,
-              const MarkerCosts& costs, uint32_t depth, bool is_irregular);
-
-  // Whether the last page's begins and ends follow no short pattern, so that a processor cannot predict them.
-  // That only chooses the faster of two loops.
-  bool looks_irregular() const;
+              const MarkerCosts& costs, uint32_t depth);
 
   std::span<const Marker> markers;
   std::span<const Zone> zones;
@@ -45,21 +41,13 @@ class PlainPage {
   uint64_t overhead_cycles = 0;
 
  private:
-  struct Cursor;
-
   void clean();
-  static void pair_without_branches(Cursor& cursor, const uint32_t* end, uint64_t from,
-                                    std::span<const uint32_t> sites, const MarkerCosts& costs,
-                                    const Place* bottom);
-  template <bool kIsIrregular>
-  bool pair(const opstamp_page& header, std::span<const uint32_t> words, std::span<const uint32_t> sites,
-            const MarkerCosts& costs, uint32_t first_depth);
 
   // Members that seldom vary are not written for each marker, but put back by clean().
   std::array<Marker, kMaxWords> markers_;
   std::array<Zone, kMaxWords> zones_;
   std::array<Place, kMaxWords> outer_ends_;
-  std::array<Place, kMaxWords> stack_;  // from 1
+  std::array<Place, kMaxWords> stack_;
   size_t outer_count_ = 0;
   size_t markers_with_values_ = 0;
 };

@@ -11,7 +11,6 @@ namespace opstamp {
 namespace {
 
 constexpr size_t kLastMarkers = 4;
-constexpr uint32_t kPagesBetweenLooks = 64;
 // A kernel's own zones lie inside the firmware zone and the kernel zone.
 constexpr uint32_t kUserDepth = 2;
 
@@ -149,9 +148,7 @@ bool RunBuilder::add_plain_page(const opstamp_page& header, std::span<const uint
                                 const ImageSymbols& symbols) {
   if (!context_.plain || stack_.size() + PlainPage::kMaxWords > kMaxZoneDepth) return false;
   PlainPage& page = *context_.plain;
-  if (!page.decode(header, words, symbols, context_.costs, kUserDepth + stack_.size(), is_irregular_))
-    return false;
-  if (plain_pages_++ % kPagesBetweenLooks == 0) is_irregular_ = page.looks_irregular();
+  if (!page.decode(header, words, symbols, context_.costs, kUserDepth + stack_.size())) return false;
   Orphans& orphans = context_.orphans;
   const size_t begins = page.zones.size() - page.outer_ends.size() + page.left_open.size();
   const auto orphan = orphans.known.lower_bound(orphans.begins_seen);

@@ -100,8 +100,6 @@ class RunBuilder {
   std::vector<Frame> stack_;
   bool depth_is_known_ = true;
   uint64_t overhead_cycles_ = 0;
-  uint32_t plain_pages_ = 0;
-  bool is_irregular_ = false;
   uint32_t losses_ = 0;
   uint32_t reported_kinds_ = 0;
   std::vector<Marker> markers_;
