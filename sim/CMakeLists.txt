@@ -32,9 +32,9 @@ foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
 endforeach()
 
 opstamp_library(sim
-  SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp tile.cpp waves.cpp
+  SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp thread_team.cpp tile.cpp waves.cpp
   PUBLIC opstamp::model
-  PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare)
+  PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare Threads::Threads)
 
 if(OPSTAMP_OTHER_CORES)
   include(cmake/other_cores.cmake)

@@ -13,6 +13,8 @@ namespace opstamp::sim {
 namespace {
 
 constexpr uint32_t kBankBytes = kDramBankBytes + kTraceRegionBytes;
+// A shorter run is not worth handing to another thread.
+constexpr uint64_t kSharedCycles = 2;
 
 CoreCoord peer_of(const Transfer& transfer) { return core_of(transfer.command); }
 
@@ -34,7 +36,8 @@ Fabric::Fabric(const SimOptions& options, HostLink& link)
       link_(link),
       network_(options.chip),
       nodes_(cores_of(options.chip)),
-      routed_cycle_(options.start_cycle) {
+      routed_cycle_(options.start_cycle),
+      team_(std::min(options.threads, usable_processors()), nodes_.size() + 1) {
   nodes_.push_back(kDispatchCore);
   tiles_.resize(nodes_.size());
   for (uint32_t bank = 0; bank < dram_banks(options.chip); ++bank) nodes_.push_back(dram_bank(bank));
@@ -71,8 +74,22 @@ uint32_t Fabric::offset_of(CoreCoord core, uint32_t address, size_t size) const 
 
 Tile& Fabric::tile(CoreCoord core) {
   if (is_dram(core)) throw Error("a DRAM bank is no tile");
-  std::unique_ptr<Tile>& entry = tiles_[node_of(core)];
-  if (entry) return *entry;
+  return attend(node_of(core));
+}
+
+Tile& Fabric::attend(size_t node) {
+  if (!tiles_[node]) make(node);
+  const auto place = std::ranges::lower_bound(attended_, node);
+  if (place == attended_.end() || *place != node) {
+    attended_.insert(place, node);
+    tiles_[node]->run_until(routed_cycle_);
+  }
+  return *tiles_[node];
+}
+
+void Fabric::make(size_t node) {
+  const CoreCoord core = nodes_[node];
+  std::unique_ptr<Tile>& entry = tiles_[node];
   const uint64_t place = core.y * kMaxGridSide + core.x;
   entry = make_tile({.core = core,
                      .seed = Random(Random(options_.seed).next() + place).next(),
@@ -84,7 +101,6 @@ Tile& Fabric::tile(CoreCoord core) {
   for (const auto& other : tiles_) {
     if (other) made_.push_back(other.get());
   }
-  return *entry;
 }
 
 void Fabric::observe(RetireObserver* observer) {
@@ -92,9 +108,15 @@ void Fabric::observe(RetireObserver* observer) {
   for (Tile* made : made_) made->observe(observer);
 }
 
+void Fabric::request_halt() {
+  for (size_t node = 0; node < tiles_.size(); ++node) {
+    if (tiles_[node]) attend(node).request_halt();
+  }
+}
+
 std::span<std::byte> Fabric::memory(size_t node, uint64_t cycle) {
   if (node < tiles_.size()) {
-    Tile& owner = tile(nodes_[node]);
+    Tile& owner = attend(node);
     owner.run_until(cycle);
     return owner.l1();
   }
@@ -128,13 +150,26 @@ void Fabric::run_events(uint64_t cycle) {
   }
 }
 
+// Within a step no tile can affect another, so it does not matter which thread runs which.
+void Fabric::run_tiles(uint64_t cycle) {
+  busy_.clear();
+  for (const size_t node : attended_) {
+    Tile& next = *tiles_[node];
+    if (cycle >= next.cycle() + kSharedCycles && next.idle_cycles() == 0) {
+      busy_.push_back(&next);
+    } else {
+      next.run_until(cycle);
+    }
+  }
+  team_.run(busy_.size(), [this, cycle](size_t index) { busy_[index]->run_until(cycle); });
+}
+
 // Transfers are routed in the order of their cycles, so where the steps fall changes nothing.
 void Fabric::finish_step(uint64_t cycle) {
+  run_tiles(cycle);
   std::vector<Transfer> transfers;
-  for (Tile* made : made_) {
-    made->run_until(cycle);
-    made->take_transfers(transfers);
-  }
+  for (const size_t node : attended_) tiles_[node]->take_transfers(transfers);
+  std::erase_if(attended_, [this](size_t node) { return tiles_[node]->idle_cycles() == kForever; });
   std::ranges::stable_sort(transfers, {}, &Transfer::cycle);
   for (const Transfer& transfer : transfers) route(transfer);
   routed_cycle_ = cycle;
@@ -145,8 +180,9 @@ void Fabric::reach(uint64_t cycle) {
   while (cycle - routed_cycle_ > kIssueCycles) {
     uint64_t quiet_until = std::min({cycle - kIssueCycles, link_.next_landing_cycle(),
                                      events_.empty() ? UINT64_MAX : events_.begin()->first});
-    for (const Tile* made : made_) {
+    for (const size_t node : attended_) {
       if (quiet_until <= routed_cycle_) break;
+      const Tile* made = tiles_[node].get();
       const uint64_t idle = made->has_transfers() ? 0 : made->idle_cycles();
       quiet_until =
           idle == 0 ? routed_cycle_ : std::min(quiet_until, made->cycle() + std::min(idle, ~made->cycle()));

@@ -85,7 +85,7 @@ class SimDevice final : public Device {
 
   std::vector<HaltedRisc> halt() override {
     link_.send_unfenced(now_);
-    for (Tile* tile : fabric_.tiles()) tile->request_halt();
+    fabric_.request_halt();
     do {
       run_until(now_ + 1);
     } while (!std::ranges::all_of(fabric_.tiles(), &Tile::has_halted));
@@ -147,6 +147,7 @@ std::unique_ptr<Device> make_device(const SimOptions& options) {
     throw Error(fmt::format("the model has no {}x{} grid; each side must be from 1 to {}", chip.grid_x,
                             chip.grid_y, kMaxGridSide));
   }
+  if (options.threads == 0) throw Error("the model needs at least 1 thread");
   require_cpu(chip.cpu);
   return std::make_unique<SimDevice>(options);
 }

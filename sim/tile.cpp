@@ -13,12 +13,13 @@
 #endif
 
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cstring>
-#include <limits>
 
 #include "host/model/error.hpp"
 #include "host/model/text.hpp"
@@ -32,8 +33,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "the RTL's words are read as bytes");
 static_assert(kRiscs.size() == OPSTAMP_RISC_COUNT);
-
-constexpr uint64_t kForever = std::numeric_limits<uint64_t>::max();
 
 template <typename Memory>
 std::span<std::byte> storage_of(Memory& memory) {
@@ -49,11 +48,22 @@ std::array<std::span<std::byte>, kRiscs.size()> local_rams(Root& root) {
           storage_of(root.tile__DOT__g_risc__BRA__4__KET____DOT__u_bus__DOT__local_ram_q)};
 }
 
-void fill_stale(std::span<std::byte> memory, Random& random) {
+// One call costs far less than a fault for each page. If it fails, the faults do the work.
+void map_pages([[maybe_unused]] std::span<std::byte> memory) {
+#ifdef MADV_POPULATE_WRITE
+  const size_t before = reinterpret_cast<uintptr_t>(memory.data()) % ::getpagesize();
+  ::madvise(memory.data() - before, before + memory.size(), MADV_POPULATE_WRITE);
+#endif
+}
+
+void fill_stale(std::span<std::byte> memory, Random& shared) {
+  map_pages(memory);
+  Random random = shared;  // a copy, which the stores cannot alias, stays in a register
   for (size_t at = 0; at + sizeof(uint64_t) <= memory.size(); at += sizeof(uint64_t)) {
     const uint64_t bits = random.next();
     std::memcpy(&memory[at], &bits, sizeof bits);
   }
+  shared = random;
 }
 
 template <typename Model>

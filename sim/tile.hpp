@@ -13,6 +13,8 @@
 
 namespace opstamp::sim {
 
+inline constexpr uint64_t kForever = UINT64_MAX;
+
 struct TileOptions {
   CoreCoord core;
   uint64_t seed = 1;  // of the stale contents of its memories
@@ -42,7 +44,7 @@ class Tile {
   virtual uint64_t cycle() const = 0;
   virtual void run_until(uint64_t cycle) = 0;
 
-  // For how many cycles nothing will happen, unless it comes from outside.
+  // For how many cycles nothing will happen, unless it comes from outside. It may be kForever.
   virtual uint64_t idle_cycles() const = 0;
 
   // The first cycle after the last one that was evaluated.

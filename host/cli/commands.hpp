@@ -36,6 +36,7 @@ struct RunArguments {
   std::filesystem::path waves;
   std::vector<uint16_t> waves_core{0, 0};
   std::string core = "opstamp";
+  uint64_t threads = 4;
 };
 
 struct ExportArguments {

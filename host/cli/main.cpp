@@ -18,6 +18,7 @@ namespace opstamp::cli {
 namespace {
 
 constexpr uint64_t kMaxCycles = uint64_t{1} << 62;
+constexpr uint64_t kMaxThreads = 1024;
 
 // CLI11 would take -1 for a huge number, and 010 for 8.
 void add_number(CLI::App& command, const std::string& flag, uint64_t& value, uint64_t least, uint64_t most,
@@ -70,6 +71,8 @@ CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->check(CLI::IsMember({"slow", "fast"}));
   command->add_option("--core", run.core, "The design of every RISC: opstamp (the default), ibex or picorv32")
       ->type_name("NAME");
+  add_number(*command, "--threads", run.threads, 1, kMaxThreads,
+             "Simulate on at most this many threads; the results are the same");
   command->add_flag("--no-program-cache", run.no_program_cache, "Build and send every launch afresh");
   command->add_option("--firmware", run.firmware, "Boot this .elf, .bin or .hex image")->type_name("FILE");
   auto* waves = command->add_option("--waves", run.waves, "Write a VCD waveform of one tile of device 0")

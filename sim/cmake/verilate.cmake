@@ -11,6 +11,9 @@ foreach(source IN LISTS sources)
   foreach(root IN LISTS ROOTS)
     string(REPLACE "\"${root}/" "\"" text "${text}")
   endforeach()
+  # The harness fills the memories of backdoor.vlt itself, so zeroing them first would be wasted.
+  string(REGEX REPLACE "for \\([^)]*\\) {[ \n]*vlSelf->[A-Za-z0-9_]*__(words_q|local_ram_q)\\[__Vi0\\] = 0;[ \n]*}" ""
+                       text "${text}")
   file(WRITE ${FOLDER}/${source} "${text}")
   if(source MATCHES "__(Slow|Syms|Trace)")
     file(APPEND ${FOLDER}/slow.cc "#include \"${source}\"\n")

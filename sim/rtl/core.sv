@@ -74,8 +74,11 @@ module core
 
   assign valid = state_q == StateIssue ? !(halt_q || interrupt || fetch_err_i) : state_q == StateContinue;
   assign instr = state_q == StateIssue ? fetch_rdata_i : instr_q;
-  assign rs1 = instr[19:15] == '0 ? '0 : regs_q[instr[19:15]];
-  assign rs2 = instr[24:20] == '0 ? '0 : regs_q[instr[24:20]];
+  assign rs1 = regs_q[instr[19:15]];
+  assign rs2 = regs_q[instr[24:20]];
+
+  // x0 is never written, so reads need not test for it.
+  initial regs_q[0] = '0;
 
   core_execute u_execute (
       .valid_i    (valid),

@@ -1,10 +1,6 @@
 opstamp_library(sim_test_support SOURCES support.cpp PUBLIC opstamp::sim)
 target_compile_definitions(opstamp_sim_test_support PRIVATE OPSTAMP_SHARED_DIR="${PROJECT_SOURCE_DIR}/shared")
 
-add_executable(sim_speed speed.cpp)
-target_link_libraries(sim_speed PRIVATE opstamp::sim_test_support)
-opstamp_warnings(sim_speed)
-
 opstamp_test(sim_test
   SOURCES cpu_test.cpp exec_test.cpp host_link_test.cpp qemu_test.cpp random_program.cpp sleep_test.cpp
           tile_test.cpp timing_test.cpp trap_test.cpp waves_test.cpp
