@@ -55,6 +55,18 @@ def kernel_cycles(folder):
     return sum(int(op["DEVICE KERNEL DURATION [ns]"]) for op in of_type(read_ops(folder), "tt_dnn_device"))
 
 
+def test_threads_change_no_marker(opstamp, tmp_path, core):
+    (tmp_path / "kernel.cpp").write_text(
+        "#include <opstamp/kernel.hpp>\n"
+        'void kernel_main() { for (int i = 0; i < 200; ++i) { OPSTAMP_ZONE("step"); } }'
+    )
+    workload = tmp_path / "workload.toml"
+    workload.write_text("[device]\ngrid = [3, 2]\n[[step]]\nop = 'probe'\nbrisc = 'kernel.cpp'\n")
+    for threads in ("1", "2"):
+        opstamp("run", workload, "-o", tmp_path / threads, "--core", core, "--audit", "--threads", threads)
+    assert read_log(tmp_path / "1") == read_log(tmp_path / "2")
+
+
 def test_the_demo_has_the_same_ops_zones_and_results(opstamp, demo, tmp_path, core):
     summary = opstamp("run", "-o", tmp_path, "--core", core, "--audit")
     assert "Audit passed" in summary
