@@ -13,7 +13,7 @@ namespace {
 constexpr size_t kJobsPerThread = 2;
 // A thread that has waited this long goes to sleep. It is longer than a job, or the gap between two rounds.
 constexpr std::chrono::microseconds kPatience{100};
-// After a longer wait the caller works alone for this many times as long, which bounds what waits can cost.
+// The caller works alone for this many times what a longer wait lost, which bounds what waits can cost.
 constexpr int kAloneFactor = 10;
 constexpr std::chrono::milliseconds kLongestAlone{200};
 
@@ -57,6 +57,7 @@ void ThreadTeam::run(size_t jobs, const Job& job) {
     for (size_t index = 0; index < jobs; ++index) job(index);
     return;
   }
+  const Clock::time_point start = Clock::now();
   job_ = &job;
   jobs_.store(jobs, std::memory_order_relaxed);
   members_.store(members, std::memory_order_relaxed);
@@ -67,7 +68,7 @@ void ThreadTeam::run(size_t jobs, const Job& job) {
     helpers_[helper]->calls.notify_one();
   }
   work(0);
-  await_helpers();
+  await_helpers(start);
   std::exception_ptr failure;
   for (size_t index = jobs; index-- > 0;) {
     if (slots_[index].failure) failure = std::exchange(slots_[index].failure, nullptr);
@@ -110,7 +111,7 @@ void ThreadTeam::work(size_t member) {
 }
 
 // The caller does not yield, since on a busy machine it would lose a whole time slice each round.
-void ThreadTeam::await_helpers() {
+void ThreadTeam::await_helpers(Clock::time_point round_start) {
   const Clock::time_point start = Clock::now();
   while (Clock::now() - start < kPatience) {
     if (unfinished_ == 0) return;
@@ -118,7 +119,9 @@ void ThreadTeam::await_helpers() {
   if (unfinished_ == 0) return;
   while (const uint32_t left = unfinished_) unfinished_.wait(left);
   const Clock::time_point now = Clock::now();
-  alone_until_ = now + std::min<Clock::duration>(kAloneFactor * (now - start), kLongestAlone);
+  // Alone, the rest of the round would have taken about as long as the caller's own share.
+  const Clock::duration lost = (now - start) - (start - round_start);
+  alone_until_ = now + std::min<Clock::duration>(kAloneFactor * lost, kLongestAlone);
 }
 
 }  // namespace opstamp::sim

@@ -47,7 +47,7 @@ class ThreadTeam {
   size_t hire(size_t jobs);
   void help(size_t member, const std::atomic<uint32_t>& calls);
   void work(size_t member);
-  void await_helpers();
+  void await_helpers(Clock::time_point round_start);
 
   size_t max_threads_;
   std::vector<Slot> slots_;
