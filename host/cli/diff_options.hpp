@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "host/cli/common_options.hpp"
 #include "host/cli/diff.hpp"
 
 namespace opstamp::cli {
@@ -27,14 +28,11 @@ inline CLI::App* add_diff(CLI::App& app, DiffArguments& diff) {
   command->add_option("-o,--output", diff.output, "Write that format here, and print the text")
       ->type_name("FILE");
   command->add_flag("--all", diff.all, "List every op, and every zone that changed");
-  command
-      ->add_option("--expect", diff.expect,
-                   "Check op ids against this ops CSV or host op log, and take its names")
-      ->type_name("FILE");
+  add_expect(*command, diff.expect);
   command->add_option("--expect-base", diff.expect_base, "The same, for the base alone")->type_name("FILE");
   command->add_option("--expect-new", diff.expect_next, "The same, for the new profile alone")
       ->type_name("FILE");
-  command->add_flag("--strict", diff.strict, "Make warnings errors");
+  add_strict(*command, diff.strict);
   command->footer(
       "Examples:\n  opstamp diff before after\n"
       "  opstamp diff base.csv out --max-regression 5 --format junit -o perf.xml");

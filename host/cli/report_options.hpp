@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "host/cli/common_options.hpp"
 #include "host/cli/report.hpp"
 
 namespace opstamp::cli {
@@ -30,9 +31,8 @@ inline CLI::App* add_report(CLI::App& app, ReportArguments& report) {
                    "An output folder, a capture, a device log or an ops CSV; one for each host")
       ->required()
       ->type_name("PATH");
-  command->add_option("--expect", report.expect, "Check op ids against this ops CSV or host op log")
-      ->type_name("FILE");
-  command->add_flag("--strict", report.strict, "Make findings that are warnings errors");
+  add_expect(*command, report.expect);
+  add_strict(*command, report.strict);
   add_report_selection(*command, report);
   command->add_option("--arch", report.arch, "Rate against wormhole, blackhole, bh20 or n1")
       ->type_name("CHIP");

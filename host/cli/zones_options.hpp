@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "host/cli/common_options.hpp"
 #include "host/cli/zones.hpp"
 
 namespace opstamp::cli {
@@ -31,11 +32,8 @@ inline CLI::App* add_zones(CLI::App& app, ZonesArguments& zones) {
       ->add_flag_callback(
           "--folded", [&zones] { zones.format = "folded"; }, "Folded stacks, for flame graphs")
       ->excludes(format);
-  command
-      ->add_option("--expect", zones.expect,
-                   "Check op ids against this ops CSV or host op log, and take its names")
-      ->type_name("FILE");
-  command->add_flag("--strict", zones.strict, "Make warnings errors");
+  add_expect(*command, zones.expect);
+  add_strict(*command, zones.strict);
   command->footer(
       "Examples:\n  opstamp zones out --by op\n  opstamp zones out --op 3 --risc trisc1 --by core "
       "--corrected\n"

@@ -1,0 +1,46 @@
+// The flags that several commands have. A header, so that only main.cpp pays to compile CLI11.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "host/cli/commands.hpp"
+
+namespace opstamp::cli {
+
+// CLI11 would take -1 for a huge number, and 010 for 8.
+inline void add_number(CLI::App& command, const std::string& flag, uint64_t& value, uint64_t least,
+                       uint64_t most, const std::string& help) {
+  const auto parse = [&value, flag, least, most](const std::string& text) {
+    const bool is_hex = text.starts_with("0x");
+    const char* end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
+    if (error != std::errc() || stop != end || value < least || value > most) {
+      throw CLI::ValidationError(
+          flag, fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
+    }
+  };
+  command.add_option_function<std::string>(flag, parse, fmt::format("{} (default {})", help, value))
+      ->type_name("N");
+}
+
+inline void add_expect(CLI::App& command, std::filesystem::path& file) {
+  command
+      .add_option("--expect", file, "Check op ids against this ops CSV or host op log, and take its names")
+      ->type_name("FILE");
+}
+
+inline void add_strict(CLI::App& command, bool& strict) {
+  command.add_flag("--strict", strict, "Make warnings errors");
+}
+
+inline void add_output_options(CLI::App& command, OutputArguments& output) {
+  command.add_option("-o,--output", output.folder, "The output folder (default out)")->type_name("DIR");
+  command.add_option("--only", output.only, "Write just the ops CSV and the findings")
+      ->check(CLI::IsMember({"ops"}));
+  add_strict(command, output.strict);
+}
+
+}  // namespace opstamp::cli

@@ -1,0 +1,28 @@
+// The flags of `opstamp export`. A header, so that only main.cpp pays to compile CLI11.
+#pragma once
+
+#include "host/cli/common_options.hpp"
+
+namespace opstamp::cli {
+
+inline CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
+  CLI::App* command = app.add_subcommand(
+      "export", "Write a profile as a web page, or for Perfetto, Tracy or ttnn-visualizer");
+  command->add_option("input", arguments.input, "An output folder, a capture or a device log")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("--format", arguments.format)
+      ->required()
+      ->check(CLI::IsMember({"chrome", "perfetto", "html", "visualizer"}));
+  command->add_option("-o,--output", arguments.output, "The file to write; for visualizer, the folder")
+      ->required()
+      ->type_name("PATH");
+  add_expect(*command, arguments.expect);
+  add_strict(*command, arguments.strict);
+  command->footer(
+      "Examples:\n  opstamp export out --format perfetto -o trace.pftrace\n"
+      "  opstamp export out --format visualizer -o for-visualizer");
+  return command;
+}
+
+}  // namespace opstamp::cli
