@@ -20,9 +20,11 @@ class PlainPage {
   // end, the caller fills in the marker's site and all of the zone.
   struct Place {
     Marker* marker = nullptr;
-    Zone* zone = nullptr;
-    const uint32_t* word = nullptr;
-    uint64_t overhead_cycles = 0;
+    uint64_t progress = 0;  // the three counts below, in one word
+
+    size_t words() const { return progress % kZone; }
+    size_t zones() const { return progress % kCycle / kZone; }
+    uint64_t overhead_cycles() const { return progress / kCycle; }
   };
 
   PlainPage();
@@ -35,12 +37,15 @@ class PlainPage {
               const MarkerCosts& costs, uint32_t depth);
 
   std::span<const Marker> markers;
-  std::span<const Zone> zones;
+  std::span<Zone> zones;
   std::span<const Place> outer_ends;
   std::span<const Place> left_open;
   uint64_t overhead_cycles = 0;
 
  private:
+  static constexpr uint64_t kZone = 2 * kMaxWords;
+  static constexpr uint64_t kCycle = kZone * kZone;
+
   void clean();
 
   // Members that seldom vary are not written for each marker, but put back by clean().

@@ -30,12 +30,14 @@ RunBuilder::Frame RunBuilder::frame_at(const Marker& begin) const {
           .losses = losses_};
 }
 
-Zone RunBuilder::zone_of(const Frame& frame, uint64_t end_cycle, uint32_t depth,
-                         uint64_t own_overhead_cycles) const {
-  Zone zone{frame.begin.site, depth, frame.begin.cycle, end_cycle, run_.stall_cycles - frame.stall_cycles};
-  if (frame.losses == losses_ && !context_.is_from_dump)
-    zone.overhead_cycles = overhead_cycles_ - frame.overhead_cycles + own_overhead_cycles;
-  return zone;
+inline void RunBuilder::fill(Zone& zone, const Frame& frame, uint64_t end_cycle,
+                             uint64_t own_overhead_cycles) const {
+  zone.site = frame.begin.site;
+  zone.begin_cycle = frame.begin.cycle;
+  zone.end_cycle = end_cycle;
+  zone.stall_cycles = run_.stall_cycles - frame.stall_cycles;
+  zone.overhead_cycles = overhead_cycles_ - frame.overhead_cycles + own_overhead_cycles;
+  if (frame.losses != losses_ || context_.is_from_dump) zone.overhead_cycles.reset();
 }
 
 void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t own_overhead_cycles) {
@@ -44,7 +46,8 @@ void RunBuilder::close(const Frame& frame, Marker end, uint32_t depth, uint64_t 
   markers_.push_back(end);
   if (frame.begin.trust != Trust::kExact || end.trust != Trust::kExact || end.cycle < frame.begin.cycle)
     return;
-  const Zone zone = zone_of(frame, end.cycle, depth, own_overhead_cycles);
+  Zone zone{.depth = depth};
+  fill(zone, frame, end.cycle, own_overhead_cycles);
   if (depth == 1) {
     kernel_zone_ = zone;
   } else {
@@ -160,16 +163,22 @@ bool RunBuilder::add_plain_page(const opstamp_page& header, std::span<const uint
       return false;
     }
     end.marker->site = frame->begin.site;
-    *end.zone = zone_of(*frame++, end.marker->cycle, end.zone->depth,
-                        end.overhead_cycles + context_.costs.empty_zone_cycles);
+    fill(page.zones[end.zones()], *frame++, end.marker->cycle,
+         end.overhead_cycles() + context_.costs.empty_zone_cycles);
   }
   stack_.erase(frame.base(), stack_.end());
   uint64_t number = orphans.begins_seen - page.outer_ends.size();
   for (const PlainPage::Place& begin : page.left_open) {
-    Frame& open = stack_.emplace_back(frame_at(*begin.marker));
-    open.position = begin_position(header.sequence, begin.word - words.data());
-    open.number = number++ + (begin.zone - page.zones.data());
-    open.overhead_cycles += begin.overhead_cycles;
+    // Members are set one by one: a wide copy of what was just stored in parts must wait for the stores.
+    Frame& open = stack_.emplace_back();
+    open.begin.cycle = begin.marker->cycle;
+    open.begin.site = begin.marker->site;
+    open.begin.type = MarkerType::kZoneStart;
+    open.position = begin_position(header.sequence, begin.words());
+    open.number = number++ + begin.zones();
+    open.overhead_cycles = overhead_cycles_ + begin.overhead_cycles();
+    open.stall_cycles = run_.stall_cycles;
+    open.losses = losses_;
   }
   orphans.begins_seen += begins;
   overhead_cycles_ += page.overhead_cycles;

@@ -87,7 +87,7 @@ class RunBuilder {
   Frame frame_at(const Marker& begin) const;
   void push(const Frame& frame);
   void send(std::span<const Marker> markers, std::span<const Zone> zones);
-  Zone zone_of(const Frame& frame, uint64_t end_cycle, uint32_t depth, uint64_t own_overhead_cycles) const;
+  void fill(Zone& zone, const Frame& frame, uint64_t end_cycle, uint64_t own_overhead_cycles) const;
   void close(const Frame& frame, Marker end, uint32_t depth, uint64_t own_overhead_cycles);
   void orphan(const Frame& frame);
   void report_open(const Frame& frame, std::optional<uint64_t> halt_cycle);
