@@ -45,7 +45,8 @@ CodeCheck compare_code(std::string_view dump, const Buffer& buffer, const ElfFil
   return check;
 }
 
-std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::string& elf_name) {
+std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::string& elf_name,
+                                            bool is_other_firmware) {
   std::map<uint32_t, ImageSite> sites;
   for (const char* name : {OPSTAMP_SITES_SECTION, OPSTAMP_SUMS_SECTION}) {
     const ElfSection* section = elf.section(name);
@@ -53,6 +54,7 @@ std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::strin
     const bool is_sums = std::string_view(name) == OPSTAMP_SUMS_SECTION;
     if (section->address + section->bytes.size() > OPSTAMP_DUMP_SUM_SITE ||
         (is_sums && section->address != 0)) {
+      if (is_other_firmware) continue;
       throw Error(
           fmt::format("{}: its section {} must lie at address 0, and hold at most {}; have the linker "
                       "script say `{} 0 (INFO) : {{ *({}) }}`",
@@ -103,7 +105,7 @@ void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buff
 Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string& elf_name,
                    std::vector<Buffer>& buffers, std::vector<Finding>& findings) {
   const CodeCheck code = compare_code(dump, buffers.front(), elf);
-  const std::map<uint32_t, ImageSite> sites = sites_by_word(elf, elf_name);
+  const std::map<uint32_t, ImageSite> sites = sites_by_word(elf, elf_name, !code.difference.empty());
   // With the code there and the same, a word that is no site is damage, which the decoder reports.
   const bool is_proven = code.compared_bytes > 0 && code.difference.empty() && !sites.empty();
   std::map<uint32_t, uint32_t> strangers;

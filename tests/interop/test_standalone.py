@@ -278,6 +278,12 @@ def test_a_stale_elf_is_found_out_and_gives_no_wrong_name(build, decode, change,
         assert row["zone name"] == name or row["zone name"].startswith("unknown site")
 
 
+def test_an_elf_of_quite_another_firmware_still_gives_the_times(build, decode):
+    other = Path(CLI).parents[1] / "share/opstamp/firmware/tile.elf"
+    out = decode(dump(build("markers.c")), other, status=1)
+    assert (out.kinds, len(out.rows)) == ({"symbols_mismatch": 1}, 2 * sum(MARKERS.values()))
+
+
 def test_expect_checks_the_ids(build, decode, tmp_path):
     elf = build("markers.c")
     (tmp_path / "ops.csv").write_text(f"GLOBAL CALL COUNT,DEVICE ID,OP CODE\n{0xFFFF0000},0,a\n9,0,b\n")

@@ -10,7 +10,7 @@ import { duration, fixed } from "./units.js";
  */
 
 /**
- * The longest comes first.
+ * The longest comes first, and the rest last.
  * @param {Op[]} ops
  * @param {(op: Op) => [name: string, hue: number]} classify
  * @returns {Stack[]}
@@ -26,7 +26,8 @@ export function stacksOf(ops, classify) {
     stack.count += 1;
     stacks.set(key, stack);
   }
-  return [...stacks.values()].sort((a, b) => b.ns - a.ns);
+  return [...stacks.values()]
+    .sort((a, b) => Number(a.hue === HUES - 1) - Number(b.hue === HUES - 1) || b.ns - a.ns);
 }
 
 /** @param {Stack[]} stacks */
