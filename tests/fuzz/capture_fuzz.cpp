@@ -32,7 +32,7 @@ void decode_all(std::string_view capture) {
     ZoneTotals totals([](const auto&...) {});
     CaptureReader reader(source_of(capture), "capture");
     decode(reader, "capture", {&totals}, profile);
-    if (Transcript::of(capture, true) != Transcript::of(capture, false)) std::abort();
+    if (DecodeTranscript::of(capture, true) != DecodeTranscript::of(capture, false)) std::abort();
   } catch (const Error&) {
     // Refusal is an answer.
   }

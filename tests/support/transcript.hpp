@@ -7,11 +7,11 @@
 
 namespace opstamp::test {
 
-class Transcript final : public ProfileSink {
+class DecodeTranscript final : public ProfileSink {
  public:
   // Both passes. Throws Error if nothing can be read.
   static std::string of(std::string_view capture, bool uses_plain_pages) {
-    Transcript transcript;
+    DecodeTranscript transcript;
     DecodeOptions options{.uses_plain_pages = uses_plain_pages};
     for (int pass = 0; pass == 0 || (pass == 1 && !options.orphans.empty()); ++pass) {
       Profile profile;
