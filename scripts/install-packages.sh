@@ -9,7 +9,8 @@ declare -A groups=(
   [python]="python3-venv"
   [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file"
   [bench]="time python3-barectf"
-  [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git eslint node-typescript"
+  [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git node-typescript
+           eslint node-chalk node-js-yaml node-strip-ansi node-text-table"
 )
 
 wanted=()
