@@ -40,8 +40,7 @@ Comparison compare_inputs(const DiffArguments& arguments) {
   for (const std::filesystem::path& input :
        {identify_input(arguments.base).first, identify_input(arguments.next).first, arguments.expect,
         arguments.expect_base, arguments.expect_next}) {
-    std::error_code error;
-    if (std::filesystem::equivalent(input, arguments.output, error))
+    if (is_same_file(input, arguments.output))
       throw Error(arguments.output.string() + ": the output would replace an input");
   }
   Progress progress;

@@ -70,10 +70,7 @@ ReportFiles report_files(const report::Report& result, const ReportArguments& ar
     files.emplace_back(base.string() + ".svg", render_stacked_svg(result));
   }
   for (const auto& file : files) {
-    std::error_code absent;
-    const auto is_same = [&](const auto& input) {
-      return std::filesystem::equivalent(file.first, input, absent);
-    };
+    const auto is_same = [&](const auto& input) { return is_same_file(file.first, input); };
     if (is_same(arguments.expect) || std::ranges::any_of(result.sources, is_same, &report::Source::file))
       throw Error(file.first.string() + ": this is an input, so the report is not written over it");
   }

@@ -26,8 +26,7 @@ std::string shard_json(const Placement& placement, std::span<const Shape> elemen
 void check_explorer_path(const ShardArguments& arguments) {
   if (!arguments.html) return;
   if (arguments.html->empty()) throw Error("--html: give a file name, such as placement.html");
-  std::error_code missing;
-  if (arguments.spec && std::filesystem::equivalent(*arguments.spec, *arguments.html, missing)) {
+  if (arguments.spec && is_same_file(*arguments.spec, *arguments.html)) {
     throw Error(
         fmt::format("--html: {} is the spec; give the page another name", printable(*arguments.html)));
   }

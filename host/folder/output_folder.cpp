@@ -1,6 +1,7 @@
 #include "host/folder/output_folder.hpp"
 
 #include "host/model/error.hpp"
+#include "host/model/files.hpp"
 #include "host/output/device_log.hpp"
 #include "host/output/findings_json.hpp"
 #include "host/output/ops_csv.hpp"
@@ -31,11 +32,6 @@ struct StreamedFiles {
   OpUsages usages;
   ReportPage page;
 };
-
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code ignored;
-  return fs::equivalent(one, other, ignored);
-}
 
 void refuse_to_overwrite(const fs::path& input, const fs::path& folder) {
   if (is_same_file(input, folder / kDeviceLogName) || is_same_file(input, folder / kOpsName)) {

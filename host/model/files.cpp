@@ -129,11 +129,15 @@ void write_file(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code absent;
+  return fs::equivalent(one, other, absent);
+}
+
 void refuse_to_replace(const std::filesystem::path& output,
                        std::initializer_list<std::filesystem::path> inputs) {
   for (const std::filesystem::path& input : inputs) {
-    std::error_code absent;
-    if (std::filesystem::equivalent(input, output, absent))
+    if (is_same_file(input, output))
       throw Error(output.string() + ": this output would replace its own input");
   }
 }

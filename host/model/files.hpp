@@ -66,6 +66,9 @@ class TemporaryFolder {
 std::string read_file(const std::filesystem::path& path, uint64_t max_bytes);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+// False if either does not exist.
+bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
+
 // Throws Error if `output` is one of `inputs`.
 void refuse_to_replace(const std::filesystem::path& output,
                        std::initializer_list<std::filesystem::path> inputs);

@@ -86,7 +86,6 @@ void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input,
   Json& rows = page["ops"] = Json::array();
   for (const report::Op& op : ops) {
     const size_t kind = kinds.place_of({static_cast<int>(op.type), op.name, op.label, op.bound, op.findings,
-
                                         report::stack_name(op, report::GroupBy::kMemory), category_of(op)});
     const OpRow* row = rows.size() < input.rows.size() ? &input.rows[rows.size()] : nullptr;
     const Interval firmware = row != nullptr ? row->firmware : Interval{};
