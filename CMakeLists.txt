@@ -42,6 +42,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/released_headers.cmake)
 
 add_subdirectory(shared)
 add_subdirectory(host)

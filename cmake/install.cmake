@@ -44,9 +44,15 @@ foreach(library IN LISTS libraries)
   opstamp_install_library(${library})
 endforeach()
 
-install(DIRECTORY host DESTINATION ${include_root}
-        FILES_MATCHING PATTERN *.hpp REGEX "/host/(cli|include)$" EXCLUDE)
-install(DIRECTORY host/include/ DESTINATION ${include_root})
+# Internal headers are left out: only what <opstamp/host.hpp> and the released headers reach is installed.
+set(host_headers host/include/opstamp/host.hpp ${opstamp_released_homes})
+opstamp_with_includes(host_headers)
+foreach(header IN LISTS host_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  string(REGEX REPLACE "^host/include/" "" folder ${folder})
+  install(FILES ${header} DESTINATION ${include_root}/${folder})
+endforeach()
+install(DIRECTORY ${opstamp_forwarders}/ DESTINATION ${include_root})
 # Some of these are links into firmware/profiler, which install() would copy as links.
 file(GLOB shared_headers CONFIGURE_DEPENDS shared/opstamp/*)
 foreach(header IN LISTS shared_headers)

@@ -1,48 +1,50 @@
-# A target for each folder, so that the linker keeps data flowing one way.
+# A library for each stage. tests/host/layers_test.cpp holds the direction of their includes.
 function(host_library name)
-  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   opstamp_library(${name} SOURCES ${sources} ${ARGN})
+  target_include_directories(opstamp_${name} SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+  # A unity build compiles each folder as one file.
+  set_target_properties(opstamp_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
 endfunction()
 
-host_library(model PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS)
-host_library(capture PUBLIC opstamp::model PRIVATE PkgConfig::XXHASH)
-target_include_directories(opstamp_capture SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-host_library(tensor PUBLIC opstamp::model PRIVATE nlohmann_json::nlohmann_json)
-host_library(graph PUBLIC opstamp::model PRIVATE opstamp::tensor nlohmann_json::nlohmann_json)
-host_library(audit PUBLIC opstamp::model)
-host_library(runtime PUBLIC opstamp::audit opstamp::capture PRIVATE PkgConfig::XXHASH)
-host_library(ops PUBLIC opstamp::graph opstamp::runtime opstamp::tensor)
-host_library(workload PUBLIC opstamp::ops PRIVATE tomlplusplus::tomlplusplus)
-host_library(decode PUBLIC opstamp::capture)
-host_library(dump PUBLIC opstamp::capture PRIVATE opstamp::runtime)
-host_library(analysis PUBLIC opstamp::model opstamp::tensor)
-host_library(output PUBLIC opstamp::analysis opstamp::graph opstamp::tensor PRIVATE nlohmann_json::nlohmann_json)
-opstamp_embed_page(opstamp_output explorer)
-host_library(import PUBLIC opstamp::analysis opstamp::capture PRIVATE nlohmann_json::nlohmann_json)
-host_library(profile PUBLIC opstamp::import opstamp::decode opstamp::dump opstamp::output PRIVATE opstamp::audit)
-host_library(report PUBLIC opstamp::profile PRIVATE opstamp::tensor nlohmann_json::nlohmann_json)
-host_library(zones PUBLIC opstamp::profile)
-host_library(diff PUBLIC opstamp::zones)
-host_library(export PUBLIC opstamp::profile PRIVATE nlohmann_json::nlohmann_json)
-target_include_directories(opstamp_export SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-
-host_library(page PUBLIC opstamp::profile PRIVATE opstamp::report opstamp::zones nlohmann_json::nlohmann_json)
-target_include_directories(opstamp_page SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
-opstamp_embed_page(opstamp_page report)
-host_library(folder PUBLIC opstamp::page)
+set(json nlohmann_json::nlohmann_json)
+host_library(base PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS ${json})
+target_include_directories(opstamp_base INTERFACE ${opstamp_forwarders})
+host_library(capture PUBLIC opstamp::base PRIVATE PkgConfig::XXHASH)
+host_library(record PUBLIC opstamp::capture PRIVATE PkgConfig::XXHASH tomlplusplus::tomlplusplus)
+host_library(ingest PUBLIC opstamp::capture PRIVATE ${json})
+host_library(query PUBLIC opstamp::ingest)
+host_library(render PUBLIC opstamp::query PRIVATE ${json})
+opstamp_embed_page(opstamp_render explorer)
+opstamp_embed_page(opstamp_render report)
+# The report still reads its rows from the ops CSV's cells, and --expect from the op table.
+target_link_libraries(opstamp_ingest PRIVATE opstamp::render)
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::diff opstamp::export opstamp::folder opstamp::report opstamp::workload)
+target_link_libraries(opstamp_host INTERFACE opstamp::record opstamp::render)
+
+# Released targets, each of which was one folder.
+foreach(name analysis audit decode diff dump export folder graph import model ops output page profile report
+             runtime tensor workload zones)
+  add_library(opstamp_${name} INTERFACE)
+  add_library(opstamp::${name} ALIAS opstamp_${name})
+  target_link_libraries(opstamp_${name} INTERFACE opstamp::host)
+endforeach()
 
 # Another project's program may lie anywhere, so it is told where the SDK is. Ours has to stay relocatable.
 if(NOT PROJECT_IS_TOP_LEVEL)
   set(is_theirs "$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,opstamp>>")
-  target_compile_definitions(opstamp_runtime INTERFACE
+  target_compile_definitions(opstamp_record INTERFACE
                              "$<BUILD_INTERFACE:$<${is_theirs}:OPSTAMP_LINKED_SDK=\"${opstamp_SDK_DIR}\">>")
 endif()
-target_compile_definitions(opstamp_runtime INTERFACE
+target_compile_definitions(opstamp_record INTERFACE
                            "$<INSTALL_INTERFACE:OPSTAMP_LINKED_SDK=\"$<INSTALL_PREFIX>/share/opstamp\">")
 
 if(OPSTAMP_PROGRAM)

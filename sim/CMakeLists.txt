@@ -33,7 +33,7 @@ endforeach()
 
 opstamp_library(sim
   SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp thread_team.cpp tile.cpp waves.cpp
-  PUBLIC opstamp::model
+  PUBLIC opstamp::base
   PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare Threads::Threads)
 
 if(OPSTAMP_OTHER_CORES)

@@ -3,7 +3,7 @@
 #include <Vbare.h>
 #include <fmt/core.h>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "sim/clocked_model.hpp"
 #include "sim/sparse_memory.hpp"
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "host/model/elf_file.hpp"
-#include "host/runtime/device.hpp"
+#include "host/base/elf_file.hpp"
+#include "host/record/runtime/device.hpp"
 
 namespace opstamp::sim {
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "sim/random.hpp"
 
 namespace opstamp::sim {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "host/model/chip.hpp"
+#include "host/base/chip.hpp"
 
 namespace opstamp::sim {
 

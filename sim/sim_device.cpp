@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "sim/fabric.hpp"
 
 namespace opstamp::sim {

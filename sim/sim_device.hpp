@@ -6,8 +6,8 @@
 #include <memory>
 #include <string_view>
 
-#include "host/model/chip.hpp"
-#include "host/runtime/device.hpp"
+#include "host/base/chip.hpp"
+#include "host/record/runtime/device.hpp"
 
 namespace opstamp::sim {
 

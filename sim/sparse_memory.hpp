@@ -8,7 +8,7 @@
 #include <memory>
 #include <vector>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 
 namespace opstamp::sim {
 

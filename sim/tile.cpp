@@ -21,8 +21,8 @@
 #include <bit>
 #include <cstring>
 
-#include "host/model/error.hpp"
-#include "host/model/text.hpp"
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
 #include "opstamp/memory_map.h"
 #include "sim/clocked_model.hpp"
 #include "sim/random.hpp"

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "host/runtime/device.hpp"
+#include "host/record/runtime/device.hpp"
 
 namespace opstamp::sim {
 

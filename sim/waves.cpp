@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 
 namespace opstamp::sim {
 namespace {

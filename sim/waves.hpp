@@ -9,7 +9,7 @@
 #include <filesystem>
 #include <string>
 
-#include "host/model/files.hpp"
+#include "host/base/files.hpp"
 
 namespace opstamp::sim {
 

@@ -5,7 +5,7 @@
 #include <deque>
 
 #include "hart.hpp"
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 
 namespace outside {
 namespace {

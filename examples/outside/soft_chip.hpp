@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "host/runtime/device.hpp"
+#include "host/record/runtime/device.hpp"
 
 namespace outside {
 

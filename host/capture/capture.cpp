@@ -6,8 +6,8 @@
 #include <memory>
 #include <utility>
 
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
 
 namespace opstamp {
 namespace {

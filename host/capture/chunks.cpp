@@ -8,8 +8,8 @@
 #include <cstring>
 #include <utility>
 
-#include "host/model/error.hpp"
-#include "host/model/text.hpp"
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
 
 namespace opstamp {
 namespace {

@@ -7,8 +7,8 @@
 #include <protozero/pbf_reader.hpp>
 #include <protozero/pbf_writer.hpp>
 
+#include "host/base/error.hpp"
 #include "host/capture/schema.hpp"
-#include "host/model/error.hpp"
 
 namespace opstamp {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <variant>
 
-#include "host/model/findings.hpp"
+#include "host/base/findings.hpp"
 
 namespace opstamp {
 

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "host/model/findings.hpp"
+#include "host/base/findings.hpp"
 
 namespace opstamp::schema {
 

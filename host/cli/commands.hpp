@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "host/tensor/request.hpp"
+#include "host/base/tensor/request.hpp"
 
 namespace opstamp::cli {
 

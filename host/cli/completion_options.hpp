@@ -7,11 +7,11 @@
 #include <map>
 #include <span>
 
+#include "host/base/error.hpp"
+#include "host/base/tensor_spec.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/completion.hpp"
-#include "host/model/error.hpp"
-#include "host/model/tensor_spec.hpp"
-#include "host/runtime/faults.hpp"
+#include "host/record/runtime/faults.hpp"
 
 namespace opstamp::cli {
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
+#include "host/base/files.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/dump/dump.hpp"
-#include "host/folder/output_folder.hpp"
-#include "host/import/expected_ops.hpp"
-#include "host/model/files.hpp"
-#include "host/output/summary.hpp"
+#include "host/ingest/dump/dump.hpp"
+#include "host/ingest/expect/expected_ops.hpp"
+#include "host/render/folder/output_folder.hpp"
+#include "host/render/text/summary.hpp"
 
 namespace opstamp::cli {
 

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <cstdio>
 
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/diff/diff_output.hpp"
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
-#include "host/model/text.hpp"
+#include "host/render/text/diff_output.hpp"
 
 namespace opstamp::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
-#include "host/model/error.hpp"
-#include "host/model/text.hpp"
-#include "host/runtime/executable.hpp"
+#include "host/record/runtime/executable.hpp"
 
 namespace opstamp::cli {
 

@@ -2,10 +2,10 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/export/trace_export.hpp"
-#include "host/export/visualizer_export.hpp"
-#include "host/output/summary.hpp"
-#include "host/page/report_page.hpp"
+#include "host/render/folder/visualizer_export.hpp"
+#include "host/render/html/report_page.hpp"
+#include "host/render/text/summary.hpp"
+#include "host/render/trace/trace_export.hpp"
 
 namespace opstamp::cli {
 namespace {

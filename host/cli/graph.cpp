@@ -4,12 +4,13 @@
 #include <cstdio>
 #include <functional>
 
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
-#include "host/graph/json.hpp"
-#include "host/model/error.hpp"
-#include "host/model/text.hpp"
-#include "host/output/graph_text.hpp"
-#include "host/profile/graph_file.hpp"
+#include "host/ingest/graph/json_reader.hpp"
+#include "host/render/graph/graph_file.hpp"
+#include "host/render/graph/graph_text.hpp"
+#include "host/render/graph/json_writer.hpp"
 
 namespace opstamp::cli {
 namespace {

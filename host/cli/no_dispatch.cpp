@@ -2,10 +2,10 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.hpp"
-#include "host/folder/output_folder.hpp"
-#include "host/output/graph_text.hpp"
-#include "host/profile/graph_file.hpp"
-#include "host/workload/steps.hpp"
+#include "host/record/workload/steps.hpp"
+#include "host/render/folder/output_folder.hpp"
+#include "host/render/graph/graph_file.hpp"
+#include "host/render/graph/graph_text.hpp"
 
 namespace opstamp::cli {
 

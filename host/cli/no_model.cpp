@@ -1,6 +1,6 @@
 // Stands in for run.cpp and exec.cpp in a build that only decodes.
+#include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
-#include "host/model/error.hpp"
 
 namespace opstamp::cli {
 namespace {

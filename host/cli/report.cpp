@@ -9,12 +9,12 @@
 #include <cstdlib>
 #include <utility>
 
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
-#include "host/model/text.hpp"
-#include "host/report/render.hpp"
+#include "host/render/report/render.hpp"
 
 namespace opstamp::cli {
 namespace {

@@ -3,13 +3,13 @@
 #include <atomic>
 #include <csignal>
 
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/folder/output_folder.hpp"
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
-#include "host/model/text.hpp"
-#include "host/workload/steps.hpp"
+#include "host/record/workload/steps.hpp"
+#include "host/render/folder/output_folder.hpp"
 #include "sim/sim_device.hpp"
 
 namespace opstamp::cli {

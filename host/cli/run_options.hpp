@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "host/cli/common_options.hpp"
-#include "host/runtime/faults.hpp"
+#include "host/record/runtime/faults.hpp"
 
 namespace opstamp::cli {
 

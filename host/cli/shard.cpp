@@ -2,12 +2,12 @@
 
 #include <cstdio>
 
+#include "host/base/files.hpp"
+#include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
-#include "host/model/files.hpp"
-#include "host/model/text.hpp"
-#include "host/output/placement_json.hpp"
-#include "host/output/placement_map.hpp"
-#include "host/output/placement_page.hpp"
+#include "host/render/placement/placement_json.hpp"
+#include "host/render/placement/placement_map.hpp"
+#include "host/render/placement/placement_page.hpp"
 
 namespace opstamp::cli {
 namespace {

@@ -4,10 +4,10 @@
 
 #include <cstdio>
 
+#include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/model/error.hpp"
-#include "host/zones/zone_output.hpp"
+#include "host/render/text/zone_output.hpp"
 
 namespace opstamp::cli {
 

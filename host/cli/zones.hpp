@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string>
 
-#include "host/zones/selection.hpp"
+#include "host/query/zones/selection.hpp"
 
 namespace opstamp::cli {
 

@@ -8,7 +8,7 @@
 #include <ctime>
 #include <opstamp/host.hpp>
 
-#include "host/decode/stream_decoder.hpp"
+#include "host/ingest/pages/stream_decoder.hpp"
 
 namespace {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "host/diff/align.hpp"
-#include "host/diff/escapes.hpp"
-#include "host/zones/zone_tree.hpp"
+#include "host/query/diff/align.hpp"
+#include "host/query/zones/zone_tree.hpp"
+#include "host/render/text/escapes.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "host/model/files.hpp"
-#include "host/runtime/process.hpp"
+#include "host/base/files.hpp"
+#include "host/record/runtime/process.hpp"
 
 namespace opstamp::test {
 

@@ -1,5 +1,5 @@
 // The op library, on the model.
-#include "host/model/text.hpp"
+#include "host/base/text.hpp"
 #include "tests/end_to_end/project.hpp"
 
 #include <numeric>

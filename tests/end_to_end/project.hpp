@@ -6,8 +6,8 @@
 
 #include <opstamp/host.hpp>
 
-#include "host/model/files.hpp"
-#include "host/runtime/process.hpp"
+#include "host/base/files.hpp"
+#include "host/record/runtime/process.hpp"
 #include "sim/sim_device.hpp"
 #include "tests/support/outputs.hpp"
 

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "host/analysis/zone_totals.hpp"
+#include "host/query/ops/zone_totals.hpp"
 #include "tests/support/decoded.hpp"
 #include "tests/support/transcript.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 
 template <typename Parse>
 void parse_or_refuse(Parse parse) {

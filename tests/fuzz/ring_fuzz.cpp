@@ -3,8 +3,8 @@
 
 #include <cstdlib>
 
-#include "host/runtime/page_batcher.hpp"
-#include "host/runtime/ring_reader.hpp"
+#include "host/capture/page_batcher.hpp"
+#include "host/record/runtime/ring_reader.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using opstamp::RingReader;

@@ -3,9 +3,9 @@
 #include <cstdlib>
 #include <sstream>
 
-#include "host/output/placement_json.hpp"
-#include "host/output/placement_map.hpp"
-#include "host/tensor/request.hpp"
+#include "host/base/tensor/request.hpp"
+#include "host/render/placement/placement_json.hpp"
+#include "host/render/placement/placement_map.hpp"
 
 namespace opstamp {
 namespace {

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "host/model/files.hpp"
+#include "host/base/files.hpp"
 #include "tests/graph/support.hpp"
 
 namespace opstamp::graph {

@@ -2,10 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "host/graph/json.hpp"
-#include "host/graph/recorder.hpp"
-#include "host/model/error.hpp"
-#include "host/output/graph_text.hpp"
+#include "host/base/error.hpp"
+#include "host/ingest/graph/json_reader.hpp"
+#include "host/record/ops/recorder.hpp"
+#include "host/render/graph/graph_text.hpp"
+#include "host/render/graph/json_writer.hpp"
 
 namespace opstamp::graph {
 

@@ -5,8 +5,8 @@
 
 #include <cstring>
 
-#include "host/decode/run_builder.hpp"
-#include "host/model/files.hpp"
+#include "host/base/files.hpp"
+#include "host/ingest/pages/run_builder.hpp"
 #include "tests/host/fake_chip.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/decoded.hpp"

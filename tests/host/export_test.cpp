@@ -5,11 +5,11 @@
 #include <nlohmann/json.hpp>
 #include <protozero/pbf_reader.hpp>
 
-#include "host/analysis/trace_clock.hpp"
-#include "host/export/trace_export.hpp"
-#include "host/export/visualizer_export.hpp"
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
+#include "host/query/ops/trace_clock.hpp"
+#include "host/render/folder/visualizer_export.hpp"
+#include "host/render/trace/trace_export.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/outputs.hpp"
 

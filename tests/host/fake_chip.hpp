@@ -8,8 +8,8 @@
 #include <random>
 
 #include "host/capture/codec.hpp"
-#include "host/runtime/page_batcher.hpp"
-#include "host/runtime/ring_reader.hpp"
+#include "host/capture/page_batcher.hpp"
+#include "host/record/runtime/ring_reader.hpp"
 
 namespace opstamp::test {
 

@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "host/import/byte_marks.hpp"
-#include "host/import/device_log.hpp"
-#include "host/import/digits.hpp"
-#include "host/import/ops_sheet.hpp"
+#include "host/ingest/csv/byte_marks.hpp"
+#include "host/ingest/csv/digits.hpp"
+#include "host/ingest/csv/ops_sheet.hpp"
+#include "host/ingest/log/device_log.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -6,9 +6,9 @@
 #include <regex>
 #include <utility>
 
-#include "host/import/table_reader.hpp"
-#include "host/model/files.hpp"
-#include "host/output/text_reports.hpp"
+#include "host/base/files.hpp"
+#include "host/ingest/csv/table_reader.hpp"
+#include "host/render/text/text_reports.hpp"
 #include "tests/support/outputs.hpp"
 
 namespace opstamp::test {

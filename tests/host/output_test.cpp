@@ -2,7 +2,7 @@
 
 #include <opstamp/host.hpp>
 
-#include "host/output/csv.hpp"
+#include "host/render/csv/csv.hpp"
 
 namespace opstamp::test {
 namespace {

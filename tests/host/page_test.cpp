@@ -5,9 +5,9 @@
 #include <nlohmann/json.hpp>
 #include <protozero/varint.hpp>
 
-#include "host/model/files.hpp"
-#include "host/page/lanes.hpp"
-#include "host/page/report_page.hpp"
+#include "host/base/files.hpp"
+#include "host/render/html/lanes.hpp"
+#include "host/render/html/report_page.hpp"
 
 namespace opstamp {
 namespace {

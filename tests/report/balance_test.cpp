@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "host/report/advice.hpp"
-#include "host/report/core_balance.hpp"
+#include "host/query/report/advice.hpp"
+#include "host/query/report/core_balance.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "host/model/files.hpp"
-#include "host/runtime/process.hpp"
+#include "host/base/files.hpp"
+#include "host/record/runtime/process.hpp"
 #include "tests/support/outputs.hpp"
 
 namespace opstamp::test {

@@ -1,7 +1,7 @@
 // The choice of core. tests/interop/test_cores.py runs the other ones.
 #include <gmock/gmock.h>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "sim/sim_device.hpp"
 
 namespace opstamp::sim {

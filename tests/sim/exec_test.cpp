@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "tests/sim/support.hpp"
 
 namespace opstamp::sim {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <set>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "tests/sim/support.hpp"
 
 namespace opstamp::sim {

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "host/model/files.hpp"
+#include "host/base/files.hpp"
 #include "tests/sim/random_program.hpp"
 #include "tests/sim/support.hpp"
 

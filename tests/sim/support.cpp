@@ -6,7 +6,7 @@
 #include <span>
 #include <stdexcept>
 
-#include "host/model/files.hpp"
+#include "host/base/files.hpp"
 
 namespace opstamp::sim {
 

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "host/model/elf_file.hpp"
-#include "host/model/files.hpp"
+#include "host/base/elf_file.hpp"
+#include "host/base/files.hpp"
 #include "opstamp/memory_map.h"
 #include "sim/sim_device.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <latch>
 
-#include "host/model/error.hpp"
+#include "host/base/error.hpp"
 #include "sim/sim_device.hpp"
 
 namespace opstamp::sim {

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "host/model/error.hpp"
-#include "host/model/files.hpp"
+#include "host/base/error.hpp"
+#include "host/base/files.hpp"
 #include "sim/exec.hpp"
 #include "tests/sim/support.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "host/audit/audit.hpp"
+#include "host/ingest/pages/audit.hpp"
 
 namespace opstamp::test {
 

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "host/decode/decoder.hpp"
+#include "host/ingest/pages/decoder.hpp"
 
 namespace opstamp::test {
 

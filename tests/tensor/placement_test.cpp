@@ -1,9 +1,9 @@
 // Literal values for what the vectors leave out.
-#include "host/tensor/placement.hpp"
+#include "host/base/tensor/placement.hpp"
 
 #include <gmock/gmock.h>
 
-#include "host/tensor/request.hpp"
+#include "host/base/tensor/request.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "host/tensor/placement.hpp"
+#include "host/base/tensor/placement.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "host/model/files.hpp"
-#include "host/runtime/process.hpp"
+#include "host/base/files.hpp"
+#include "host/record/runtime/process.hpp"
 
 namespace opstamp::test {
 

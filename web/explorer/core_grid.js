@@ -1,4 +1,4 @@
-// A spec's cores, numbered in core order, as in host/tensor/core_grid.cpp.
+// A spec's cores, numbered in core order, as in host/base/tensor/core_grid.cpp.
 import { InvalidSpec, digits } from "./shape.js";
 
 /** @typedef {import("./spec.js").Spec} Spec */

@@ -1,4 +1,4 @@
-// Pads a tensor and splits it into pages, as in host/tensor/paging.cpp.
+// Pads a tensor and splits it into pages, as in host/base/tensor/paging.cpp.
 import { InvalidSpec, alignedShape, checkShapeSize, divideUp, flattenIndex, foldedShape, lesser,
   multipleAbove, shapeText, unflattenIndex, volumeOf, widthOf, within } from "./shape.js";
 

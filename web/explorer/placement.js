@@ -1,4 +1,4 @@
-// Pages to cores and back, as in host/tensor/placement.cpp. A core is known by its number in core order.
+// Pages to cores and back, as in host/base/tensor/placement.cpp. A core is known by its number in core order.
 // tests/interop/test_explorer.py holds this port to the answers of the C++.
 import { CoreGrid, isByPosition } from "./core_grid.js";
 import { Paging, checkPageFormat } from "./paging.js";

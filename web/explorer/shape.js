@@ -1,4 +1,4 @@
-// Arithmetic on shapes, as in host/tensor/shape.cpp. Counts are BigInt, because they may pass 2^53.
+// Arithmetic on shapes, as in host/base/tensor/shape.cpp. Counts are BigInt, because they may pass 2^53.
 
 /** @typedef {bigint[]} Shape */
 

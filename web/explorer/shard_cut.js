@@ -1,4 +1,4 @@
-// Groups pages into shards, as in host/tensor/shard_cut.cpp.
+// Groups pages into shards, as in host/base/tensor/shard_cut.cpp.
 import { divideUp, flattenIndex, foldedShape, unflattenIndex, volumeOf } from "./shape.js";
 
 /** @typedef {import("./shape.js").Shape} Shape */

@@ -1,4 +1,4 @@
-// Derives, rounds and checks the shard shape, as in host/tensor/shard_shape.cpp.
+// Derives, rounds and checks the shard shape, as in host/base/tensor/shard_shape.cpp.
 import { isByPosition } from "./core_grid.js";
 import { Paging, elementBytes } from "./paging.js";
 import { InvalidSpec, alignedShape, amount, checkShapeSize, divideUp, foldedShape, shapeText,

@@ -1,4 +1,4 @@
-// Reads the flags of `opstamp shard` from text, as host/tensor/spec_flags.cpp does, and writes them back.
+// Reads the flags of `opstamp shard` from text, as host/base/tensor/spec_flags.cpp does, and writes them back.
 import { InvalidSpec, digits, greater } from "./shape.js";
 
 /** @typedef {import("./shape.js").Shape} Shape */

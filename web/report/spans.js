@@ -1,4 +1,4 @@
-// One row of the timeline: spans in time order, without overlap. host/page/spans.hpp gives the packed form.
+// One row of the timeline: spans in time order, without overlap. host/render/html/spans.hpp gives the packed form.
 import { timelineNs } from "./data.js";
 
 export const SPAN_FLAGS = { stall: 1, open: 2, untrusted: 4, loss: 8, damage: 16 };

@@ -1,0 +1,19 @@
+// What an ELF file says of its markers' sites, and of a PC.
+#pragma once
+
+#include "host/base/elf_file.hpp"
+#include "host/base/run.hpp"
+
+namespace opstamp {
+
+// 0 if the bytes end before it does.
+uint32_t word_at(const std::vector<std::byte>& bytes, size_t offset);
+
+// The sites of one section, and of both.
+std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, size_t stride);
+std::vector<ImageSite> sites_of(const ElfFile& elf);
+
+// Fills in the function, file and line of `stop.pc`.
+void symbolise(const ElfFile& elf, Stop& stop);
+
+}  // namespace opstamp

@@ -1,0 +1,23 @@
+#include "host/base/graph/arguments.hpp"
+
+namespace opstamp::graph {
+
+std::string detail::short_name(const std::type_info& type) {
+  const std::string name = demangled(type);
+  const size_t scope = name.rfind("::", name.find('<'));
+  return scope == std::string::npos ? name : name.substr(scope + 2);
+}
+
+std::string shortened(std::string text, size_t max_bytes) {
+  if (text.size() <= max_bytes) return text;
+  // Never in the middle of a UTF-8 character.
+  while (max_bytes > 0 && (text[max_bytes] & 0xC0) == 0x80) --max_bytes;
+  text.resize(max_bytes);
+  return text + "...";
+}
+
+void Argument::add_to(GraphEvent& begin) const {
+  begin.arguments.push_back({std::string(name_), shortened(add_(value_, begin.tensors))});
+}
+
+}  // namespace opstamp::graph

@@ -1,0 +1,28 @@
+// The launches that a host says it sent, from an ops CSV or from tt-metal's host op log.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "host/base/findings.hpp"
+#include "host/store/ops_sheet.hpp"
+
+namespace opstamp {
+
+struct ExpectedOp {
+  std::optional<uint16_t> device;  // if unknown, any
+  OpId op_id = OpId::kUntagged;
+  std::optional<uint32_t> replay;  // 0 outside a trace; if unknown, any
+  std::string name;
+  std::shared_ptr<const HostCells> cells;
+};
+
+// Signposts and host ops are passed over. Bad rows are findings. Throws Error if it lists no launch.
+std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings);
+
+// `text` is a tracy_ops_data.csv.
+std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings);
+
+}  // namespace opstamp

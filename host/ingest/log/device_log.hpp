@@ -1,0 +1,20 @@
+// Reads a tt-metal device log, of any header generation, into the records that a capture gives.
+#pragma once
+
+#include <array>
+
+#include "host/ingest/csv/table_reader.hpp"
+#include "host/store/profile.hpp"
+
+namespace opstamp {
+
+inline constexpr std::array<std::string_view, 2> kDeviceLogKeyColumns{"RISC processor type", "PCIe slot"};
+
+inline constexpr size_t kHeldLogRows = 1 << 20;
+
+// Rows come in no order, so all are read first. Past `held_rows`, they wait in a temporary file.
+// Throws Error if none can be read.
+void import_device_log(TableReader& table, ProfileSink& sink, Profile& profile,
+                       size_t held_rows = kHeldLogRows);
+
+}  // namespace opstamp

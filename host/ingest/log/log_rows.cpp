@@ -1,0 +1,306 @@
+#include "host/ingest/log/log_rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <set>
+#include <unordered_map>
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+#include "host/ingest/csv/bad_rows.hpp"
+#include "host/ingest/csv/digits.hpp"
+#include "host/ingest/csv/ops_sheet.hpp"
+
+namespace opstamp {
+namespace {
+
+using Role = LogRow::Role;
+
+// What follows `label` in a title line: a word, or else a number, which may have a decimal comma.
+std::string_view after(std::string_view title, std::string_view label, bool is_number) {
+  const size_t at = in_capitals(title).find(label);
+  if (at == std::string::npos) return "";
+  title.remove_prefix(at + label.size());
+  title.remove_prefix(std::min(title.size(), title.find_first_not_of(": \t")));
+  title = title.substr(
+      0, is_number ? title.find_first_not_of("0123456789.,") : title.find_first_of(",;\t|\" \r"));
+  return title.substr(0, title.find_last_not_of(",.") + 1);
+}
+
+Chip read_chip(const TableReader& table) {
+  Chip chip{"unknown", 0, 1, 0};
+  for (const std::string& title : table.titles()) {
+    if (const std::string_view arch = after(title, "ARCH:", false); !arch.empty()) chip.arch = arch;
+    const auto number = [&](std::string_view label) {
+      return parse_number(after(title, label, true), true).value_or(0);
+    };
+    const double mhz = number("CHIP_FREQ[MHZ]") + 1000 * number("CHIP CLOCK IS AT");
+    if (mhz >= 1 && mhz <= kMaxClockMhz) chip.clock_mhz = std::lround(mhz);
+    chip.grid_x = std::max<uint32_t>(chip.grid_x, std::min(number("MAX COMPUTE CORES"), 1e6));
+  }
+  if (chip.clock_mhz == 0) {
+    throw Error(table.name() +
+                ": no line above the header gives the clock, so cycles cannot become ns; restore the first "
+                "line, such as \"ARCH: wormhole_b0, CHIP_FREQ[MHz]: 1000\"");
+  }
+  return chip;
+}
+
+// Compares the first and the last Word, which may overlap.
+template <typename Word>
+[[gnu::always_inline]] inline bool has_same_ends(const char* one, const char* other, size_t size) {
+  std::array<Word, 4> words{};
+  std::memcpy(&words[0], one, sizeof(Word));
+  std::memcpy(&words[1], other, sizeof(Word));
+  std::memcpy(&words[2], one + size - sizeof(Word), sizeof(Word));
+  std::memcpy(&words[3], other + size - sizeof(Word), sizeof(Word));
+  return ((words[0] ^ words[1]) | (words[2] ^ words[3])) == 0;
+}
+
+// For texts that are mostly so short that a call of memcmp would cost more than the comparing.
+[[gnu::always_inline]] inline bool is_same_text(std::string_view one, std::string_view other) {
+  const size_t size = one.size();
+  if (size != other.size()) return false;
+  if (size > 16) return std::memcmp(one.data(), other.data(), size) == 0;
+  if (size >= 8) return has_same_ends<uint64_t>(one.data(), other.data(), size);
+  if (size >= 4) return has_same_ends<uint32_t>(one.data(), other.data(), size);
+  if (size >= 2) return has_same_ends<uint16_t>(one.data(), other.data(), size);
+  return size == 0 || one[0] == other[0];
+}
+
+[[gnu::noinline]] std::optional<Risc> risc_named(std::string_view cell) {
+  for (uint8_t index = 0; index < kRiscKinds; ++index) {
+    if (column_key(cell) == column_key(name_of(Risc{index}))) return Risc{index};
+  }
+  return std::nullopt;
+}
+
+std::optional<MarkerType> type_named(std::string_view cell) {
+  const std::string key = column_key(cell);
+  if (key == "zonestart" || key == "begin") return MarkerType::kZoneStart;
+  if (key == "zoneend" || key == "end") return MarkerType::kZoneEnd;
+  if (key == "zonetotal" || key == "sum") return MarkerType::kZoneTotal;
+  if (key.starts_with("tsdata")) return MarkerType::kData;
+  return key == "tsevent" ? std::optional(MarkerType::kEvent) : std::nullopt;
+}
+
+class RowParser {
+ public:
+  RowParser(const TableReader& table, SiteTable& sites) : table_(table), sites_(sites) {
+    if (name_ && !type_)
+      throw Error(table.name() + ": the header has \"zone name\", but neither \"type\" nor \"zone phase\"");
+  }
+
+  // What was wrong with the last row.
+  const std::string& complaint() const { return complaint_; }
+
+  bool parse(LogIds& ids, LogRow& row) {
+    const std::span<const std::string_view> cells = table_.cells();
+    const size_t columns = table_.header().size();
+    // Unquoted meta data may hold the separator, and an empty last cell may have been dropped.
+    if (cells.size() != columns && (meta_ != columns - 1 || cells.size() + 1 < columns ||
+                                    (cells.size() < columns && !table_.has_line_end()))) {
+      complaint_ = table_.complaint_about_width();
+      return false;
+    }
+    complaint_.clear();
+    const Risc* risc = find_risc(cells[risc_]);
+    if (risc == nullptr) return false;
+    row.risc = *risc;
+    ids.device = count<uint16_t>(device_);
+    row.core = {count<uint16_t>(x_), count<uint16_t>(y_)};
+    ids.dispatcher = row.core == kDispatchCore ? 1 + index_of(*risc) : 0;
+    ids.op_id = OpId{count_or_zero<uint32_t>(op_id_)};
+    ids.trace_id = count_or_zero<uint32_t>(trace_);
+    ids.replay = count_or_zero<uint32_t>(replay_);
+    ids.is_traced = !text(trace_).empty();
+    row.cycle = count<uint64_t>(time_);
+    row.line = static_cast<uint32_t>(table_.line());
+    // A spreadsheet rounds wide values, and a time is still worth having without its value.
+    if (!parse_digits(text(data_), row.value))
+      row.value = parse_count(text(data_), table_.has_decimal_comma()).value_or(0);
+    if (name_) {
+      name_by_cells(row);
+    } else {
+      name_by_timer(*risc, row);
+    }
+    if (row.type == MarkerType::kZoneTotal && data_) row.value = count<uint64_t>(*data_);
+    return complaint_.empty();
+  }
+
+ private:
+  // A row's zone name, type, source line and source file.
+  using Naming = std::array<std::string_view, 4>;
+
+  struct Named {
+    std::array<std::string, 4> cells;
+    SiteId site{};
+    MarkerType type = MarkerType::kEvent;
+    Role role = Role::kOther;
+
+    [[gnu::always_inline]] bool has(const Naming& naming) const {
+      return is_same_text(cells[0], naming[0]) && is_same_text(cells[1], naming[1]) &&
+             is_same_text(cells[2], naming[2]) && is_same_text(cells[3], naming[3]);
+    }
+  };
+
+  static constexpr int kRecentBits = 12;
+
+  struct SpelledRisc {
+    std::string cell = "BRISC";
+    Risc risc = Risc::kBrisc;
+  };
+
+  // The usual names have different places among the recent ones.
+  [[gnu::always_inline]] const Risc* find_risc(std::string_view cell) {
+    SpelledRisc& recent =
+        riscs_[cell.empty() ? 0 : (cell.size() * 3 + (cell.front() ^ cell.back())) % riscs_.size()];
+    if (is_same_text(cell, recent.cell)) return &recent.risc;
+    const std::optional<Risc> risc = risc_named(cell);
+    if (!risc) {
+      complaint_ = fmt::format("\"{}\" is no RISC that opstamp knows", printable(cell));
+      return nullptr;
+    }
+    recent = {std::string(cell), *risc};
+    return &recent.risc;
+  }
+
+  size_t required(std::string_view name) const {
+    if (const std::optional<size_t> index = table_.column(name)) return *index;
+    throw Error(fmt::format("{}: the header has no column \"{}\"", table_.name(), name));
+  }
+
+  std::optional<size_t> either(std::string_view name, std::string_view older) const {
+    return table_.column(name) ? table_.column(name) : table_.column(older);
+  }
+
+  [[gnu::always_inline]] std::string_view text(const std::optional<size_t>& column) const {
+    return column ? table_.cells()[*column] : "";
+  }
+
+  template <typename T>
+  [[gnu::always_inline]] T count(size_t column) {
+    uint64_t value = 0;
+    if (parse_digits(table_.cells()[column], value) && value <= std::numeric_limits<T>::max()) return value;
+    return unusual_count(column, std::numeric_limits<T>::max());
+  }
+
+  [[gnu::noinline]] uint64_t unusual_count(size_t column, uint64_t most) {
+    const std::optional<uint64_t> value = parse_count(text(column), table_.has_decimal_comma());
+    if (value && *value <= most) return *value;
+    const std::string& name = table_.header()[column];
+    complaint_ = value ? fmt::format("\"{}\" is {}, which is too large", name, *value)
+                       : complaint_about_count(name, text(column));
+    return 0;
+  }
+
+  template <typename T>
+  [[gnu::always_inline]] T count_or_zero(const std::optional<size_t>& column) {
+    return text(column).empty() ? 0 : count<T>(*column);
+  }
+
+  [[gnu::always_inline]] Naming naming_of_row() const {
+    return {text(name_), text(type_), text(line_), text(file_)};
+  }
+
+  // Most of a row is its source file, so the recent namings are found by a hash of less than that.
+  void name_by_cells(LogRow& row) {
+    const Naming naming = naming_of_row();
+    uint64_t hash = naming[0].size() << 24 ^ naming[1].size() << 16 ^ naming[3].size();
+    const auto ends_of = [](std::string_view cell) -> uint64_t {
+      return cell.empty() ? 0 : static_cast<uint8_t>(cell.front()) << 8 | static_cast<uint8_t>(cell.back());
+    };
+    hash = hash << 32 ^ ends_of(naming[0]) << 16 ^ ends_of(naming[2]);
+    const Named*& named = recent_[hash * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
+    if (named == nullptr || !named->has(naming)) named = look_up();
+    if (named == nullptr) return;
+    row.site = named->site;
+    row.type = named->type;
+    row.role = named->role;
+  }
+
+  [[gnu::noinline]] const Named* look_up() {
+    const Naming naming = naming_of_row();
+    identity_.clear();
+    for (const std::string_view cell : naming) identity_.append(cell).push_back('\0');
+    if (const auto known = known_.find(identity_); known != known_.end()) return &known->second;
+    const std::optional<MarkerType> type = type_named(text(type_));
+    if (!type) {
+      complaint_ = fmt::format("\"{}\" is no type of marker", printable(text(type_)));
+      return nullptr;
+    }
+    const std::string name(plain_name(text(name_)));
+    const auto line = static_cast<uint32_t>(parse_count(text(line_), false).value_or(0));
+    Named& named = known_[identity_];
+    std::ranges::copy(naming, named.cells.begin());
+    named.site = sites_.intern({name, std::string(text(file_)), line});
+    named.type = *type;
+    const std::string capitals = in_capitals(name);
+    if (*type <= MarkerType::kZoneEnd && (capitals.ends_with("RISC-FW") || name == "DISPATCH"))
+      named.role = Role::kFirmware;
+    if (*type <= MarkerType::kZoneEnd && capitals.ends_with("RISC-KERNEL")) named.role = Role::kKernel;
+    return &named;
+  }
+
+  // The oldest logs have no names: 1 and 4 bound the firmware zone, and 2 and 3 the kernel's.
+  [[gnu::noinline]] void name_by_timer(Risc risc, LogRow& row) {
+    const auto timer = count<uint32_t>(required("timer_id"));
+    if (timer >= 1 && timer <= 4) {
+      row.role = timer == 1 || timer == 4 ? Role::kFirmware : Role::kKernel;
+      row.type = timer <= 2 ? MarkerType::kZoneStart : MarkerType::kZoneEnd;
+    }
+    const std::string_view family = name_of(risc).substr(0, name_of(risc).find('_'));
+    row.site =
+        sites_.intern({row.role == Role::kOther
+                           ? fmt::format("timer {}", timer)
+                           : fmt::format("{}-{}", family, row.role == Role::kKernel ? "KERNEL" : "FW")});
+  }
+
+  const TableReader& table_;
+  SiteTable& sites_;
+  size_t device_ = required("PCIe slot");
+  size_t x_ = required("core_x");
+  size_t y_ = required("core_y");
+  size_t risc_ = required("RISC processor type");
+  size_t time_ = required("time[cycles since reset]");
+  std::optional<size_t> data_ = either("data", "stat value");
+  std::optional<size_t> op_id_ = table_.column("run host ID");
+  std::optional<size_t> trace_ = table_.column("trace id");
+  std::optional<size_t> replay_ = table_.column("trace id counter");
+  std::optional<size_t> name_ = table_.column("zone name");
+  std::optional<size_t> type_ = either("type", "zone phase");
+  std::optional<size_t> line_ = table_.column("source line");
+  std::optional<size_t> file_ = table_.column("source file");
+  std::optional<size_t> meta_ = table_.column("meta data");
+  std::string complaint_;
+  std::array<SpelledRisc, 64> riscs_;
+  std::string identity_;
+  std::unordered_map<std::string, Named> known_;
+  std::array<const Named*, 1 << kRecentBits> recent_{};
+};
+
+}  // namespace
+
+void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
+  RowParser parser(table, profile.sites);
+  profile.run.chip = read_chip(table);
+  BadRows bad_rows(table, profile.findings);
+  uint64_t good_rows = 0;
+  while (table.next()) {
+    if (rows.add([&](LogIds& ids, LogRow& row) { return parser.parse(ids, row); })) {
+      ++good_rows;
+    } else {
+      bad_rows.add(parser.complaint());
+    }
+  }
+  bad_rows.finish(good_rows);
+  rows.finish();
+  std::set<uint16_t> devices;
+  for (const auto& [ids, group] : rows.groups()) devices.insert(ids.device);
+  profile.run.devices = devices.size();
+}
+
+}  // namespace opstamp

@@ -1,0 +1,30 @@
+#include "host/ingest/pages/symbols.hpp"
+
+#include <fmt/core.h>
+
+namespace opstamp {
+
+ImageSymbols::ImageSymbols(const Image& image, SiteTable& table)
+    : dense_(image.sites.size() + 2, kNoSite), table_(table) {
+  for (const ImageSite& site : image.sites) {
+    const SiteId id = table.intern({site.name, site.file, site.line});
+    if (site.address / 8 < dense_.size() - 1) {
+      dense_[site.address / 8] = index_of(id);
+    } else {
+      sparse_.emplace(site.address, id);
+    }
+  }
+}
+
+std::optional<SiteId> ImageSymbols::find_sparse(uint32_t address) {
+  if (const auto found = sparse_.find(address); found != sparse_.end()) return found->second;
+  if (!lost_id_) return std::nullopt;
+  return sparse_[address] = table_.intern({fmt::format("site {:#x} of image {}", address, *lost_id_), "", 0});
+}
+
+// Image 0 stands for no kernel, and has no sites.
+Symbols::Symbols(SiteTable& table) : table_(table) { add(Image{}); }
+
+void Symbols::add(const Image& image) { images_.try_emplace(image.id, image, table_); }
+
+}  // namespace opstamp

@@ -1,0 +1,64 @@
+// Joins what each RISC recorded to what the host sent, by launch serial, and compares the op ids.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "host/base/findings.hpp"
+#include "host/store/records.hpp"
+
+namespace opstamp {
+
+class Validator {
+ public:
+  Validator(const RunInfo& run, Findings& findings, ProfileSink& sink, std::vector<HaltReport>& halts,
+            bool checks_ids)
+      : run_(run), findings_(findings), sink_(sink), halts_(halts), checks_ids_(checks_ids) {}
+
+  void expect(Launch launch);
+  void signpost(const Signpost& signpost) { sink_.signpost(next_order_++, signpost); }
+  void host_op(const HostOp& op) { sink_.host_op(next_order_++, op); }
+  void add(RiscRun run);
+  // All of the launch's runs on that device must have been added.
+  void end(const LaunchEnd& end);
+  // Settles the launches whose ends the capture lacks. `is_cut` if they may not have been reached.
+  void finish(bool is_cut);
+
+  // Part of the capture is gone, and may have held launch records.
+  void note_damage() { capture_is_damaged_ = true; }
+
+  uint64_t launches() const { return launches_; }
+
+ private:
+  struct Pending {
+    uint64_t order = 0;
+    Launch launch;
+    bool is_known = true;                                     // false if the host's record of it was lost
+    std::map<uint16_t, std::vector<RiscRun>> runs_by_device;  // an entry for each device yet to end
+    bool has_row = false;
+  };
+
+  Pending& open(Launch launch);
+  void settle(Pending& pending, uint16_t device, const LaunchEnd* end, bool is_cut);
+  std::optional<uint64_t> take_dispatcher_runs(const Launch& launch, std::vector<RiscRun>& runs);
+  void report_wrong_id(const Launch& launch, const Origin& origin);
+  void check_ids(const Pending& pending, std::vector<RiscRun>& runs);
+  void check_presence(const Pending& pending, uint16_t device, const std::vector<RiscRun>& runs);
+  void check_clock(const Launch& launch, const LaunchEnd& end, RiscRun& run);
+  void report_loss(const Launch& launch, const RiscRun& run);
+  void report_stops(const Launch& launch, const LaunchEnd& end, const std::vector<RiscRun>& runs);
+  void report_unexpected(const RiscRun& run);
+
+  const RunInfo& run_;
+  Findings& findings_;
+  ProfileSink& sink_;
+  std::vector<HaltReport>& halts_;
+  bool checks_ids_;
+  std::map<uint32_t, Pending> pending_;
+  uint32_t newest_serial_ = 0;
+  uint64_t next_order_ = 0;
+  uint64_t launches_ = 0;
+  bool capture_is_damaged_ = false;
+};
+
+}  // namespace opstamp

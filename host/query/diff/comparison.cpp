@@ -1,0 +1,230 @@
+#include "host/query/diff/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "host/base/text.hpp"
+#include "host/query/diff/matching.hpp"
+
+namespace opstamp {
+namespace {
+
+// Ops without a name have nothing to show that they are repeats, but for their ids.
+using GroupKey = std::tuple<std::string, std::string, std::string>;
+GroupKey group_of(const DiffOp& op) { return {op.name, op.shape, op.is_named() ? "" : op.id}; }
+
+OpChange change_for(OpChange::Kind kind, const DiffOp& op) {
+  const bool needs_id = !op.is_named() && !op.id.empty();
+  return {
+      .kind = kind, .name = needs_id ? op.name + " " + op.id : op.name, .shape = op.shape, .first_id = op.id};
+}
+
+std::vector<ZoneChange> zone_changes(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs) {
+  if (base.zones.empty() || next.zones.empty()) return {};
+  std::map<NamedZone, ZoneChange> by_name;
+  const auto add = [&](const DiffSide& side, size_t op, std::optional<ZoneSum> ZoneChange::*member) {
+    for (const ZoneTime& time : side.ops[op].zones) {
+      ZoneChange& change = by_name[side.zones[time.zone]];
+      if (!change.next) change.zone = side.zones[time.zone];
+      const ZoneSum sum = (change.*member).value_or(ZoneSum{});
+      change.*member = {sum.count + time.count,
+                        sum.total_ns + static_cast<double>(time.total_cycles) * side.ns_per_cycle,
+                        sum.self_ns + static_cast<double>(time.self_cycles) * side.ns_per_cycle,
+                        sum.peak_self_ns + static_cast<double>(time.peak_self_cycles) * side.ns_per_cycle};
+    }
+  };
+  for (const auto& [i, j] : pairs) {
+    add(base, i, &ZoneChange::base);
+    add(next, j, &ZoneChange::next);
+  }
+  std::vector<ZoneChange> changes;
+  for (const auto& [name, change] : by_name) {
+    if (!change.base || !change.next || std::abs(change.self_growth_ns()) >= 0.5 ||
+        std::abs(change.peak_growth_ns()) >= 0.5 ||
+        std::abs(change.next->total_ns - change.base->total_ns) >= 0.5 ||
+        (change.base->count != change.next->count && std::min(change.base->count, change.next->count) != 0))
+      changes.push_back(change);
+  }
+  return changes;
+}
+
+// Firmware zones lie outside the kernel's time, and grow by waiting for it. A kernel zone's self time also
+// grows with its sum zones, which say more. A wait on a circular buffer grows with the work at its other end.
+std::string blame(const std::vector<ZoneChange>& changes) {
+  const auto weight = [](const ZoneChange& change) {
+    if (change.zone.name.ends_with("RISC-FW")) return 0.0;
+    if (change.zone.name.ends_with("RISC-KERNEL")) return change.peak_growth_ns() / 2;
+    return change.peak_growth_ns() * (change.zone.name.starts_with("CB-") ? 0.6 : 1);
+  };
+  const auto most = std::ranges::max_element(changes, {}, weight);
+  if (most == changes.end() || weight(*most) <= 0) return "";
+  return fmt::format("; the zone that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
+                     most->zone.name, name_of(most->zone.risc),
+                     most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
+                     ns_text(most->peak_growth_ns()));
+}
+
+// Rank against rank: repeats that only trade places pass, and one slow launch cannot hide in a mean.
+bool exceeds(const OpChange& change, const Gate& gate, double percent) {
+  for (size_t i = 0; i < change.base.ns.size(); ++i) {
+    const double growth = change.next.ns[i] - change.base.ns[i];
+    if (growth > gate.min_ns && growth * 100 > change.base.ns[i] * percent * (1 + 1e-12)) return true;
+  }
+  return false;
+}
+
+std::string describe_regression(const DiffSide& base, const DiffSide& next, const IndexPairs& timed,
+                                const Gate& gate) {
+  const auto times_of = [&](const std::pair<size_t, size_t>& pair) {
+    return std::pair(base.ops[pair.first].kernel_ns.value_or(0), next.ops[pair.second].kernel_ns.value_or(0));
+  };
+  const auto worst = std::ranges::max(timed, {}, [&](const auto& pair) {
+    const auto [before, after] = times_of(pair);
+    return std::pair(after - before > gate.min_ns, after / std::max(before, 1e-9));
+  });
+  const auto [before, after] = times_of(worst);
+  const DiffOp& op = next.ops[worst.second];
+  return fmt::format(
+      "grew from {} to {} ns ({}) {}on device {}{}{}", ns_text(before), ns_text(after),
+      percent_text(before, after), op.id.empty() ? "" : "at id " + op.id + " ", op.device,
+      timed.size() > 1 ? fmt::format(", the worst of {}", counted(timed.size(), "launch")) : "",
+      blame(zone_changes(base, next, {worst})));
+}
+
+OpChange compare_group(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs, const Gate& gate,
+                       OpChange change) {
+  IndexPairs timed;
+  size_t lost_times = 0;
+  for (const auto& [i, j] : pairs) {
+    const std::optional<double>& before = base.ops[i].kernel_ns;
+    const std::optional<double>& after = next.ops[j].kernel_ns;
+    if (before && !after) ++lost_times;
+    if (!before || !after) continue;
+    timed.emplace_back(i, j);
+    change.base.ns.push_back(*before);
+    change.next.ns.push_back(*after);
+  }
+  std::ranges::sort(change.base.ns);
+  std::ranges::sort(change.next.ns);
+  change.launches = pairs.size();
+  change.zones = zone_changes(base, next, pairs);
+  if (!gate.max_percent) return change;
+  if (exceeds(change, gate, *gate.max_percent)) {
+    change.failure = describe_regression(base, next, timed, gate);
+  } else if (lost_times != 0) {
+    change.failure =
+        fmt::format("has lost its device time in {}, so it cannot be checked", counted(lost_times, "launch"));
+  }
+  return change;
+}
+
+void add_matched(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs, Comparison& result) {
+  std::map<GroupKey, size_t> numbers;
+  std::vector<std::pair<OpChange, IndexPairs>> groups;
+  for (const auto& [i, j] : pairs) {
+    const DiffOp& op = base.ops[i].is_named() && !next.ops[j].is_named() ? base.ops[i] : next.ops[j];
+    const auto [entry, is_new] = numbers.try_emplace(group_of(op), groups.size());
+    if (is_new) groups.emplace_back(change_for(OpChange::Kind::kMatched, op), IndexPairs());
+    groups[entry->second].second.emplace_back(i, j);
+  }
+  for (auto& [change, members] : groups)
+    result.ops.push_back(compare_group(base, next, members, result.gate, std::move(change)));
+}
+
+void add_unmatched(const DiffSide& side, const std::vector<size_t>& ops, OpChange::Kind kind,
+                   Comparison& result) {
+  std::map<GroupKey, size_t> numbers;
+  const auto times = kind == OpChange::Kind::kAppeared ? &OpChange::next : &OpChange::base;
+  for (const size_t i : ops) {
+    const DiffOp& op = side.ops[i];
+    const auto [entry, is_new] = numbers.try_emplace(group_of(op), result.ops.size());
+    if (is_new) result.ops.push_back(change_for(kind, op));
+    OpChange& change = result.ops[entry->second];
+    ++change.launches;
+    if (op.kernel_ns) (change.*times).ns.push_back(*op.kernel_ns);
+  }
+  for (const auto& [key, number] : numbers) std::ranges::sort((result.ops[number].*times).ns);
+}
+
+// Returns its kernel time.
+double add_remarks(const DiffSide& side, std::string_view which, Comparison& result) {
+  constexpr size_t kMostErrors = 10;
+  for (size_t i = 0; i < std::min(side.errors.size(), kMostErrors); ++i)
+    result.errors.push_back(fmt::format("the {} profile has an error finding: {}", which, side.errors[i]));
+  if (side.errors.size() > kMostErrors) {
+    result.errors.push_back(fmt::format("the {} profile has {}", which,
+                                        counted(side.errors.size() - kMostErrors, "more error finding")));
+  }
+  if (!side.ids_checked)
+    result.notes.push_back(fmt::format("Op ids were not checked in the {} profile.", which));
+  if (side.lost_markers != 0) {
+    result.notes.push_back(fmt::format("The {} profile lost {}, so its zones' figures are short.", which,
+                                       counted(side.lost_markers, "marker")));
+  }
+  const auto untimed = std::ranges::count_if(side.ops, [](const DiffOp& op) { return !op.kernel_ns; });
+  if (untimed != 0)
+    result.notes.push_back(
+        fmt::format("The {} profile has no kernel time for {}.", which, counted(untimed, "launch")));
+  return std::accumulate(side.ops.begin(), side.ops.end(), 0.0,
+                         [](double sum, const DiffOp& op) { return sum + op.kernel_ns.value_or(0); });
+}
+
+}  // namespace
+
+std::string ns_text(double ns) {
+  return ns < 1e18 ? grouped(static_cast<uint64_t>(std::llround(ns))) : fmt::format("{:g}", ns);
+}
+
+std::string percent_text(double base, double next) {
+  if (base == next) return "0%";
+  if (base == 0) return "from 0";
+  const double percent = 100 * (next - base) / base;
+  return std::abs(percent) < 0.1 ? fmt::format("{:+.1g}%", percent) : fmt::format("{:+.1f}%", percent);
+}
+
+double OpTimes::total() const { return std::accumulate(ns.begin(), ns.end(), 0.0); }
+
+size_t Comparison::failed_ops() const {
+  return std::ranges::count_if(ops, [](const OpChange& op) { return !op.failure.empty(); });
+}
+
+Comparison compare(const DiffSide& base, const DiffSide& next, const Gate& gate) {
+  const Matching matching = match_ops(base, next);
+  Comparison result{base.file,
+                    next.file,
+                    gate,
+                    {},
+                    matching.pairs.size(),
+                    matching.moved,
+                    matching.appeared.size(),
+                    matching.vanished.size()};
+  result.base_ns = add_remarks(base, "base", result);
+  result.next_ns = add_remarks(next, "new", result);
+  if (!matching.by_name) result.notes.emplace_back("One profile has no op names, so names were not matched.");
+  if (!matching.by_shape) result.notes.emplace_back("One profile has no shapes, so shapes were not matched.");
+  if (base.zones.empty() != next.zones.empty())
+    result.notes.emplace_back("One profile has no zones, so none were compared.");
+  add_matched(base, next, matching.pairs, result);
+  if (gate.max_percent &&
+      std::ranges::all_of(result.ops, [](const OpChange& op) { return op.base.ns.empty(); }))
+    result.errors.emplace_back("no op has a kernel time in both profiles, so the gate has nothing to check");
+  add_unmatched(next, matching.appeared, OpChange::Kind::kAppeared, result);
+  add_unmatched(base, matching.vanished, OpChange::Kind::kVanished, result);
+
+  std::vector<std::tuple<bool, double, size_t>> ranks;
+  ranks.reserve(result.ops.size());
+  for (const OpChange& op : result.ops)
+    ranks.emplace_back(op.failure.empty(), -std::abs(op.growth_ns()), ranks.size());
+  std::ranges::sort(ranks);
+  std::vector<OpChange> unranked = std::exchange(result.ops, {});
+  for (const auto& rank : ranks) result.ops.push_back(std::move(unranked[std::get<2>(rank)]));
+  return result;
+}
+
+}  // namespace opstamp

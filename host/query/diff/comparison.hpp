@@ -1,0 +1,81 @@
+// What differs between two profiles, and whether the gate lets it pass.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/query/diff/side.hpp"
+
+namespace opstamp {
+
+struct Gate {
+  std::optional<double> max_percent;
+  double min_ns = 0;  // growth of no more than this passes
+};
+
+struct ZoneSum {
+  uint64_t count = 0;
+  double total_ns = 0;
+  double self_ns = 0;
+  double peak_self_ns = 0;  // on the core that has most in each launch
+};
+
+struct ZoneChange {
+  NamedZone zone;  // with its source in the new profile, unless it has vanished
+  std::optional<ZoneSum> base, next;
+
+  // Work that moves to one core slows the op, and yet leaves the sum over cores as it was.
+  double peak_growth_ns() const {
+    return next.value_or(ZoneSum{}).peak_self_ns - base.value_or(ZoneSum{}).peak_self_ns;
+  }
+  double self_growth_ns() const {
+    return next.value_or(ZoneSum{}).self_ns - base.value_or(ZoneSum{}).self_ns;
+  }
+};
+
+// Kernel durations, in rising order.
+struct OpTimes {
+  std::vector<double> ns;
+  double total() const;
+  double mean() const { return total() / static_cast<double>(ns.size()); }
+};
+
+// The launches that share a name and a shape.
+struct OpChange {
+  enum class Kind : uint8_t { kMatched, kAppeared, kVanished };
+
+  Kind kind = Kind::kMatched;
+  std::string name;
+  std::string shape;
+  std::string first_id;
+  size_t launches = 0;
+  OpTimes base, next;             // if matched, only of the pairs that have both
+  std::vector<ZoneChange> zones;  // those that differ
+  std::string failure;            // empty if it passes the gate
+
+  std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
+  double growth_ns() const { return next.total() - base.total(); }
+  bool differs() const { return kind != Kind::kMatched || base.ns != next.ns || !failure.empty(); }
+};
+
+struct Comparison {
+  std::string base_file, next_file;
+  Gate gate;
+  std::vector<OpChange> ops;                                  // those that fail first, then by falling change
+  size_t matched = 0, moved = 0, appeared = 0, vanished = 0;  // launches, on each device
+  double base_ns = 0, next_ns = 0;                            // of all launches
+  std::vector<std::string> errors;                            // what fails the comparison as a whole
+  std::vector<std::string> notes;
+
+  size_t failed_ops() const;
+  bool passes() const { return errors.empty() && failed_ops() == 0; }
+};
+
+Comparison compare(const DiffSide& base, const DiffSide& next, const Gate& gate);
+
+// "1,250"; "+12.5%"
+std::string ns_text(double ns);
+std::string percent_text(double base, double next);
+
+}  // namespace opstamp

@@ -1,0 +1,58 @@
+// One of the two profiles in a comparison, cut down to what is compared.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/query/ops/input.hpp"
+
+namespace opstamp {
+
+// A zone's name on one kind of RISC, over all the cores of one launch.
+struct NamedZone {
+  Risc risc = Risc::kBrisc;
+  std::string name;
+  std::string source;  // "file:line", if it has one
+  bool operator<(const NamedZone& other) const {
+    return std::tie(risc, name) < std::tie(other.risc, other.name);
+  }
+};
+
+struct ZoneTime {
+  size_t zone = 0;  // in DiffSide::zones
+  uint64_t count = 0;
+  uint64_t total_cycles = 0;
+  uint64_t self_cycles = 0;
+  uint64_t peak_self_cycles = 0;  // on the core that has most
+};
+
+// One launch on one device.
+struct DiffOp {
+  std::string name;
+  std::string shape;  // of its inputs: "1x1x32x64, 1x1x64x64"
+  std::string id;
+  uint64_t device = 0;
+  size_t settings = 0;  // a hash of its attributes and core count, which tells like ops apart
+  std::optional<double> kernel_ns;
+  std::vector<ZoneTime> zones;
+
+  bool is_named() const { return name != "(unnamed)" && name != "(untagged)"; }
+};
+
+// All its text is printable.
+struct DiffSide {
+  std::string file;
+  std::vector<DiffOp> ops;
+  std::vector<NamedZone> zones;
+  double ns_per_cycle = 1;
+  bool ids_checked = false;
+  uint64_t lost_markers = 0;
+  std::vector<std::string> errors;  // "kind: message"
+};
+
+// Throws Error if nothing can be read, or if there is neither a device op nor an error.
+DiffSide read_side(const std::filesystem::path& path, const InputOptions& options);
+
+}  // namespace opstamp

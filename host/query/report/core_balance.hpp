@@ -1,0 +1,54 @@
+// How a launch's time and pages are spread over its cores.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "host/store/records.hpp"
+
+namespace opstamp::report {
+
+// Real pages, without padding, of the op's first output in L1, or else its first input there.
+struct PageShare {
+  std::string tensor;
+  uint64_t on_slowest = 0;
+  double mean = 0;
+};
+
+// The kernel time of the slowest core's TRISCs, or of its other RISCs if no TRISC has a kernel.
+struct TimeSplit {
+  double compute_percent = 0;
+  double wait_percent = 0;
+  std::string longest_wait;  // a sum zone's name
+};
+
+struct CoreBalance {
+  CoreCoord slowest_core;
+  Risc slowest_risc = Risc::kBrisc;  // of that core, with the longest kernel
+  Risc busiest_risc = Risc::kBrisc;  // of that core, with the longest kernel once waits are taken off
+  size_t cores = 0;
+  double slowest_ns = 0;
+  double mean_ns = 0;
+  double fastest_ns = 0;
+  std::optional<PageShare> pages;
+  std::optional<TimeSplit> split;  // unknown unless waits were recorded
+};
+
+class BalanceSink final : public ProfileSink {
+ public:
+  void begin(const RunInfo& run, const SiteTable& sites) override;
+  void op(const OpRecord& op) override;
+
+  // Nothing for a launch with no whole kernel, or with one that never ended.
+  std::optional<CoreBalance> find(uint32_t serial, uint16_t device) const;
+
+ private:
+  const SiteTable* sites_ = nullptr;
+  uint32_t clock_mhz_ = 1;
+  bool records_waits_ = false;  // so a kernel with no wait total has not waited
+  std::map<std::pair<uint32_t, uint16_t>, CoreBalance> launches_;
+};
+
+}  // namespace opstamp::report

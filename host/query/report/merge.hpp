@@ -1,0 +1,18 @@
+// One row for an op that ran on several devices.
+#pragma once
+
+#include <vector>
+
+#include "host/query/report/op.hpp"
+
+namespace opstamp::report {
+
+// Keeps the slowest device's row, or for a collective the lowest device's with the mean duration.
+// Rows are matched by op id. Where devices share no id, they are matched by name and order.
+std::vector<Op> merge_devices(std::vector<Op> ops);
+
+// Its two steps: the rows of each launch, and the op that stands for one launch's rows.
+std::vector<std::vector<size_t>> group_launches(const std::vector<Op>& ops);
+Op merge_group(std::vector<Op> members);
+
+}  // namespace opstamp::report

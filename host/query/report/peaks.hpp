@@ -1,0 +1,15 @@
+// The chips that ops are rated against.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/query/report/sheet_ops.hpp"
+
+namespace opstamp::report {
+
+// `wanted` is the chip that the user named, if any. A known chip that the file names comes first.
+// Throws Error if `wanted` is unknown.
+Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vector<std::string>& warnings);
+
+}  // namespace opstamp::report

@@ -1,0 +1,129 @@
+#include "host/query/zones/selection.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+
+namespace opstamp {
+namespace {
+
+template <typename Number>
+std::optional<Number> whole_number(std::string_view text) {
+  Number number = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && stop == text.data() + text.size() ? std::optional(number) : std::nullopt;
+}
+
+template <typename Number>
+std::optional<std::pair<Number, Number>> two_numbers(std::string_view text, char separator) {
+  const size_t cut = text.find(separator);
+  if (cut == std::string_view::npos) return std::nullopt;
+  const auto first = whole_number<Number>(text.substr(0, cut));
+  const auto second = whole_number<Number>(text.substr(cut + 1));
+  return first && second ? std::optional(std::pair(*first, *second)) : std::nullopt;
+}
+
+void add_riscs(const std::string& text, std::set<Risc>& riscs) {
+  const std::string word = in_capitals(text);
+  if (word == "TRISC") return riscs.insert({Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2});
+  std::vector<std::string_view> known;
+  for (size_t i = 0; i < kRiscKinds; ++i) {
+    const auto risc = static_cast<Risc>(i);
+    if (word == name_of(risc) || word == in_capitals(key_of(risc))) return riscs.insert({risc});
+    known.push_back(key_of(risc));
+  }
+  throw Error(fmt::format("--risc: unknown RISC \"{}\"{}", printable(text), suggestion(text, known)));
+}
+
+ZoneGrouping grouping_of(const std::vector<std::string>& words) {
+  constexpr std::array<std::string_view, 5> kWords{"op", "launch", "device", "core", "risc"};
+  for (const std::string& word : words) {
+    if (std::ranges::count(kWords, word) == 0)
+      throw Error(fmt::format("--by: cannot group by \"{}\"{}", printable(word), suggestion(word, kWords)));
+  }
+  const auto has = [&](size_t i) { return std::ranges::count(words, kWords.at(i)) != 0; };
+  return {has(0), has(1), has(2), has(3), has(4)};
+}
+
+std::string some_of(const auto& values, auto describe) {
+  constexpr size_t kMost = 12;
+  std::string text;
+  size_t listed = 0;
+  for (const auto& value : values) {
+    if (listed == kMost) return fmt::format("{} and {} more", text, values.size() - kMost);
+    text += fmt::format("{}{}", listed++ == 0 ? "" : ", ", describe(value));
+  }
+  return text;
+}
+
+template <typename T>
+std::string complaint(std::string_view noun, const std::set<T>& wanted, const std::set<T>& seen,
+                      auto describe) {
+  if (wanted.empty() || std::ranges::any_of(wanted, [&](const T& one) { return seen.contains(one); }))
+    return "";
+  return fmt::format("no zone is on {} {}; the profile has {}", noun, some_of(wanted, describe),
+                     some_of(seen, describe));
+}
+
+}  // namespace
+
+ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping_(grouping_of(flags.by)) {
+  for (const std::string& text : flags.devices) {
+    const auto device = whole_number<uint16_t>(text);
+    if (!device) throw Error(fmt::format("--device: \"{}\" is not a device's number", printable(text)));
+    devices_.insert(*device);
+  }
+  for (const std::string& text : flags.cores) {
+    const auto core = two_numbers<uint16_t>(text, ',');
+    if (!core) throw Error(fmt::format("--core: \"{}\" is not X,Y, such as 1,0", printable(text)));
+    cores_.insert({core->first, core->second});
+  }
+  for (const std::string& text : flags.riscs) add_riscs(text, riscs_);
+}
+
+bool ZoneSelection::passes_op(const std::string& name, OpId id) const {
+  return ops_.empty() || std::ranges::any_of(ops_, [&](const std::string& text) {
+           const auto range = two_numbers<uint32_t>(text, '-');
+           return text == name || whole_number<uint32_t>(text) == value_of(id) ||
+                  (range && range->first <= value_of(id) && value_of(id) <= range->second) ||
+                  (text.find('*') != std::string::npos && ::fnmatch(text.c_str(), name.c_str(), 0) == 0);
+         });
+}
+
+bool ZoneSelection::passes(const std::string& op_name, OpId op_id, const RiscAddress& where) {
+  seen_names_.insert(op_name);
+  seen_ids_.insert(value_of(op_id));
+  seen_devices_.insert(where.device);
+  seen_cores_.insert(where.core);
+  seen_riscs_.insert(where.risc);
+  if (!passes_op(op_name, op_id)) return false;
+  an_op_passed_ = true;
+  return (devices_.empty() || devices_.contains(where.device)) &&
+         (cores_.empty() || cores_.contains(where.core)) && (riscs_.empty() || riscs_.contains(where.risc));
+}
+
+std::string ZoneSelection::why_nothing_passed() const {
+  if (seen_ids_.empty()) return "the profile has no zones";
+  const auto quoted = [](const std::string& name) { return fmt::format("\"{}\"", printable(name)); };
+  if (!an_op_passed_) {
+    return fmt::format("no op matches {}; the profile has {}, with ids from {} to {}", some_of(ops_, quoted),
+                       some_of(seen_names_, quoted), *seen_ids_.begin(), *seen_ids_.rbegin());
+  }
+  for (const std::string& text :
+       {complaint("device", devices_, seen_devices_, [](uint16_t device) { return device; }),
+        complaint("core", cores_, seen_cores_,
+                  [](CoreCoord core) { return fmt::format("({},{})", core.x, core.y); }),
+        complaint("RISC", riscs_, seen_riscs_, [](Risc risc) { return name_of(risc); })}) {
+    if (!text.empty()) return text;
+  }
+  return "each filter matches some zones, but no zone matches them all";
+}
+
+}  // namespace opstamp

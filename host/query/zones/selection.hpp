@@ -1,0 +1,52 @@
+// Which zones to count, and how to group them.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "host/base/run.hpp"
+
+namespace opstamp {
+
+// As the user typed them. An empty filter passes everything, and another passes any of its values.
+struct ZoneFlags {
+  std::vector<std::string> ops, devices, cores, riscs, by;
+};
+
+struct ZoneGrouping {
+  bool op = false;
+  bool launch = false;
+  bool device = false;
+  bool core = false;
+  bool risc = false;
+};
+
+class ZoneSelection {
+ public:
+  // Throws Error, with the flag's name, for a value that it cannot read.
+  explicit ZoneSelection(const ZoneFlags& flags);
+
+  const ZoneGrouping& grouping() const { return grouping_; }
+  bool needs_names() const { return !ops_.empty() || grouping_.op || grouping_.launch; }
+
+  // Also remembers what it is asked about.
+  bool passes(const std::string& op_name, OpId op_id, const RiscAddress& where);
+  // Which filter let nothing pass, and what the profile has instead.
+  std::string why_nothing_passed() const;
+
+ private:
+  bool passes_op(const std::string& name, OpId id) const;
+
+  std::vector<std::string> ops_;
+  std::set<uint16_t> devices_, seen_devices_;
+  std::set<CoreCoord> cores_, seen_cores_;
+  std::set<Risc> riscs_, seen_riscs_;
+  std::set<std::string> seen_names_;
+  std::set<uint32_t> seen_ids_;
+  bool an_op_passed_ = false;
+  ZoneGrouping grouping_;
+};
+
+}  // namespace opstamp

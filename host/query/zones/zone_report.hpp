@@ -1,0 +1,29 @@
+// The zone trees of one input, filtered and grouped.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "host/query/ops/input.hpp"
+#include "host/query/zones/selection.hpp"
+#include "host/query/zones/zone_tree.hpp"
+
+namespace opstamp {
+
+struct ZoneGroup {
+  std::vector<std::string> labels;  // such as "op matmul" and "core (1,0)"; none if nothing is grouped
+  ZoneTree tree;
+};
+
+struct ZoneReport {
+  Profile profile;
+  std::vector<ZoneGroup> groups;  // ops in order of their first launch
+  uint64_t lost_markers = 0;      // among those selected
+};
+
+// Throws Error if the input has no zones, or the selection passes none.
+ZoneReport read_zones(const std::filesystem::path& path, ZoneSelection selection,
+                      const InputOptions& options);
+
+}  // namespace opstamp

@@ -1,0 +1,97 @@
+#include "host/record/runtime/drainer.hpp"
+
+#include <algorithm>
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kWitnessBatchMarkers = 1024;
+
+// Those that have a ring.
+std::span<const Risc> riscs_of(CoreCoord tile) {
+  return std::span(kRiscs).first(tile == kDispatchCore ? 1 : kRiscs.size());
+}
+
+}  // namespace
+
+Drainer::Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull on_full,
+                 CaptureWriter& capture, Witness* witness)
+    : device_(device), capture_(capture), witness_(witness) {
+  for (const CoreCoord& core : tiles_of(device.chip())) {
+    for (const Risc risc : kRiscs) {
+      const RiscAddress where{index, core, risc};
+      streams_.push_back({where,
+                          RingReader({layout.buffer(risc), layout.page_bytes(), layout.pages(),
+                                      core == kDispatchCore ? OnFull::kStall : on_full}),
+                          PageBatcher(where)});
+    }
+  }
+}
+
+Drainer::Stream& Drainer::stream_of(CoreCoord core, Risc risc) {
+  return streams_[index_of(core, device_.chip()) * kRiscs.size() + index_of(risc)];
+}
+
+bool Drainer::drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted) {
+  std::vector<TileRings> after(tiles.begin(), tiles.end());
+  std::vector<ReadRequest> requests;
+  for (TileRings& tile : after) {
+    const size_t earlier = requests.size();
+    for (const Risc risc : riscs_of(tile.core)) {
+      for (const RingReader::Read& read :
+           stream_of(tile.core, risc).reader.plan(tile.rings[index_of(risc)], tile.when)) {
+        requests.push_back({tile.core, read.address, read.into});
+      }
+    }
+    if (requests.size() > earlier)
+      requests.push_back({tile.core, OPSTAMP_MAILBOX_ADDRESS(rings), writable_bytes_of(tile.rings)});
+  }
+  if (!requests.empty()) device_.read(requests);
+  bool wrote = false;
+  for (const TileRings& tile : after) {
+    for (const Risc risc : riscs_of(tile.core))
+      wrote |= collect(stream_of(tile.core, risc), tile.rings[index_of(risc)], halted);
+  }
+  if (wrote) device_.fence();
+  return wrote;
+}
+
+bool Drainer::collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted) {
+  const RiscAddress& where = stream.where;
+  const auto stopped = std::ranges::find_if(
+      halted, [&](const HaltedRisc& risc) { return risc.core == where.core && risc.risc == where.risc; });
+  std::optional<RingReader::Halt> halt;
+  if (stopped != halted.end()) halt = {stopped->tp, device_.now_cycles()};
+  for (PageWords& page : stream.reader.collect(state, halt)) {
+    stream.batcher.add(std::move(page));
+    if (stream.batcher.is_full()) flush(stream);
+  }
+  if (witness_ != nullptr && witness_->waiting_markers(where.core, where.risc) >= kWitnessBatchMarkers)
+    flush(stream);
+  // This also mends a tail that the kernel wrote over.
+  const uint32_t tail = stream.reader.tail();
+  if (state.tail == tail) return false;
+  device_.write(where.core,
+                OPSTAMP_MAILBOX_ADDRESS(rings[0].tail) + index_of(where.risc) * sizeof(opstamp_ring),
+                bytes_of(tail));
+  return true;
+}
+
+void Drainer::flush(Stream& stream) {
+  if (witness_ != nullptr) {
+    const std::vector<Witnessed> seen = witness_->take_markers(stream.where.core, stream.where.risc);
+    for (size_t first = 0; first < seen.size(); first += kWitnessBatchMarkers) {
+      const size_t end = std::min(seen.size(), first + kWitnessBatchMarkers);
+      capture_.write(WitnessBatch{stream.where, {seen.begin() + first, seen.begin() + end}});
+    }
+  }
+  if (std::optional<PageBatch> batch = stream.batcher.take()) capture_.write(std::move(*batch));
+}
+
+void Drainer::flush(std::span<const CoreCoord> cores) {
+  for (const CoreCoord& core : cores) {
+    for (const Risc risc : kRiscs) flush(stream_of(core, risc));
+  }
+}
+
+}  // namespace opstamp

@@ -1,0 +1,53 @@
+// Moves one device's pages, and what its witness saw, into the capture.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/capture/capture.hpp"
+#include "host/capture/page_batcher.hpp"
+#include "host/record/runtime/device.hpp"
+#include "host/record/runtime/program.hpp"
+#include "host/record/runtime/ring_reader.hpp"
+#include "host/record/runtime/witness.hpp"
+
+namespace opstamp {
+
+using RingStates = std::array<opstamp_ring, kRiscs.size()>;
+
+struct TileRings {
+  CoreCoord core;
+  RingStates rings{};
+  RingReader::When when = RingReader::When::kRunning;
+};
+
+class Drainer {
+ public:
+  // `witness` may be null.
+  Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull on_full, CaptureWriter& capture,
+          Witness* witness);
+
+  // Reads the pages that these states show, and frees their slots. Returns whether it wrote to the device.
+  bool drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted = {});
+
+  // Writes all that is gathered for these cores to the capture.
+  void flush(std::span<const CoreCoord> cores);
+
+ private:
+  struct Stream {
+    RiscAddress where;
+    RingReader reader;
+    PageBatcher batcher;
+  };
+
+  Stream& stream_of(CoreCoord core, Risc risc);
+  bool collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted);
+  void flush(Stream& stream);
+
+  Device& device_;
+  CaptureWriter& capture_;
+  Witness* witness_;
+  std::vector<Stream> streams_;
+};
+
+}  // namespace opstamp

@@ -1,0 +1,56 @@
+// profile_log_device.csv: every marker, in tt-metal's layout of 2025-10, or in the older one that
+// ttnn-visualizer reads.
+#pragma once
+
+#include <vector>
+
+#include "host/render/csv/block_file.hpp"
+#include "host/render/csv/csv.hpp"
+#include "host/store/records.hpp"
+
+namespace opstamp {
+
+class DeviceLog final : public ProfileSink {
+ public:
+  enum class Columns : uint8_t { kNewest, kVisualizer };
+
+  explicit DeviceLog(const std::filesystem::path& path, Columns columns = Columns::kNewest)
+      : file_(path), columns_(columns) {}
+
+  void begin(const RunInfo& run, const SiteTable& sites) override;
+  void markers(const Origin& origin, std::span<const Marker> markers) override;
+  void commit() { file_.commit(); }
+
+ private:
+  // Text with room after it, so that it can be copied in whole blocks.
+  struct Padded {
+    Padded() = default;
+    explicit Padded(std::string text);
+    char* copy_to(char* out) const;
+
+    std::string bytes;
+    size_t size = 0;
+  };
+  // What a site and a type of marker give a row.
+  struct SiteCells {
+    Padded timer;
+    Padded names;
+    bool is_transfer = false;
+  };
+
+  const SiteCells& cells_of(const Marker& marker);
+  void make_cells(const Marker& marker);
+  char* put_cycle(char* out, uint64_t cycle);
+
+  BlockFile file_;
+  Columns columns_;
+  const SiteTable* sites_ = nullptr;
+  std::vector<std::array<SiteCells, 5>> cells_;  // by site and MarkerType
+  Origin origin_;                                // of the next two
+  Padded place_;
+  Padded launch_;
+  uint64_t leading_ = 0;  // the last cycle but for its last four digits
+  Padded leading_digits_;
+};
+
+}  // namespace opstamp

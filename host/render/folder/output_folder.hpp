@@ -1,0 +1,34 @@
+// Decodes a capture into a folder of logs and reports: capture -> decode -> analysis -> output.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "host/query/ops/input.hpp"
+
+namespace opstamp {
+
+struct OutputOptions {
+  bool only_ops = false;  // just the ops CSV and the findings
+  bool strict = false;    // warnings are errors
+  std::function<void(double fraction)> on_progress;
+  std::filesystem::path expect;
+};
+
+struct DecodedFolder {
+  Profile profile;
+  std::vector<OpRow> rows;
+  std::vector<std::filesystem::path> files;
+};
+
+// `input` is a capture or a device log, or a folder that holds one. Each output appears whole or not at all.
+// Throws Error if nothing can be read, or the folder cannot be written.
+DecodedFolder decode_to_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
+                               const OutputOptions& options = {});
+
+// Removes what an earlier decode wrote, so that it cannot be taken for part of a new profile.
+void remove_outputs(const std::filesystem::path& folder);
+
+}  // namespace opstamp

@@ -1,0 +1,47 @@
+#include "host/render/folder/visualizer_export.hpp"
+
+#include "host/base/error.hpp"
+#include "host/render/csv/device_log.hpp"
+#include "host/render/csv/ops_csv.hpp"
+#include "host/render/trace/export_input.hpp"
+
+namespace opstamp {
+namespace {
+
+// The visualizer lists only folders that have this file, and never reads it.
+constexpr std::string_view kHostTraceName = "tracy_profile_log_host.tracy";
+
+// A profiler's own folder has a fuller device log under the same name. An earlier export may be replaced.
+void refuse_profilers_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  const bool is_export = std::filesystem::file_size(folder / kHostTraceName, error) == 0;
+  for (const std::string_view name : {kCaptureName, kHostTraceName, kDeviceLogName, kOpsName}) {
+    if (std::filesystem::exists(folder / name, error) && (!is_export || name == kCaptureName)) {
+      throw Error(
+          fmt::format("{}: the folder holds a profile ({}); choose another with -o", folder.string(), name));
+    }
+  }
+}
+
+}  // namespace
+
+Profile export_for_visualizer(const std::filesystem::path& input, const std::filesystem::path& folder,
+                              const InputOptions& options) {
+  const std::filesystem::path file =
+      file_to_export(input, options, {folder / kDeviceLogName, folder / kOpsName});
+  refuse_profilers_folder(folder);
+  ensure_writable_folder(folder);
+  std::optional<DeviceLog> log;
+  const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
+    return {&log.emplace(folder / kDeviceLogName, DeviceLog::Columns::kVisualizer)};
+  };
+  Input loaded = load_input(file, make_sinks, options);
+  if (loaded.rows.empty() || !log)
+    throw Error(file.string() + ": the profile has no ops, and ttnn-visualizer needs at least one");
+  write_file(folder / kHostTraceName, "");
+  write_ops_csv(folder / kOpsName, loaded.rows, loaded.profile.run.chip);
+  log->commit();
+  return std::move(loaded.profile);
+}
+
+}  // namespace opstamp

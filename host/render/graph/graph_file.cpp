@@ -1,0 +1,118 @@
+#include "host/render/graph/graph_file.hpp"
+
+#include <fstream>
+#include <map>
+#include <utility>
+
+#include "host/base/error.hpp"
+#include "host/ingest/graph/json_reader.hpp"
+#include "host/ingest/pages/decoder.hpp"
+#include "host/query/ops/input.hpp"
+#include "host/render/graph/json_writer.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kGraphBlockBytes = 256 << 10;
+constexpr uint64_t kMaxGraphJsonBytes = uint64_t{4} << 30;
+constexpr std::string_view kHeadsName = "nodes";
+constexpr const char* kIncompleteParam = "incomplete";
+
+std::vector<graph::LaunchTime> launch_times(const std::vector<OpRow>& rows, uint32_t clock_mhz) {
+  std::map<std::pair<uint32_t, OpId>, int64_t> slowest;
+  for (const OpRow& row : rows) {
+    const Cycles cycles = length_of(row.kernel);
+    if (row.type != OpRow::Type::kDevice || !cycles) continue;
+    int64_t& ns = slowest[{row.serial, row.op_id}];
+    ns = std::max(ns, to_ns(*cycles, clock_mhz));
+  }
+  std::vector<graph::LaunchTime> times;
+  times.reserve(slowest.size());
+  for (const auto& [launch, ns] : slowest)
+    times.push_back({launch.first, launch.second, static_cast<uint64_t>(ns)});
+  return times;
+}
+
+void end_graph(graph::Builder& builder, const Profile& profile, const std::vector<OpRow>& rows) {
+  std::vector<Attribute> params;
+  if (profile.findings.count(FindingKind::kCorruptData) != 0) {
+    params.push_back({kIncompleteParam, "the capture is damaged"});
+  } else if (profile.findings.count(FindingKind::kTruncated) != 0) {
+    params.push_back({kIncompleteParam, "the run was cut short"});
+  }
+  builder.end(std::move(params));
+  builder.add_times(launch_times(rows, profile.run.chip.clock_mhz));
+}
+
+graph::Graph graph_in_capture(const std::filesystem::path& path) {
+  struct Collector final : ProfileSink {
+    void graph_event(const GraphEvent& event) override { builder.add(event); }
+    graph::Builder builder;
+  } collector;
+  CaptureReader reader(file_source(path), path.string());
+  OpTable ops;
+  Profile profile;
+  decode(reader, path.string(), {&ops, &collector}, profile);
+  if (collector.builder.size() == 1) throw Error(path.string() + ": this capture holds no op graph");
+  end_graph(collector.builder, profile, ops.take_rows(profile.findings));
+  return collector.builder.take_graph();
+}
+
+bool starts_as_capture(const std::filesystem::path& path) {
+  std::error_code error;
+  // A pipe can be read only once.
+  if (!std::filesystem::is_regular_file(path, error)) return false;
+  std::string start(kCaptureMagic.size(), '\0');
+  File::open(path).read(start);
+  return start == kCaptureMagic || path.extension() == ".opstamp";
+}
+
+}  // namespace
+
+void GraphFile::graph_event(const GraphEvent& event) {
+  if (!heads_) heads_.emplace(File::create(scratch_.emplace(path_.parent_path()) / kHeadsName));
+  builder_.add(event);
+  set_aside(kGraphBlockBytes);
+}
+
+void GraphFile::set_aside(size_t least_bytes) {
+  for (const graph::Node& node : builder_.take_nodes()) pending_ += graph::json_head(next_++, node) + '\n';
+  if (pending_.size() >= least_bytes) heads_->write(std::exchange(pending_, {}));
+}
+
+void GraphFile::commit(const Profile& profile, const std::vector<OpRow>& rows) {
+  end_graph(builder_, profile, rows);
+  set_aside(0);
+  std::ifstream heads(*scratch_ / kHeadsName, std::ios::binary);
+  AtomicFile file(path_);
+  std::string text = "[";
+  std::string head;
+  for (graph::Counter counter = 0; counter < next_; ++counter) {
+    if (!std::getline(heads, head)) throw Error(path_.string() + ": cannot read its temporary file back");
+    graph::Node node;
+    builder_.complete(counter, node);
+    text.append(counter == 0 ? "\n" : ",\n").append(head).append(graph::json_tail(node));
+    if (text.size() >= kGraphBlockBytes) file.write(std::exchange(text, {}));
+  }
+  file.write(text + "\n]\n");
+  file.commit();
+}
+
+graph::Graph load_graph(std::filesystem::path input) {
+  std::error_code error;
+  if (std::filesystem::is_directory(input, error)) {
+    const bool has_json = std::filesystem::exists(input / kGraphName, error);
+    if (!has_json && !std::filesystem::exists(input / kCaptureName, error))
+      throw Error(input.string() + ": this folder holds neither graph.json nor capture.opstamp");
+    input /= has_json ? kGraphName : kCaptureName;
+  }
+  if (starts_as_capture(input)) return graph_in_capture(input);
+  const std::string text = read_file(input, kMaxGraphJsonBytes);
+  return at_place(input.string(), [&] { return graph::from_json(text); });
+}
+
+std::string_view incompleteness_of(const graph::Graph& graph) {
+  return graph.empty() ? "" : graph.back().param(kIncompleteParam);
+}
+
+}  // namespace opstamp

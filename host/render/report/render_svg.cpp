@@ -1,0 +1,64 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "host/base/text.hpp"
+#include "host/query/report/layout.hpp"
+#include "host/render/report/render.hpp"
+
+namespace opstamp::report {
+namespace {
+
+constexpr size_t kRowPixels = 22;
+constexpr size_t kLabelPixels = 480;
+constexpr size_t kBarPixels = 380;
+constexpr size_t kFigurePixels = 280;
+constexpr size_t kLabelCharacters = 64;
+
+std::string xml_text(const std::string& name) {
+  std::string text;
+  for (const char letter : abridged(printable(name), kLabelCharacters)) {
+    if (contains("<>&\"", {&letter, 1})) {
+      text += fmt::format("&#{};", static_cast<int>(letter));
+    } else {
+      text += letter;
+    }
+  }
+  return text;
+}
+
+std::string_view fill_of(std::string_view category) {
+  for (const auto& [name, fill] :
+       {std::pair("Compute", "#0072b2"), {"DM", "#e69f00"}, {"TM", "#009e73"}, {"Host", "#d55e00"}}) {
+    if (category == name) return fill;
+  }
+  return "#888888";
+}
+
+}  // namespace
+
+std::string render_stacked_svg(const Report& report) {
+  std::string svg = fmt::format(
+      "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" font-family=\"monospace\" "
+      "font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n"
+      "<text x=\"{}\" y=\"{}\" font-weight=\"bold\">Device time: {} µs</text>\n",
+      kLabelPixels + kBarPixels + kFigurePixels, (report.stacks.size() + 2) * kRowPixels, kLabelPixels,
+      kRowPixels, us_text(report.time_ns));
+  size_t y = kRowPixels;
+  for (const Stack& stack : report.stacks) {
+    y += kRowPixels;
+    const double bar =
+        kBarPixels * percent_of(stack.time_ns, report.stacks.front().time_ns).value_or(0) / 100;
+    const std::string device = stack.device ? fmt::format(" @{}", *stack.device) : "";
+    svg += fmt::format("<text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>\n", kLabelPixels - 8, y,
+                       xml_text(stack.name + device));
+    svg += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{:.1f}\" height=\"16\" fill=\"{}\"/>\n", kLabelPixels,
+                       y - 12, std::max(bar, 0.0), fill_of(stack.category));
+    svg += fmt::format("<text x=\"{:.1f}\" y=\"{}\">{:.1f}%, {} µs, {}</text>\n", kLabelPixels + bar + 8, y,
+                       stack.percent, us_text(stack.time_ns), stack.category);
+  }
+  return svg + "</svg>\n";
+}
+
+}  // namespace opstamp::report

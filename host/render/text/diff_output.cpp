@@ -1,0 +1,239 @@
+#include "host/render/text/diff_output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/base/text.hpp"
+#include "host/render/text/escapes.hpp"
+#include "host/render/text/text_table.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kMostRows = 20;
+
+struct DiffTable {
+  std::string title;
+  std::vector<TextTable::Column> columns;
+  std::vector<std::vector<std::string>> rows;
+  size_t left_out = 0;
+};
+
+std::string mean_text(const OpTimes& times) { return times.ns.empty() ? "-" : ns_text(times.mean()); }
+
+std::string spread_text(const OpTimes& times) {
+  return times.ns.size() < 2 ? ""
+                             : fmt::format("{}..{}", ns_text(times.ns.front()), ns_text(times.ns.back()));
+}
+
+std::string change_text(const OpChange& op) {
+  if (op.kind != OpChange::Kind::kMatched)
+    return op.kind == OpChange::Kind::kAppeared ? "appeared" : "vanished";
+  return op.base.ns.empty() ? "-" : percent_text(op.base.total(), op.next.total());
+}
+
+DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::string title, bool shows_all) {
+  DiffTable table{std::move(title),
+                  {{"Op", true},
+                   {"First id"},
+                   {"Launches"},
+                   {"Base ns"},
+                   {"New ns"},
+                   {"Change"},
+                   {"Base spread"},
+                   {"New spread"},
+                   {"Input shapes", true}}};
+  for (const OpChange& op : comparison.ops) {
+    if (op.kind != kind || (!shows_all && !op.differs())) continue;
+    if (!shows_all && table.rows.size() == kMostRows) {
+      ++table.left_out;
+      continue;
+    }
+    table.rows.push_back({op.name, op.first_id, grouped(op.launches), mean_text(op.base), mean_text(op.next),
+                          change_text(op), spread_text(op.base), spread_text(op.next), op.shape});
+  }
+  return table;
+}
+
+std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
+  const auto total = [](const std::optional<ZoneSum>& sum) { return sum ? ns_text(sum->total_ns) : "-"; };
+  const auto count = [](const std::optional<ZoneSum>& sum) {
+    return sum && sum->count != 0 ? grouped(sum->count) : "-";
+  };
+  std::string change = zone.next ? "appeared" : "vanished";
+  if (zone.base && zone.next) change = percent_text(zone.base->total_ns, zone.next->total_ns);
+  const auto growth = [](double ns) {
+    return std::abs(ns) < 0.5 ? "0" : fmt::format("{}{}", ns < 0 ? '-' : '+', ns_text(std::abs(ns)));
+  };
+  const std::string before = count(zone.base);
+  const std::string after = count(zone.next);
+  return {op.name,
+          std::string(name_of(zone.zone.risc)),
+          zone.zone.name,
+          before == after ? after : before + " to " + after,
+          total(zone.base),
+          total(zone.next),
+          change,
+          growth(zone.self_growth_ns()),
+          growth(zone.peak_growth_ns()),
+          zone.zone.source};
+}
+
+DiffTable zone_table(const Comparison& comparison, bool shows_all) {
+  DiffTable table{"Zones (totals over cores and launches)",
+                  {{"Op", true},
+                   {"RISC", true},
+                   {"Zone", true},
+                   {"Count"},
+                   {"Base ns"},
+                   {"New ns"},
+                   {"Change"},
+                   {"Self ns"},
+                   {"Busiest core"},
+                   {"Source", true}}};
+  std::vector<std::pair<const OpChange*, const ZoneChange*>> zones;
+  for (const OpChange& op : comparison.ops) {
+    for (const ZoneChange& zone : op.zones) zones.emplace_back(&op, &zone);
+  }
+  // Firmware zones mostly repeat the news, since they wait for the kernels.
+  std::ranges::stable_sort(zones, {}, [](const auto& entry) {
+    return std::pair(entry.second->zone.name.ends_with("RISC-FW"), -std::abs(entry.second->peak_growth_ns()));
+  });
+  if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
+  zones.resize(zones.size() - table.left_out);
+  for (const auto& [op, zone] : zones) table.rows.push_back(zone_row(*op, *zone));
+  return table;
+}
+
+std::vector<DiffTable> tables_of(const Comparison& comparison, bool shows_all) {
+  std::vector<DiffTable> tables{
+      op_table(comparison, OpChange::Kind::kMatched,
+               fmt::format("{} (mean kernel time)", shows_all ? "Matched" : "Changed"), shows_all),
+      op_table(comparison, OpChange::Kind::kAppeared, "Appeared", shows_all),
+      op_table(comparison, OpChange::Kind::kVanished, "Vanished", shows_all),
+      zone_table(comparison, shows_all)};
+  std::erase_if(tables, [](const DiffTable& table) { return table.rows.empty(); });
+  return tables;
+}
+
+std::vector<std::string> overview_of(const Comparison& comparison) {
+  return {"Base: " + comparison.base_file, "New: " + comparison.next_file,
+          fmt::format("Launches: {} matched{}, {} appeared, {} vanished", grouped(comparison.matched),
+                      comparison.moved == 0 ? "" : fmt::format(" ({} moved)", grouped(comparison.moved)),
+                      grouped(comparison.appeared), grouped(comparison.vanished)),
+          fmt::format("Kernel time: {} to {} ns ({})", ns_text(comparison.base_ns),
+                      ns_text(comparison.next_ns), percent_text(comparison.base_ns, comparison.next_ns))};
+}
+
+std::string failure_of(const OpChange& op) { return fmt::format("op \"{}\" {}", op.name, op.failure); }
+
+std::vector<std::string> failures_of(const Comparison& comparison, bool shows_all) {
+  std::vector<std::string> lines = comparison.errors;
+  const size_t failed = comparison.failed_ops();
+  const size_t shown = shows_all ? failed : std::min(failed, kMostRows);
+  for (size_t i = 0; i < shown; ++i) lines.push_back(failure_of(comparison.ops[i]));
+  if (shown < failed) lines.push_back(fmt::format("and {} more; --all lists them", grouped(failed - shown)));
+  return lines;
+}
+
+std::string verdict_of(const Comparison& comparison) {
+  const std::optional<double>& percent = comparison.gate.max_percent;
+  if (!comparison.errors.empty()) return "FAILED: the profiles cannot be relied on.";
+  if (!percent) return "No gate was set: --max-regression sets one.";
+  if (comparison.passes()) {
+    return fmt::format("PASSED: no op grew by more than {}%{}.", *percent,
+                       comparison.gate.min_ns > 0 ? fmt::format(" and {} ns", comparison.gate.min_ns) : "");
+  }
+  return fmt::format("FAILED: {} did not pass the gate of {}%.", counted(comparison.failed_ops(), "op"),
+                     *percent);
+}
+
+std::string left_out_text(const DiffTable& table) {
+  return fmt::format("{} more; --all lists them.", grouped(table.left_out));
+}
+
+std::string markdown_table(const DiffTable& table) {
+  std::string text = fmt::format("\n### {}\n\n|", table.title);
+  for (const TextTable::Column& column : table.columns) text += fmt::format(" {} |", column.title);
+  text += "\n|";
+  for (const TextTable::Column& column : table.columns) text += column.is_text ? "---|" : "--:|";
+  for (const std::vector<std::string>& row : table.rows) {
+    text += "\n|";
+    for (const std::string& cell : row) text += fmt::format(" {} |", markdown_text(cell));
+  }
+  return text + (table.left_out == 0 ? "\n" : fmt::format("\n\n{}\n", left_out_text(table)));
+}
+
+std::string junit_case(const OpChange& op) {
+  const std::string figures = fmt::format("{}: {} to {} ns ({})", counted(op.launches, "launch"),
+                                          mean_text(op.base), mean_text(op.next), change_text(op));
+  std::string body = fmt::format("<system-out>{}</system-out>", figures);
+  if (op.base.ns.empty() || op.next.ns.empty()) body = fmt::format("<skipped message=\"{}\"/>", figures);
+  if (!op.failure.empty())
+    body = fmt::format("<failure type=\"regression\" message=\"{}\">{}</failure>", xml_text(failure_of(op)),
+                       figures);
+  return fmt::format("    <testcase classname=\"opstamp.{}\" name=\"{}\" time=\"{:.9f}\">{}</testcase>\n",
+                     op.kind == OpChange::Kind::kMatched ? "ops" : change_text(op), xml_text(op.title()),
+                     op.next.total() / 1e9, body);
+}
+
+}  // namespace
+
+std::string diff_as_text(const Comparison& comparison, bool shows_all) {
+  std::string text = fmt::format("{}\n", fmt::join(overview_of(comparison), "\n"));
+  const std::vector<DiffTable> tables = tables_of(comparison, shows_all);
+  if (tables.empty()) text += "\nNo time changed.\n";
+  for (const DiffTable& table : tables) {
+    TextTable columns(table.columns);
+    for (const std::vector<std::string>& row : table.rows) columns.add(row);
+    if (table.left_out != 0) columns.add({left_out_text(table)});
+    text += fmt::format("\n{}\n{}", table.title, columns.render());
+  }
+  text += '\n';
+  for (const std::string& note : comparison.notes) text += note + '\n';
+  text += verdict_of(comparison) + '\n';
+  for (const std::string& line : failures_of(comparison, shows_all)) text += fmt::format("  {}\n", line);
+  return text;
+}
+
+std::string diff_as_markdown(const Comparison& comparison, bool shows_all) {
+  std::string text = fmt::format("## opstamp diff\n\n**{}**\n", verdict_of(comparison));
+  const auto add_list = [&](std::string_view title, const std::vector<std::string>& lines) {
+    if (!lines.empty()) text += fmt::format("\n### {}\n\n", title);
+    for (const std::string& line : lines) text += fmt::format("- {}\n", markdown_text(line));
+  };
+  add_list("Failures", failures_of(comparison, shows_all));
+  add_list("Profiles", overview_of(comparison));
+  for (const DiffTable& table : tables_of(comparison, shows_all)) text += markdown_table(table);
+  add_list("Notes", comparison.notes);
+  return text;
+}
+
+std::string diff_as_junit(const Comparison& comparison) {
+  const auto lines_of = [](const std::vector<std::string>& lines) {
+    std::string text;
+    for (const std::string& line : lines) text += xml_text(line) + '\n';
+    return text;
+  };
+  const auto skipped = std::ranges::count_if(comparison.ops, [](const OpChange& op) {
+    return op.failure.empty() && (op.base.ns.empty() || op.next.ns.empty());
+  });
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
+      "  <testsuite name=\"opstamp diff\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n"
+      "    <testcase classname=\"opstamp.profiles\" name=\"findings\">",
+      comparison.ops.size() + 1, comparison.failed_ops() + (comparison.errors.empty() ? 0 : 1), skipped);
+  if (!comparison.errors.empty()) {
+    text += fmt::format("<failure type=\"finding\" message=\"{}\">{}</failure>",
+                        xml_text(comparison.errors.front()), lines_of(comparison.errors));
+  }
+  text += "</testcase>\n";
+  for (const OpChange& op : comparison.ops) text += junit_case(op);
+  return text + fmt::format("    <system-out>{}{}</system-out>\n  </testsuite>\n</testsuites>\n",
+                            lines_of(overview_of(comparison)), lines_of(comparison.notes));
+}
+
+}  // namespace opstamp

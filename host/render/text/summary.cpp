@@ -1,0 +1,205 @@
+#include "host/render/text/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "host/base/text.hpp"
+#include "host/render/text/text_table.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr size_t kHeadRows = 16;
+constexpr size_t kTailRows = 4;
+constexpr size_t kFindingsOfAKind = 3;
+constexpr size_t kHaltedRiscs = 20;
+constexpr size_t kNameBytes = 32;
+
+std::string shortened(std::string name) {
+  if (name.size() <= kNameBytes) return name;
+  size_t end = kNameBytes - 3;
+  while (end > 0 && (name[end] & 0xC0) == 0x80) --end;
+  return name.substr(0, end) + "...";
+}
+
+std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
+  if (row.type == OpRow::Type::kSignpost) return {fmt::format("-- {} --", printable(row.name))};
+  if (row.type == OpRow::Type::kHost)
+    return {std::to_string(value_of(row.op_id)), shortened(printable(row.name)), "host"};
+  const auto ns = [&](const Cycles& cycles) -> std::string {
+    if (!cycles) return "-";
+    const int64_t value = to_ns(*cycles, clock_mhz);
+    return value < 0 ? "-" + grouped(-value) : grouped(value);
+  };
+  return {std::to_string(value_of(row.op_id)),
+          shortened(printable(row.name)) + (row.replay != 0 ? fmt::format(" (replay {})", row.replay) : ""),
+          std::to_string(row.device),
+          std::to_string(row.core_count),
+          ns(length_of(row.kernel)),
+          ns(row.core_kernel_min),
+          ns(row.op_to_op),
+          grouped(row.markers),
+          row.findings};
+}
+
+std::string render_ops(std::span<const OpRow> rows, uint32_t clock_mhz) {
+  const bool any_findings = std::ranges::any_of(rows, [](const OpRow& row) { return !row.findings.empty(); });
+  TextTable table({{"id"},
+                   {"op", true},
+                   {"device"},
+                   {"cores"},
+                   {"kernel ns"},
+                   {"fastest core"},
+                   {"gap ns"},
+                   {"markers"},
+                   {any_findings ? "findings" : "", true}});
+  const size_t hidden = rows.size() > kHeadRows + kTailRows + 1 ? rows.size() - kHeadRows - kTailRows : 0;
+  for (size_t i = 0; i < rows.size(); ++i) {
+    if (i == kHeadRows && hidden > 0) {
+      table.add({fmt::format("... {} in ops_perf_results.csv ...", counted(hidden, "more row"))});
+      i += hidden;
+    }
+    table.add(cells_of(rows[i], clock_mhz));
+  }
+  return table.render();
+}
+
+std::string render_clocks(const Profile& profile, std::span<const OpRow> rows) {
+  const auto skew_of = [](const OpRow& row) { return row.start_skew_ns ? row.start_skew_ns->value : -1; };
+  const auto widest = std::ranges::max_element(rows, {}, skew_of);
+  if (widest == rows.end() || !widest->start_skew_ns) return "";
+  std::string text;
+  for (const DeviceClock& clock : profile.clocks) {
+    text += fmt::format("Device {}'s clock is {:+.0f} \u00b1 {:.0f} ns from the host's", clock.device,
+                        clock.offset_ns, clock.offset_error_ns);
+    const bool is_drift_known = clock.drift_ppm && clock.drift_error_ppm < kMaxDriftPpm;
+    text += is_drift_known ? fmt::format(", and drifts {:+.1f} \u00b1 {:.1f} ppm.\n", *clock.drift_ppm,
+                                         clock.drift_error_ppm)
+                           : ".\n";
+  }
+  return text + fmt::format("The widest start skew over devices is op {}'s: {:.0f} \u00b1 {:.0f} ns.\n",
+                            value_of(widest->op_id), widest->start_skew_ns->value,
+                            widest->start_skew_ns->error);
+}
+
+std::string render_findings(const Findings& findings) {
+  std::string text;
+  std::map<FindingKind, size_t> counts;
+  for (const Finding& finding : findings.all()) {
+    if (++counts[finding.kind] > kFindingsOfAKind) continue;
+    text += fmt::format("{}: {}: {}\n", findings.is_error(finding.kind) ? "error" : "warning",
+                        name_of(finding.kind), printable(finding.message));
+  }
+  for (const auto& [kind, count] : counts) {
+    if (count <= kFindingsOfAKind) continue;
+    text += fmt::format("... and {} more {} in findings.json\n", grouped(count - kFindingsOfAKind),
+                        name_of(kind));
+  }
+  return text;
+}
+
+std::string render_verdict(const Profile& profile) {
+  const Findings& findings = profile.findings;
+  const size_t warnings = findings.all().size() - findings.errors();
+  std::string text = findings.ok() ? "OK" : "FAILED with " + counted(findings.errors(), "error");
+  if (warnings > 0)
+    text += fmt::format("{} {}", findings.ok() ? " with" : " and", counted(warnings, "warning"));
+  text += ": " + counted(profile.launches, "launch");
+  const size_t wrong = findings.count(FindingKind::kWrongResult);
+  const std::string results =
+      profile.checked_results == 0
+          ? ""
+          : fmt::format("{} of {} match the host's computation.\n", grouped(profile.checked_results - wrong),
+                        counted(profile.checked_results, "result"));
+  if (!profile.run.profiled) {
+    return text +
+           " with markers compiled out. Durations are from the retire trace; op ids were not checked.\n" +
+           results;
+  }
+  text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"),
+                      profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers));
+  if (!profile.ids_checked) {
+    text += " Op ids were not checked; give --expect FILE to check them.";
+  } else if (findings.ok()) {
+    text += " Every op id matches the host's.";
+  }
+  if (profile.run.audited) {
+    const size_t mismatches = findings.count(FindingKind::kAuditMismatch);
+    text += mismatches > 0 ? "\nAudit FAILED with " + counted(mismatches, "mismatch") + "."
+                           : fmt::format("\nAudit passed: {} match the retire trace, cycle for cycle.",
+                                         counted(profile.audited_markers, "marker"));
+  }
+  return text + "\n" + results;
+}
+
+std::string render_marker(const Marker& marker, const SiteTable& sites) {
+  const std::string name = printable(sites[marker.site].name);
+  switch (marker.type) {
+    case MarkerType::kZoneStart: return "begin " + name;
+    case MarkerType::kZoneEnd: return "end " + name;
+    case MarkerType::kEvent: return "event " + name;
+    default: return fmt::format("{} = {}", name, marker.value);
+  }
+}
+
+std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
+  const std::string place = printable(describe_place(halt.stop));
+  const std::string trap = halt.stop.trap ? fmt::format("    trap: {}\n", describe(*halt.stop.trap)) : "";
+  const bool is_idle = !halt.run && !halt.stop.trap;
+  std::string text = fmt::format(
+      "  {}: {}op {} \"{}\", {}\n{}", describe(halt.stop.where), is_idle ? "idle outside " : "",
+      value_of(halt.run ? halt.run->origin.op_id : halt.op_id), printable(halt.op_name), place, trap);
+  if (!halt.run) return text;
+  const RiscRun& run = *halt.run;
+  const uint64_t now = run.halt_cycle.value_or(0);
+  for (auto next = run.open_zones.begin(); next != run.open_zones.end();) {
+    const auto known =
+        std::find_if(next, run.open_zones.end(), [](const OpenZone& zone) { return zone.site.has_value(); });
+    if (known != next) {
+      text += fmt::format("    in {} with no known begin, which was lost\n", counted(known - next, "zone"));
+      next = known;
+      continue;
+    }
+    const OpenZone& zone = *next++;
+    const Site& site = sites[*zone.site];
+    text += fmt::format("    in {}{}, open for {}\n", printable(site.name),
+                        site.line == 0 ? "" : fmt::format(" ({}:{})", printable(site.file), site.line),
+                        counted(now - std::min(now, zone.begin_cycle), "cycle"));
+  }
+  std::vector<std::string> last;
+  for (const Marker& marker : run.last_markers)
+    last.push_back(fmt::format("{} @{}", render_marker(marker, sites), marker.cycle));
+  return last.empty() ? text : text + fmt::format("    last markers: {}\n", fmt::join(last, ", "));
+}
+
+}  // namespace
+
+std::string render_halts(const Profile& profile, size_t max_riscs) {
+  if (profile.halts.empty()) return "";
+  std::vector<const HaltReport*> halts;
+  for (const HaltReport& halt : profile.halts) halts.push_back(&halt);
+  std::ranges::stable_sort(halts, {}, [](const HaltReport* halt) {
+    const bool in_kernel = halt->run && halt->run->kernel.begin_cycle && !halt->run->kernel.end_cycle;
+    return std::tuple(!halt->stop.trap, !in_kernel, !halt->run);
+  });
+  std::string text = "The run was stopped. Each RISC, with its open zones from the outermost in:\n";
+  for (size_t i = 0; i < std::min(halts.size(), max_riscs); ++i)
+    text += render_halt(*halts[i], profile.sites);
+  if (halts.size() > max_riscs)
+    text += fmt::format("  ... {} in reports/halt.txt\n", counted(halts.size() - max_riscs, "more RISC"));
+  return text;
+}
+
+std::string render_summary(const Profile& profile, std::span<const OpRow> rows) {
+  std::string text;
+  for (const std::string& part :
+       {rows.empty() ? "" : render_ops(rows, profile.run.chip.clock_mhz), render_clocks(profile, rows),
+        render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
+    if (!part.empty()) text += part + "\n";
+  }
+  return text + render_verdict(profile);
+}
+
+}  // namespace opstamp

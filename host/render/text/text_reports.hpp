@@ -1,0 +1,20 @@
+// reports/time.txt and reports/memory.txt: totals, and then labelled figures for each op.
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "host/query/ops/op_table.hpp"
+#include "host/query/ops/op_usage.hpp"
+
+namespace opstamp {
+
+// "512 B", "1.50 KB", "2.00 MB", in steps of 1024.
+std::string size_text(uint64_t bytes);
+
+void write_time_report(const std::filesystem::path& path, const Profile& profile, std::span<const OpRow> rows,
+                       const OpUsages& usages);
+void write_memory_report(const std::filesystem::path& path, const Profile& profile,
+                         std::span<const OpRow> rows, const OpUsages& usages);
+
+}  // namespace opstamp

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <vector>
+
+#include "host/base/findings.hpp"
+#include "host/store/records.hpp"
+
+namespace opstamp {
+
+// A device's clock against the host's. Each true value lies within its error.
+struct DeviceClock {
+  uint16_t device = 0;
+  double offset_ns = 0;
+  double offset_error_ns = 0;
+  std::optional<double> drift_ppm;
+  double drift_error_ppm = 0;
+};
+
+// What is left when a decode's stream has passed.
+struct Profile {
+  RunInfo run;
+  SiteTable sites;
+  Findings findings;
+  bool ids_checked = false;
+  uint64_t launches = 0;
+  uint64_t markers = 0;
+  uint64_t lost_markers = 0;
+  uint64_t audited_markers = 0;  // that agree with the retire trace
+  uint64_t checked_results = 0;
+  std::vector<DeviceClock> clocks;
+  std::vector<HaltReport> halts;
+};
+
+}  // namespace opstamp

@@ -1,0 +1,128 @@
+// What decoding yields, and the interface through which it streams to analyses and outputs.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/base/run.hpp"
+#include "host/base/sites.hpp"
+
+namespace opstamp {
+
+// The launch that a RISC stamped its markers with.
+struct Origin {
+  RiscAddress where;
+  OpId op_id = OpId::kUntagged;
+  uint32_t serial = 0;
+  uint32_t trace_id = 0;
+  uint32_t replay = 0;
+};
+
+enum class MarkerType : uint8_t { kZoneStart, kZoneEnd, kZoneTotal, kData, kEvent };
+
+// Anything but kExact comes with a finding.
+enum class Trust : uint8_t { kExact, kAmbiguous, kAnomalous };
+
+struct SumStats {
+  uint32_t count = 0;
+  uint32_t min_cycles = 0;
+  uint32_t max_cycles = 0;
+};
+
+struct Marker {
+  uint64_t cycle = 0;
+  uint64_t value = 0;  // a data marker's value, or a total's cycles
+  SiteId site{};
+  MarkerType type = MarkerType::kEvent;
+  Trust trust = Trust::kExact;
+  SumStats sum;
+};
+
+// A zone whose two halves are both exact.
+struct Zone {
+  SiteId site{};
+  uint32_t depth = 0;  // 0 for a firmware zone
+  uint64_t begin_cycle = 0;
+  uint64_t end_cycle = 0;
+  uint64_t stall_cycles = 0;
+  std::optional<uint64_t> overhead_cycles;  // stalls included; unknown if markers were lost inside
+
+  uint64_t cycles() const { return end_cycle - begin_cycle; }
+  std::optional<uint64_t> corrected_cycles() const {
+    if (!overhead_cycles) return std::nullopt;
+    return cycles() - std::min(cycles(), *overhead_cycles);
+  }
+};
+
+struct OpenZone {
+  std::optional<SiteId> site;  // unknown if its begin was lost
+  uint64_t begin_cycle = 0;
+};
+
+// One RISC's part in one launch.
+struct RiscRun {
+  Origin origin;
+  Interval firmware;
+  Interval kernel;
+  std::optional<uint64_t> kernel_overhead_cycles;
+  uint64_t stall_cycles = 0;
+  uint64_t kept_markers = 0;
+  uint64_t lost_markers = 0;  // to the overflow policy
+  uint64_t record_bytes = 0;  // kept or not
+  std::vector<Marker> totals;
+  bool is_damaged = false;     // an unknown number of markers is missing
+  bool clock_is_sound = true;  // if not, it is left out of its op's spans
+  // If the RISC was halted during the launch:
+  std::optional<uint64_t> halt_cycle;
+  std::vector<OpenZone> open_zones;  // outermost first
+  std::vector<Marker> last_markers;
+};
+
+// Interrupts between launches are recorded as if they were one, but are not counted or given a row.
+inline bool are_only_interrupts(std::span<const RiscRun> runs) {
+  return !runs.empty() &&
+         std::ranges::all_of(runs, [](const RiscRun& run) { return is_interrupt(run.origin.where.risc); });
+}
+
+// One launch on one device, checked against what the host sent.
+struct OpRecord {
+  uint64_t order = 0;  // among launches and signposts
+  const Launch& launch;
+  uint16_t device = 0;
+  const LaunchEnd* end = nullptr;  // null if the capture lacks it
+  std::span<const RiscRun> runs;
+  std::optional<uint64_t> dispatcher_cycles;  // if its zones were recorded
+};
+
+// Arguments last only for the call, but for the site table, which lasts and grows through the decode.
+class ProfileSink {
+ public:
+  virtual ~ProfileSink() = default;
+
+  virtual void begin(const RunInfo& /*run*/, const SiteTable& /*sites*/) {}
+  virtual void image(const Image& /*image*/) {}
+  virtual void witnessed(const WitnessBatch& /*batch*/) {}
+  // Each RISC's markers come in time order, and its zones in the order that they end.
+  virtual void markers(const Origin& /*origin*/, std::span<const Marker> /*markers*/) {}
+  virtual void zones(const Origin& /*origin*/, std::span<const Zone> /*zones*/) {}
+  virtual void run_ended(const RiscRun& /*run*/) {}
+  virtual void op(const OpRecord& /*op*/) {}
+  virtual void host_op(uint64_t /*order*/, const HostOp& /*op*/) {}
+  virtual void sync_point(const SyncPoint& /*point*/) {}
+  virtual void signpost(uint64_t /*order*/, const Signpost& /*signpost*/) {}
+  virtual void graph_event(const GraphEvent& /*event*/) {}
+  virtual void end() {}
+};
+
+// What a RISC was doing when the run was stopped.
+struct HaltReport {
+  Stop stop;
+  OpId op_id = OpId::kUntagged;
+  std::string op_name;
+  std::optional<RiscRun> run;  // absent if it was between launches
+};
+
+}  // namespace opstamp
