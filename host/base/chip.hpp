@@ -56,6 +56,12 @@ inline constexpr uint32_t kMaxDevices = 32;
 inline constexpr uint32_t kMaxClockMhz = 100000;
 inline constexpr int32_t kMaxDriftPpm = 1000;
 
+// A dump's harts fill the grid row by row.
+constexpr CoreCoord core_of_hart(uint32_t hart) {
+  return {static_cast<uint16_t>(hart % kMaxGridSide), static_cast<uint16_t>(hart / kMaxGridSide)};
+}
+constexpr uint32_t hart_on(CoreCoord core) { return core.y * kMaxGridSide + core.x; }
+
 struct Chip {
   std::string arch = "opstamp";
   uint32_t grid_x = 2;

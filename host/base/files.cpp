@@ -23,6 +23,28 @@ int create_descriptor(const fs::path& path) {
   return ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
 }
 
+std::string scratch_folder() {
+  const char* folder = std::getenv("TMPDIR");
+  return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
+[[noreturn]] void fail_in_scratch(std::string_view purpose) {
+  const std::string cause = std::strerror(errno);
+  throw Error(fmt::format("{}: cannot {} there: {}; set TMPDIR to a folder with room", scratch_folder(),
+                          purpose, cause));
+}
+
+// Repeats pread or pwrite until all the bytes have moved.
+void transfer_all(auto call, int descriptor, auto bytes, uint64_t offset, std::string_view purpose) {
+  for (size_t done = 0; done < bytes.size();) {
+    const ssize_t count =
+        call(descriptor, bytes.data() + done, bytes.size() - done, static_cast<off_t>(offset + done));
+    if (count == 0) errno = EIO;
+    if (count <= 0 && errno != EINTR) fail_in_scratch(purpose);
+    if (count > 0) done += count;
+  }
+}
+
 }  // namespace
 
 File File::open(const fs::path& path) {
@@ -92,6 +114,24 @@ void AtomicFile::commit() {
       ::linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, temporary_.c_str(), AT_SYMLINK_FOLLOW) == 0 ||
       ::access(temporary_.c_str(), F_OK) == 0;
   if (!named || ::rename(temporary_.c_str(), file_.path_.c_str()) != 0) fail(file_.path_, "write");
+}
+
+ScratchFile::~ScratchFile() {
+  if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void ScratchFile::write_at(uint64_t offset, std::span<const std::byte> bytes) {
+  if (descriptor_ < 0) {
+    std::string name = scratch_folder() + "/opstamp-XXXXXX";
+    descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
+    if (descriptor_ < 0) fail_in_scratch(purpose_);
+    ::unlink(name.c_str());
+  }
+  transfer_all(::pwrite, descriptor_, bytes, offset, purpose_);
+}
+
+void ScratchFile::read_at(uint64_t offset, std::span<std::byte> into) const {
+  transfer_all(::pread, descriptor_, into, offset, purpose_);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

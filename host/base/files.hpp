@@ -48,6 +48,24 @@ class AtomicFile {
   File file_;
 };
 
+// For data that outgrows memory. It is made in the temporary folder at the first write, and has no name, so
+// nothing is left behind.
+class ScratchFile {
+ public:
+  // `purpose` completes "cannot ... there" in an error.
+  explicit ScratchFile(std::string_view purpose) : purpose_(purpose) {}
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile();
+
+  void write_at(uint64_t offset, std::span<const std::byte> bytes);
+  void read_at(uint64_t offset, std::span<std::byte> into) const;
+
+ private:
+  std::string purpose_;
+  int descriptor_ = -1;
+};
+
 // A new folder inside `parent`, which is created if need be. It goes with all that it holds.
 class TemporaryFolder {
  public:

@@ -2,11 +2,18 @@
 
 namespace opstamp {
 
+Role role_by_source(std::string_view file, bool is_sum) {
+  const bool is_kernel_api =
+      file.ends_with("opstamp/dma.hpp") || file.ends_with("opstamp/circular_buffer.hpp");
+  return is_sum && is_kernel_api ? Role::kWait : Role::kUser;
+}
+
 SiteTable::SiteTable() {
-  for (const char* name : {"BRISC-FW", "NCRISC-FW", "TRISC-FW", "BRISC-KERNEL", "NCRISC-KERNEL",
-                           "TRISC-KERNEL", "PROFILER-STALL", "DISPATCH"}) {
-    intern({name, "firmware", 0});
-  }
+  const auto add = [this](const char* name, Role role) { intern({name, "firmware", 0, role}); };
+  for (const char* name : {"BRISC-FW", "NCRISC-FW", "TRISC-FW"}) add(name, Role::kFirmware);
+  for (const char* name : {"BRISC-KERNEL", "NCRISC-KERNEL", "TRISC-KERNEL"}) add(name, Role::kKernel);
+  add("PROFILER-STALL", Role::kStall);
+  add("DISPATCH", Role::kDispatch);
 }
 
 SiteId SiteTable::intern(const Site& site) {

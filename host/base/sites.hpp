@@ -15,14 +15,23 @@ enum class SiteId : uint32_t {};
 
 constexpr size_t index_of(SiteId id) { return static_cast<size_t>(id); }
 
+// What a site's markers mean. The reader decides it once, and no query looks at a name for it.
+enum class Role : uint8_t { kUser, kFirmware, kKernel, kWait, kStall, kDispatch };
+inline constexpr std::array<std::string_view, 6> kRoleNames{"user", "firmware", "kernel",
+                                                            "wait", "stall",    "dispatch"};
+
 struct Site {
   std::string name;
   std::string file;
   uint32_t line = 0;
+  Role role = Role::kUser;  // no part of its identity
   bool operator<(const Site& other) const {
     return std::tie(line, name, file) < std::tie(other.line, other.name, other.file);
   }
 };
+
+// The role of a site in firmware that was built with our headers, by where its marker was written.
+Role role_by_source(std::string_view file, bool is_sum);
 
 // Gives equal sites one id, whichever kernels and source files they were compiled into.
 class SiteTable {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -62,6 +63,8 @@ struct OpenZone {
   uint64_t begin_cycle = 0;
 };
 
+struct RunRows;
+
 // One RISC's part in one launch.
 struct RiscRun {
   Origin origin;
@@ -79,6 +82,7 @@ struct RiscRun {
   std::optional<uint64_t> halt_cycle;
   std::vector<OpenZone> open_zones;  // outermost first
   std::vector<Marker> last_markers;
+  std::shared_ptr<const RunRows> rows;  // its zones and points; null if it has no markers
 };
 
 // Interrupts between launches are recorded as if they were one, but are not counted or given a row.

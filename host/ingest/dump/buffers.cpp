@@ -65,8 +65,7 @@ void report_strays(const Buffer& buffer, std::vector<Finding>& findings) {
 }  // namespace
 
 RiscAddress place_of(uint32_t hart, uint32_t level) {
-  return {0,
-          {static_cast<uint16_t>(hart % kMaxGridSide), static_cast<uint16_t>(hart / kMaxGridSide)},
+  return {0, core_of_hart(hart),
           level == 0 ? Risc::kBrisc : static_cast<Risc>(index_of(Risc::kIrq1) + level - 1)};
 }
 

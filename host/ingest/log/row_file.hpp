@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "host/base/files.hpp"
 #include "host/store/records.hpp"
 
 namespace opstamp {
@@ -26,15 +27,9 @@ struct LogRow {
 };
 static_assert(sizeof(LogRow) == 32);
 
-// It is made in the temporary folder at the first append(), and has no name, so nothing is left behind.
-// Every failure is an Error.
+// Rows in a ScratchFile. Every failure is an Error.
 class RowFile {
  public:
-  RowFile() = default;
-  RowFile(const RowFile&) = delete;
-  RowFile& operator=(const RowFile&) = delete;
-  ~RowFile();
-
   uint64_t size() const { return written_ + pending_.size(); }
   void append(std::span<const LogRow> rows);
   std::span<const LogRow> read(uint64_t first, uint64_t size, std::vector<LogRow>& buffer);
@@ -43,7 +38,7 @@ class RowFile {
   void write(std::span<const LogRow> rows);
   void flush();
 
-  int descriptor_ = -1;
+  ScratchFile file_{"sort a long log's rows"};
   uint64_t written_ = 0;
   std::vector<LogRow> pending_;
 };

@@ -7,7 +7,8 @@ namespace opstamp {
 ImageSymbols::ImageSymbols(const Image& image, SiteTable& table)
     : dense_(image.sites.size() + 2, kNoSite), table_(table) {
   for (const ImageSite& site : image.sites) {
-    const SiteId id = table.intern({site.name, site.file, site.line});
+    const SiteId id = table.intern(
+        {site.name, site.file, site.line, role_by_source(site.file, site.address >= OPSTAMP_SUMS_BASE)});
     if (site.address / 8 < dense_.size() - 1) {
       dense_[site.address / 8] = index_of(id);
     } else {

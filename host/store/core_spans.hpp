@@ -1,0 +1,43 @@
+// How long each core ran its kernels in one launch. Every output that gives a core's time takes it from here.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/store/records.hpp"
+
+namespace opstamp {
+
+// The first begin and the last end of some intervals. One that is still open leaves it without an end.
+class Hull {
+ public:
+  void add(const Interval& interval) {
+    if (interval.begin_cycle) first_ = std::min(first_.value_or(UINT64_MAX), *interval.begin_cycle);
+    if (interval.end_cycle) last_ = std::max(last_.value_or(0), *interval.end_cycle);
+    is_open_ = is_open_ || (interval.begin_cycle && !interval.end_cycle);
+  }
+  Interval interval() const { return {first_, is_open_ ? std::nullopt : last_}; }
+
+ private:
+  std::optional<uint64_t> first_;
+  std::optional<uint64_t> last_;
+  bool is_open_ = false;
+};
+
+// Nothing unless it has both ends, in order.
+inline std::optional<int64_t> cycles_in(const Interval& interval) {
+  if (!interval.begin_cycle || !interval.end_cycle) return std::nullopt;
+  const auto cycles = static_cast<int64_t>(*interval.end_cycle - *interval.begin_cycle);
+  return cycles >= 0 ? std::optional(cycles) : std::nullopt;
+}
+
+struct CoreSpan {
+  CoreCoord core;
+  Interval kernel;                   // it has no end if any of the core's kernels never ended
+  std::vector<const RiscRun*> runs;  // whose kernels began, and whose clocks are sound
+};
+
+// One for each core that has a RISC among `runs`, in the order of cores. Interrupt levels are left out.
+std::vector<CoreSpan> core_spans(std::span<const RiscRun> runs);
+
+}  // namespace opstamp

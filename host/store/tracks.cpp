@@ -1,0 +1,23 @@
+#include "host/store/tracks.hpp"
+
+#include <fmt/core.h>
+
+namespace opstamp {
+
+void Tracks::add(const RiscAddress& where, const RunInfo& run) {
+  if (!numbers_.try_emplace(where, rows_.size()).second) return;
+  Track& track = rows_.emplace_back(Track{.where = where, .name = std::string(name_of(where.risc))});
+  if (run.is_from_dump) {
+    track.kind = Track::Kind::kHart;
+    track.hart = hart_on(where.core);
+    track.name = fmt::format("hart {}{}", *track.hart, is_interrupt(where.risc) ? " " + track.name : "");
+  }
+  if (is_interrupt(where.risc)) track.kind = Track::Kind::kInterrupt;
+}
+
+std::optional<uint32_t> Tracks::find(const RiscAddress& where) const {
+  const auto found = numbers_.find(where);
+  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace opstamp
