@@ -16,6 +16,9 @@ set(json nlohmann_json::nlohmann_json)
 host_library(base PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS ${json})
 target_include_directories(opstamp_base INTERFACE ${opstamp_forwarders})
 host_library(capture PUBLIC opstamp::base PRIVATE PkgConfig::XXHASH)
+include(CheckLibraryExists)
+check_library_exists("${XXHASH_LINK_LIBRARIES}" XXH3_64bits_dispatch "" OPSTAMP_HAS_XXH_DISPATCH)
+target_compile_definitions(opstamp_capture PRIVATE $<$<BOOL:${OPSTAMP_HAS_XXH_DISPATCH}>:OPSTAMP_HAS_XXH_DISPATCH>)
 host_library(record PUBLIC opstamp::capture PRIVATE PkgConfig::XXHASH tomlplusplus::tomlplusplus)
 host_library(store PUBLIC opstamp::base)
 host_library(ingest PUBLIC opstamp::capture opstamp::store PRIVATE ${json})
@@ -26,10 +29,13 @@ opstamp_embed_page(opstamp_render report)
 # The report still reads its rows from the ops CSV's cells, and --expect from the op table.
 target_link_libraries(opstamp_ingest PRIVATE opstamp::render)
 
+host_library(compat PUBLIC opstamp::record opstamp::render)
+target_link_libraries(opstamp_query PRIVATE opstamp::compat)
+
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::record opstamp::render)
+target_link_libraries(opstamp_host INTERFACE opstamp::compat)
 
 # Released targets, each of which was one folder.
 foreach(name analysis audit decode diff dump export folder graph import model ops output page profile report

@@ -48,6 +48,7 @@ class SiteTable {
   }
   static constexpr SiteId kernel(Risc risc) { return SiteId{kFamilies + family_of(risc)}; }
   static constexpr SiteId stall() { return SiteId{2 * kFamilies}; }
+  static constexpr bool is_built_in(SiteId site) { return index_of(site) <= 2 * kFamilies + 1; }
 
  private:
   // The three TRISCs share their zones' names.

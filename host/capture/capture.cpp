@@ -83,10 +83,29 @@ void CaptureWriter::write(const Record& record) {
 void CaptureWriter::flush() { sink_(std::exchange(pending_, {})); }
 
 std::optional<std::variant<Record, Damage>> CaptureReader::next() {
+  std::optional<Item> item = next_in_place();
+  if (!item) return std::nullopt;
+  if (Record* record = std::get_if<Record>(&*item)) return std::move(*record);
+  if (Damage* damage = std::get_if<Damage>(&*item)) return std::move(*damage);
+  PageBatchView& view = std::get<PageBatchView>(*item);
+  PageBatch batch{view.where, view.depth, std::move(view.open_zones)};
+  for (const std::string_view page : view.pages) {
+    PageWords& words = batch.pages.emplace_back(page.size() / sizeof(uint32_t));
+    page.copy(reinterpret_cast<char*>(words.data()), page.size());
+  }
+  return Record(std::move(batch));
+}
+
+std::optional<CaptureReader::Item> CaptureReader::next_in_place() {
   while (auto item = chunks_.next()) {
-    const Chunk* chunk = std::get_if<Chunk>(&*item);
+    Chunk* chunk = std::get_if<Chunk>(&*item);
     if (chunk == nullptr) return std::get<Damage>(std::move(*item));
     try {
+      if (std::optional<PageBatchView> batch = decode_pages(chunk->kind, chunk->payload)) {
+        check(batch->where);
+        batch->owner = std::move(chunk->owner);
+        return std::move(*batch);
+      }
       std::optional<Record> record = decode_record(chunk->kind, chunk->payload);
       if (!record) continue;
       std::visit([](const auto& value) { check(value); }, *record);

@@ -33,11 +33,15 @@ class CaptureWriter {
 
 class CaptureReader {
  public:
+  using Item = std::variant<PageBatchView, Record, Damage>;
+
   // Throws Error, naming `name`, if this is no capture or one of a newer version.
   CaptureReader(ByteSource source, const std::string& name) : chunks_(std::move(source), name) {}
 
   // Passes over chunks of kinds that it does not know. Records are within the limits in docs/formats.md.
   std::optional<std::variant<Record, Damage>> next();
+  // Likewise, but it does not copy pages.
+  std::optional<Item> next_in_place();
   uint64_t offset() const { return chunks_.offset(); }
 
  private:

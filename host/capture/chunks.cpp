@@ -3,7 +3,11 @@
 #include <fmt/core.h>
 #include <opstamp/format.h>
 #include <xxhash.h>
+#ifdef OPSTAMP_HAS_XXH_DISPATCH
+#include <xxh_x86dispatch.h>  // makes XXH3_64bits choose AVX2 at run time
+#endif
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -17,7 +21,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "captures and device memory are read in place");
 
 constexpr std::string_view kSync = "\xC7OPC";
-constexpr size_t kReadBytes = 256 << 10;
+constexpr size_t kReadBytes = 128 << 10;
 
 template <typename T>
 void append(std::string& out, T value) {
@@ -89,20 +93,34 @@ ChunkReader::ChunkReader(ByteSource source, const std::string& name) : source_(s
   if (!has_magic || version == 0) header_damage_ = {0, kCaptureHeaderBytes, "the file's header is damaged"};
 }
 
-std::string_view ChunkReader::peek(size_t bytes) {
-  while (window_.size() - start_ < bytes && !source_is_spent_) {
-    window_.erase(0, std::exchange(start_, 0));
-    const size_t size = window_.size();
-    window_.resize(size + kReadBytes);
-    const size_t count = source_(std::span(window_).subspan(size));
-    window_.resize(size + count);
-    source_is_spent_ = count < kReadBytes;
+// Moves what is unread to the start of a window that has room for `bytes`, and fills the rest.
+void ChunkReader::refill(size_t bytes) {
+  const std::shared_ptr<std::string> old = std::exchange(window_, nullptr);
+  auto spare = std::ranges::find_if(windows_,
+                                    [&](const auto& one) { return one.use_count() == (one == old ? 2 : 1); });
+  if (spare == windows_.end()) spare = windows_.insert(spare, std::make_shared<std::string>());
+  window_ = *spare;
+  const size_t kept = unread_.size();
+  if (window_->size() < bytes + kReadBytes) {
+    std::string larger(unread_);
+    larger.resize(std::max(bytes, kReadBytes) + kReadBytes);
+    window_->swap(larger);
+  } else if (kept > 0) {
+    std::memmove(window_->data(), unread_.data(), kept);
   }
-  return std::string_view(window_).substr(start_, bytes);
+  const std::span<char> room = std::span(*window_).subspan(kept, std::max(bytes - kept, kReadBytes));
+  const size_t count = source_(room);
+  unread_ = {window_->data(), kept + count};
+  source_is_spent_ = count < room.size();
+}
+
+std::string_view ChunkReader::peek(size_t bytes) {
+  if (unread_.size() < bytes && !source_is_spent_) refill(bytes);
+  return unread_.substr(0, bytes);
 }
 
 void ChunkReader::consume(size_t bytes) {
-  start_ += bytes;
+  unread_.remove_prefix(bytes);
   offset_ += bytes;
 }
 
@@ -159,7 +177,7 @@ std::optional<std::variant<Chunk, Damage>> ChunkReader::next() {
     return Damage{start, wanted, "a chunk is repeated or out of order"};
   last_index_ = header->index;
   next_index_ = header->index + 1;
-  return Chunk{header->kind, start, payload};
+  return Chunk{header->kind, start, payload, window_};
 }
 
 }  // namespace opstamp

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace opstamp {
 
@@ -23,7 +25,8 @@ void append_chunk(std::string& out, uint32_t kind, uint32_t index, std::string_v
 struct Chunk {
   uint32_t kind = 0;
   uint64_t offset = 0;
-  std::string_view payload;  // valid until the next call of ChunkReader::next
+  std::string_view payload;
+  std::shared_ptr<const void> owner;  // of the payload
 };
 
 // A part of the file that cannot be used.
@@ -40,7 +43,7 @@ using ByteSource = std::function<size_t(std::span<char>)>;
 // `bytes` must outlive the source.
 ByteSource source_of(std::string_view bytes);
 
-// Holds one chunk at a time. After damage it resumes at the next good chunk.
+// After damage it resumes at the next good chunk.
 class ChunkReader {
  public:
   // Throws Error, naming `name`, if this is no capture or one of a newer version.
@@ -53,13 +56,15 @@ class ChunkReader {
   struct Header;
 
   std::string_view peek(size_t bytes);
+  void refill(size_t bytes);
   void consume(size_t bytes);
   std::optional<Header> peek_header();
   Damage resynchronise();
 
   ByteSource source_;
-  std::string window_;
-  size_t start_ = 0;  // of the unread part of window_
+  std::shared_ptr<std::string> window_;
+  std::vector<std::shared_ptr<std::string>> windows_;  // those that no chunk holds are used again
+  std::string_view unread_;                            // of window_
   bool source_is_spent_ = false;
   uint64_t offset_ = 0;
   std::optional<uint32_t> next_index_ = 0;  // unknown after damage

@@ -79,6 +79,10 @@ void get(pbf_reader& in, T& value) {
     value = get_number<T>(in);
   } else if constexpr (std::same_as<T, std::string>) {
     value = get_bytes(in).to_string();
+  } else if constexpr (std::same_as<T, std::string_view>) {
+    const protozero::data_view words = get_bytes(in);
+    require(words.size() % sizeof(uint32_t) == 0, "a list has a part of an entry");
+    value = {words.data(), words.size()};
   } else if constexpr (Optional<T>) {
     get(in, value.emplace());
   } else if constexpr (PackedList<T>) {
@@ -124,6 +128,14 @@ std::optional<Record> get_record(uint32_t kind, std::string_view payload) {
   }
 }
 
+auto with_our_errors(auto decode) {
+  try {
+    return decode();
+  } catch (const protozero::exception& error) {
+    throw Error(error.what());
+  }
+}
+
 }  // namespace
 
 std::string encode(const Record& record) {
@@ -138,11 +150,15 @@ std::string encode(const Record& record) {
 }
 
 std::optional<Record> decode_record(uint32_t kind, std::string_view payload) {
-  try {
-    return get_record(kind, payload);
-  } catch (const protozero::exception& error) {
-    throw Error(error.what());
-  }
+  return with_our_errors([&] { return get_record(kind, payload); });
+}
+
+std::optional<PageBatchView> decode_pages(uint32_t kind, std::string_view payload) {
+  if (kind != kind_of(PageBatch())) return std::nullopt;
+  PageBatchView batch;
+  batch.pages.reserve(payload.size() / OPSTAMP_MIN_PAGE_BYTES + 2);
+  with_our_errors([&] { get_fields(pbf_reader(payload.data(), payload.size()), batch); });
+  return batch;
 }
 
 }  // namespace opstamp

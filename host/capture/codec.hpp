@@ -1,6 +1,7 @@
 // Records to chunk payloads, and back.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,6 +15,15 @@ namespace opstamp {
 using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, WitnessBatch, LaunchEnd, RunEnd,
                             HostOp, ResultCheck, SyncPoint, GraphEvent, Finding>;
 
+// A PageBatch whose pages are still where they were read, at any alignment.
+struct PageBatchView {
+  RiscAddress where;
+  uint32_t depth = 0;
+  std::vector<uint64_t> open_zones;
+  std::vector<std::string_view> pages;
+  std::shared_ptr<const void> owner;  // of the pages
+};
+
 // The most entries of any list in one record, but for lists of numbers.
 inline constexpr size_t kMaxListEntries = 1 << 17;
 
@@ -24,5 +34,7 @@ std::string encode(const Record& record);
 // Returns nothing for a kind that this version does not know. Throws Error if the payload is malformed
 // or passes a limit.
 std::optional<Record> decode_record(uint32_t kind, std::string_view payload);
+// Likewise, but it returns nothing unless the kind is that of a PageBatch.
+std::optional<PageBatchView> decode_pages(uint32_t kind, std::string_view payload);
 
 }  // namespace opstamp

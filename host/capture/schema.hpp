@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "host/base/findings.hpp"
+#include "host/capture/codec.hpp"
 
 namespace opstamp::schema {
 
@@ -88,7 +88,8 @@ void fields(Is<LaunchEnd> auto& r, auto&& field) {
   field(6, r.flush_cycles); field(7, r.host_start_ns); field(8, r.host_end_ns); field(9, r.traced);
   field(10, r.stops); field(11, r.enqueue);
 }
-void fields(Is<PageBatch> auto& r, auto&& field) {
+template <typename T> requires Is<T, PageBatch> || Is<T, PageBatchView>
+void fields(T& r, auto&& field) {
   field(1, r.where); field(2, r.depth); field(3, r.open_zones); field(4, r.pages);
 }
 void fields(Is<GraphTensor> auto& r, auto&& field) {

@@ -30,7 +30,8 @@ struct ZoneShape {
 static_assert(sizeof(ZoneShape) == 4);
 
 struct PointShape {
-  uint32_t depth : 24 = 0;  // of a zone that would begin in its place
+  uint32_t depth : 23 = 0;  // of a zone that would begin in its place
+  uint32_t opens : 1 = 0;   // it is the begin of the next zone row
   uint32_t type : 4 = 0;    // a MarkerType
   uint32_t trust : 4 = 0;
 };
@@ -84,6 +85,12 @@ struct PointColumns {
 
 template <typename Columns>
 inline constexpr size_t kSlabRows = kSlabBytes / Columns::kRowBytes;
+
+// For a slab that has no other rows.
+template <typename Columns>
+Columns columns_in(const Slab& slab) {
+  return Columns::in({slab->bytes.data(), kSlabRows<Columns>});
+}
 
 // Successive rows of one run. A long block has a slab to itself, and short ones share.
 struct Block {
@@ -167,42 +174,67 @@ struct RowPlace {
 template <typename Columns>
 class ColumnWriter {
  public:
-  ColumnWriter(RowSpace& space, std::vector<Block>& blocks) : space_(space), blocks_(blocks) {}
+  void start(RowSpace& space, std::vector<Block>& blocks) {
+    space_ = &space;
+    blocks_ = &blocks;
+    size_ = 0;
+  }
 
   // The caller fills in that row of open().
   RowPlace add_row() {
     if (used_ == kSlabRows<Columns>) seal();
-    if (!slab_) {
-      slab_ = space_.slabs.fresh();
-      open_ = Columns::in({slab_->bytes.data(), kSlabRows<Columns>});
-    }
+    if (!slab_) open_slab(space_->slabs.fresh());
     ++size_;
-    return {static_cast<uint32_t>(blocks_.size()), used_++};
+    return {static_cast<uint32_t>(blocks_->size()), used_++};
+  }
+  // Adds the first rows of a slab that is not in the store. Returns the place of the first.
+  RowPlace add_rows(Slab slab, uint32_t rows) {
+    size_ += rows;
+    if (used_ > 0 && rows < kLongBlockRows && used_ + rows <= kSlabRows<Columns>) {
+      copy_rows(columns_in<Columns>(slab), rows, open_, used_);
+      space_->slabs.recycle(std::move(slab));
+    } else {
+      seal();
+      rest();
+      open_slab(std::move(slab));
+    }
+    return {static_cast<uint32_t>(blocks_->size()), std::exchange(used_, used_ + rows)};
   }
   const Columns& open() const { return open_; }
   uint64_t size() const { return size_; }
 
   // Calls change(columns, row) for any row so far.
   void change(RowPlace place, auto change) {
-    if (place.block == blocks_.size()) return change(open_, place.row);
-    const Block& block = blocks_[place.block];
-    change(block.columns<Columns>(space_.slabs.to_write(block.slab)), place.row);
+    if (place.block == blocks_->size()) return change(open_, place.row);
+    const Block& block = (*blocks_)[place.block];
+    change(block.columns<Columns>(space_->slabs.to_write(block.slab)), place.row);
   }
 
   // Puts the rows so far in the store.
   void seal() {
-    if (!slab_) return;
     const auto rows = static_cast<uint16_t>(std::exchange(used_, 0));
-    if (rows > kSlabRows<Columns> / 2) {
-      return blocks_.push_back({space_.slabs.add(std::move(slab_)), 0, rows, kSlabRows<Columns>});
+    if (rows >= kLongBlockRows) {
+      blocks_->push_back({space_->slabs.add(std::move(slab_)), 0, rows, kSlabRows<Columns>});
+    } else if (rows > 0) {
+      blocks_->push_back(space_->pack(open_, rows));
     }
-    blocks_.push_back(space_.pack(open_, rows));
-    space_.slabs.recycle(std::move(slab_));
+  }
+
+  // It holds no slab until it next has a row.
+  void rest() {
+    if (slab_) space_->slabs.recycle(std::move(slab_));
   }
 
  private:
-  RowSpace& space_;
-  std::vector<Block>& blocks_;
+  static constexpr size_t kLongBlockRows = kSlabRows<Columns> / 2;
+
+  void open_slab(Slab slab) {
+    slab_ = std::move(slab);
+    open_ = columns_in<Columns>(slab_);
+  }
+
+  RowSpace* space_ = nullptr;
+  std::vector<Block>* blocks_ = nullptr;
   Slab slab_;
   Columns open_;
   uint32_t used_ = 0;

@@ -13,17 +13,16 @@ std::vector<CoreSpan> core_spans(std::span<const RiscRun> runs) {
   const auto core_of_run = [](const RiscRun* run) { return run->origin.where.core; };
   if (!std::ranges::is_sorted(sorted, {}, core_of_run)) std::ranges::stable_sort(sorted, {}, core_of_run);
   std::vector<CoreSpan> cores;
-  Hull kernels;
-  for (const RiscRun* run : sorted) {
-    if (cores.empty() || cores.back().core != core_of_run(run)) {
-      cores.push_back({core_of_run(run)});
-      cores.back().runs.reserve(kRiscs.size());
-      kernels = {};
+  for (auto next = sorted.begin(); next != sorted.end();) {
+    CoreSpan& span = cores.emplace_back(CoreSpan{core_of_run(*next)});
+    span.runs.reserve(kRiscs.size());
+    Hull kernels;
+    for (; next != sorted.end() && core_of_run(*next) == span.core; ++next) {
+      if (!(*next)->clock_is_sound) continue;
+      kernels.add((*next)->kernel);
+      if ((*next)->kernel.begin_cycle) span.runs.push_back(*next);
     }
-    if (!run->clock_is_sound) continue;
-    kernels.add(run->kernel);
-    cores.back().kernel = kernels.interval();
-    if (run->kernel.begin_cycle) cores.back().runs.push_back(run);
+    span.kernel = kernels.interval();
   }
   return cores;
 }

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "host/base/run.hpp"
+#include "host/base/findings.hpp"
 #include "host/base/sites.hpp"
 
 namespace opstamp {
@@ -21,6 +21,15 @@ struct Origin {
   uint32_t trace_id = 0;
   uint32_t replay = 0;
 };
+
+// A finding about one run. Its message is the place and the op, then `text`.
+inline Finding finding_in(FindingKind kind, const Origin& run, std::string_view text) {
+  Finding finding =
+      finding_at(kind, run.where, "in op " + std::to_string(value_of(run.op_id)).append(", ").append(text));
+  finding.op_id = run.op_id;
+  finding.serial = run.serial;
+  return finding;
+}
 
 enum class MarkerType : uint8_t { kZoneStart, kZoneEnd, kZoneTotal, kData, kEvent };
 

@@ -2,7 +2,10 @@
 
 namespace opstamp {
 
-Store::Store(Options options) : folds_(std::move(options.folds)) {
+Store::Store(Options options)
+    : own_profile_(std::make_unique<Profile>()),
+      profile(options.profile != nullptr ? *options.profile : *own_profile_),
+      folds_(std::move(options.folds)) {
   if (options.keeps_runs) runs_.emplace(space_);
 }
 

@@ -28,10 +28,13 @@ class Fold {
 };
 
 class Store {
+  std::unique_ptr<Profile> own_profile_;
+
  public:
   struct Options {
     std::vector<Fold*> folds;
     bool keeps_runs = false;
+    Profile* profile = nullptr;  // to fill in, in place of one of its own
   };
 
   explicit Store(Options options);
@@ -44,10 +47,10 @@ class Store {
   void add_graph_event(const GraphEvent& event);
   Slabs& slabs() const { return space_->slabs; }
 
-  // The store must have been made to keep them.
+  bool keeps_runs() const { return runs_.has_value(); }
   const Runs& runs() const { return runs_.value(); }
 
-  Profile profile;  // the chip, sites, findings and counts
+  Profile& profile;  // the chip, sites, findings and counts
   Tracks tracks;
   std::vector<SyncPoint> sync_points;
   std::map<uint32_t, uint32_t> image_bytes;  // of L1, by the image's id

@@ -33,10 +33,43 @@ struct OpenRow {
   }
 };
 
+// Users' zones and points that were paired among themselves, apart from any builder. Their depths, counts and
+// overheads are from their own start, so a depth may be below 0.
+struct PairedRows {
+  // Of a zone that began earlier.
+  struct OuterEnd {
+    uint64_t cycle = 0;
+    uint64_t overhead_cycles = 0;
+  };
+  struct LeftOpen {
+    uint32_t row = 0;
+    uint64_t overhead_cycles = 0;
+    uint64_t tag = 0;
+  };
+
+  Slab zones;
+  Slab points;
+  uint32_t zone_rows = 0;
+  uint32_t point_rows = 0;
+  std::vector<OuterEnd> outer_ends;
+  std::vector<LeftOpen> left_open;
+  uint64_t markers = 0;
+  uint64_t latest_cycle = 0;  // of a begin or an end
+  uint64_t overhead_cycles = 0;
+  uint64_t stall_cycles = 0;
+};
+
 class ZoneBuilder {
  public:
-  // Unless it `knows_costs`, no zone has an overhead.
-  ZoneBuilder(std::shared_ptr<RunRows> rows, bool knows_costs);
+  ZoneBuilder() = default;
+  ZoneBuilder(const ZoneBuilder&) = delete;
+  ZoneBuilder& operator=(const ZoneBuilder&) = delete;
+  ~ZoneBuilder();
+
+  // Call it first, and again after finish() for another run. Unless it `knows_costs`, no zone has an
+  // overhead.
+  void start(std::shared_ptr<RunRows> rows, bool knows_costs);
+  const RunRows& rows() const { return *rows_; }
 
   // Outermost first. The functions below name a zone by its place in this.
   std::span<const OpenRow> open(Layer layer) const { return stacks_[static_cast<size_t>(layer)]; }
@@ -53,7 +86,9 @@ class ZoneBuilder {
   void orphan(Layer layer);
   // For the innermost, which never ended. It runs to the end of the zone around it, or else to `cycle`.
   void cut_off(Layer layer, uint64_t cycle);
-  void point(const Marker& marker);
+  void point(const Marker& marker, bool opens = false);
+  // Takes the rows' slabs. Returns false, having done nothing, unless each outer end has a row to fill in.
+  bool append(PairedRows& rows, uint64_t own_cycles);
 
   // The profiler's own time, in every zone that is open.
   void add_overhead(uint64_t cycles) { overhead_cycles_ += cycles; }
@@ -62,6 +97,7 @@ class ZoneBuilder {
   // Writes the row of a zone that end() returned again, with whatever the caller has changed.
   void fill(const OpenRow& zone);
 
+  uint32_t depth() const { return depth_; }
   uint64_t markers() const { return markers_; }  // orphans' begins too
   uint64_t kept_markers() const { return markers_ - orphans_; }
   uint64_t latest_cycle() const { return latest_cycle_; }
@@ -73,13 +109,15 @@ class ZoneBuilder {
   std::vector<OpenRow>& stack_of(Layer layer) { return stacks_[static_cast<size_t>(layer)]; }
   OpenRow& push(Layer layer, const Marker& marker, uint64_t tag);
   void add_row(OpenRow& zone);
+  bool can_end(std::span<const PairedRows::OuterEnd> ends) const;
+  void append_points(PairedRows& rows);
   OpenRow take(Layer layer, size_t index, uint64_t cycle);
 
   std::shared_ptr<RunRows> rows_;
   ColumnWriter<ZoneColumns> zones_;
   ColumnWriter<PointColumns> points_;
   std::array<std::vector<OpenRow>, 3> stacks_;
-  bool knows_costs_;
+  bool knows_costs_ = false;
   uint32_t depth_ = 0;  // of the next row
   uint32_t losses_ = 0;
   uint64_t overhead_cycles_ = 0;

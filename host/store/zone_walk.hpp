@@ -108,8 +108,8 @@ class MarkerCursor {
   }
 
   // Calls visit(marker, step) for the next `count` markers, or all that are left. An orphan's begin is
-  // counted, but not visited.
-  void advance(uint64_t count, auto visit) {
+  // counted, but not visited. Returns whether there were that many.
+  bool advance(uint64_t count, auto visit) {
     while (count > 0) {
       const bool is_point = points_.has_row() && points_.columns.zones_before[points_.row] == zones_read_;
       const bool is_zone = !is_point && zones_.has_row();
@@ -123,9 +123,10 @@ class MarkerCursor {
       } else if (is_point) {
         count -= pass_point(visit);
       } else {
-        return;
+        return false;
       }
     }
+    return true;
   }
 
  private:
@@ -156,10 +157,11 @@ class MarkerCursor {
   }
 
   uint64_t pass_point(auto& visit) {
+    const bool opens = points_.columns.shape[points_.row].opens != 0;
     Marker marker = read_point(points_.columns, points_.row++);
     if (marker.type == MarkerType::kZoneTotal && totals_read_ < totals_.size())
       marker.sum = totals_[totals_read_++].sum;
-    visit(std::as_const(marker), Step{static_cast<uint32_t>(open_.size())});
+    visit(std::as_const(marker), Step{static_cast<uint32_t>(open_.size()), opens});
     return 1;
   }
 

@@ -1,7 +1,7 @@
 // The readers of tt-metal's files.
+#include "host/compat/import_device_log.hpp"
 #include "host/ingest/csv/ops_sheet.hpp"
 #include "host/ingest/expect/expectations.hpp"
-#include "host/ingest/log/device_log.hpp"
 #include "tests/fuzz/refusal.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "host/base/files.hpp"
-#include "host/ingest/pages/run_builder.hpp"
+#include "host/compat/run_builder.hpp"
 #include "tests/host/fake_chip.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/decoded.hpp"

@@ -4,10 +4,10 @@
 
 #include <random>
 
+#include "host/compat/import_device_log.hpp"
 #include "host/ingest/csv/byte_marks.hpp"
 #include "host/ingest/csv/digits.hpp"
 #include "host/ingest/csv/ops_sheet.hpp"
-#include "host/ingest/log/device_log.hpp"
 
 namespace opstamp::test {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "host/ingest/pages/audit.hpp"
+#include "host/compat/audit.hpp"
 
 namespace opstamp::test {
 

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "host/ingest/pages/decoder.hpp"
+#include "host/compat/decoder.hpp"
 
 namespace opstamp::test {
 

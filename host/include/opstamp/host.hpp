@@ -2,9 +2,9 @@
 #pragma once
 
 #include "host/base/error.hpp"
+#include "host/compat/decoder.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/ingest/graph/json_reader.hpp"
-#include "host/ingest/pages/decoder.hpp"
 #include "host/record/ops/ops.hpp"
 #include "host/record/workload/steps.hpp"
 #include "host/render/folder/output_folder.hpp"

@@ -17,8 +17,6 @@
 namespace opstamp {
 namespace {
 
-using Role = LogRow::Role;
-
 // What follows `label` in a title line: a word, or else a number, which may have a decimal comma.
 std::string_view after(std::string_view title, std::string_view label, bool is_number) {
   const size_t at = in_capitals(title).find(label);
@@ -87,6 +85,23 @@ std::optional<MarkerType> type_named(std::string_view cell) {
   return key == "tsevent" ? std::optional(MarkerType::kEvent) : std::nullopt;
 }
 
+// tt-metal's log has nothing but names to tell its own zones from users'.
+Role role_by_tt_metal_name(std::string_view name) {
+  constexpr auto kWaits = std::to_array<std::string_view>(
+      {"DMA-READ-BARRIER", "DMA-WRITE-BARRIER", "SEMAPHORE-WAIT", "TRISC-SYNC", "CB-WAIT-FRONT",
+       "CB-RESERVE-BACK", "CB-COMPUTE-WAIT-FRONT", "CB-COMPUTE-RESERVE-BACK"});
+  const std::string capitals = in_capitals(name);
+  if (capitals.ends_with("RISC-FW")) return Role::kFirmware;
+  if (capitals.ends_with("RISC-KERNEL")) return Role::kKernel;
+  return std::ranges::count(kWaits, name) != 0 ? Role::kWait : Role::kUser;
+}
+
+LogRow::Role row_role_of(Role role, MarkerType type) {
+  if (type > MarkerType::kZoneEnd) return LogRow::Role::kOther;
+  if (role == Role::kFirmware || role == Role::kDispatch) return LogRow::Role::kFirmware;
+  return role == Role::kKernel ? LogRow::Role::kKernel : LogRow::Role::kOther;
+}
+
 class RowParser {
  public:
   RowParser(const TableReader& table, SiteTable& sites) : table_(table), sites_(sites) {
@@ -139,7 +154,7 @@ class RowParser {
     std::array<std::string, 4> cells;
     SiteId site{};
     MarkerType type = MarkerType::kEvent;
-    Role role = Role::kOther;
+    LogRow::Role role = LogRow::Role::kOther;
 
     [[gnu::always_inline]] bool has(const Naming& naming) const {
       return is_same_text(cells[0], naming[0]) && is_same_text(cells[1], naming[1]) &&
@@ -236,27 +251,28 @@ class RowParser {
     const auto line = static_cast<uint32_t>(parse_count(text(line_), false).value_or(0));
     Named& named = known_[identity_];
     std::ranges::copy(naming, named.cells.begin());
-    named.site = sites_.intern({name, std::string(text(file_)), line});
+    const Role role =
+        is_ours_ ? role_by_source(text(file_), *type == MarkerType::kZoneTotal) : role_by_tt_metal_name(name);
+    named.site = sites_.intern({name, std::string(text(file_)), line, role});
     named.type = *type;
-    const std::string capitals = in_capitals(name);
-    if (*type <= MarkerType::kZoneEnd && (capitals.ends_with("RISC-FW") || name == "DISPATCH"))
-      named.role = Role::kFirmware;
-    if (*type <= MarkerType::kZoneEnd && capitals.ends_with("RISC-KERNEL")) named.role = Role::kKernel;
+    named.role = row_role_of(sites_[named.site].role, *type);
+    is_ours_ = is_ours_ || SiteTable::is_built_in(named.site);
     return &named;
   }
 
   // The oldest logs have no names: 1 and 4 bound the firmware zone, and 2 and 3 the kernel's.
   [[gnu::noinline]] void name_by_timer(Risc risc, LogRow& row) {
     const auto timer = count<uint32_t>(required("timer_id"));
-    if (timer >= 1 && timer <= 4) {
-      row.role = timer == 1 || timer == 4 ? Role::kFirmware : Role::kKernel;
-      row.type = timer <= 2 ? MarkerType::kZoneStart : MarkerType::kZoneEnd;
+    if (timer < 1 || timer > 4) {
+      row.site = sites_.intern({fmt::format("timer {}", timer)});
+      return;
     }
+    const Role role = timer == 1 || timer == 4 ? Role::kFirmware : Role::kKernel;
     const std::string_view family = name_of(risc).substr(0, name_of(risc).find('_'));
     row.site =
-        sites_.intern({row.role == Role::kOther
-                           ? fmt::format("timer {}", timer)
-                           : fmt::format("{}-{}", family, row.role == Role::kKernel ? "KERNEL" : "FW")});
+        sites_.intern({fmt::format("{}-{}", family, role == Role::kKernel ? "KERNEL" : "FW"), "", 0, role});
+    row.type = timer <= 2 ? MarkerType::kZoneStart : MarkerType::kZoneEnd;
+    row.role = row_role_of(role, row.type);
   }
 
   const TableReader& table_;
@@ -275,6 +291,7 @@ class RowParser {
   std::optional<size_t> line_ = table_.column("source line");
   std::optional<size_t> file_ = table_.column("source file");
   std::optional<size_t> meta_ = table_.column("meta data");
+  bool is_ours_ = false;  // the log has a zone of our own firmware, so names mean nothing in it
   std::string complaint_;
   std::array<SpelledRisc, 64> riscs_;
   std::string identity_;

@@ -121,13 +121,13 @@ void time_span(std::span<PageRecord> records, uint64_t from, uint64_t to, Parsed
 
 }  // namespace
 
-std::optional<opstamp_page> parse_header(std::span<const uint32_t> words) {
-  if (words.size() < kHeaderWords || words.size_bytes() > OPSTAMP_MAX_PAGE_BYTES) return std::nullopt;
+std::optional<opstamp_page> parse_header(std::string_view page) {
+  if (page.size() < sizeof(opstamp_page) || page.size() > OPSTAMP_MAX_PAGE_BYTES) return std::nullopt;
   opstamp_page header;
-  std::memcpy(&header, words.data(), sizeof header);
+  std::memcpy(&header, page.data(), sizeof header);
   const bool is_gap = (header.extent & OPSTAMP_PAGE_GAP) != 0;
-  if ((header.extent & ~OPSTAMP_PAGE_FLAGS) != words.size_bytes() || header.stream != 0) return std::nullopt;
-  if (is_gap && words.size_bytes() != sizeof(opstamp_gap)) return std::nullopt;
+  if ((header.extent & ~OPSTAMP_PAGE_FLAGS) != page.size() || header.stream != 0) return std::nullopt;
+  if (is_gap && page.size() != sizeof(opstamp_gap)) return std::nullopt;
   return header;
 }
 

@@ -30,7 +30,10 @@ struct ParsedPage {
 };
 
 // Returns nothing if the words cannot be a page or a gap.
-std::optional<opstamp_page> parse_header(std::span<const uint32_t> words);
+std::optional<opstamp_page> parse_header(std::string_view page);
+inline std::optional<opstamp_page> parse_header(std::span<const uint32_t> words) {
+  return parse_header(std::string_view(reinterpret_cast<const char*>(words.data()), words.size_bytes()));
+}
 
 // `words` must have passed parse_header, and be no gap. `out` is reused for its memory.
 // Unless the clock `is_coarse`, it moves between any two markers.

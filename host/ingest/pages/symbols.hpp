@@ -43,6 +43,11 @@ class Symbols {
   explicit Symbols(SiteTable& table);
 
   void add(const Image& image);
+  // Null if it has none of that image yet. An image's dense() never moves or changes.
+  const ImageSymbols* find(uint32_t image) const {
+    const auto found = images_.find(image);
+    return found == images_.end() ? nullptr : &found->second;
+  }
   ImageSymbols& of(uint32_t image) {
     if (last_ == nullptr || last_->first != image) last_ = &*images_.try_emplace(image, image, table_).first;
     return last_->second;

@@ -4,14 +4,14 @@
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
+#include "host/compat/audit.hpp"
+#include "host/compat/decoder.hpp"
+#include "host/compat/fan_out.hpp"
+#include "host/compat/import_device_log.hpp"
 #include "host/ingest/csv/ops_sheet.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/ingest/expect/expectations.hpp"
-#include "host/ingest/log/device_log.hpp"
-#include "host/ingest/pages/audit.hpp"
-#include "host/ingest/pages/decoder.hpp"
 #include "host/render/csv/ops_csv.hpp"
-#include "host/store/fan_out.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;

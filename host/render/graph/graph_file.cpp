@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/compat/decoder.hpp"
 #include "host/ingest/graph/json_reader.hpp"
-#include "host/ingest/pages/decoder.hpp"
 #include "host/query/ops/input.hpp"
 #include "host/render/graph/json_writer.hpp"
 

@@ -10,7 +10,7 @@
 
 namespace opstamp {
 
-// Begins that went to the sinks although their ends are lost. A decode that is given them leaves them out.
+// Always empty: a begin whose end is lost never reaches the sinks.
 using OrphanSet = std::set<uint64_t>;
 
 struct DecodeOptions {

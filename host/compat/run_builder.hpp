@@ -7,15 +7,14 @@
 #include <vector>
 
 #include "host/base/findings.hpp"
-#include "host/ingest/pages/plain_page.hpp"
+#include "host/compat/plain_page.hpp"
 #include "host/store/records.hpp"
 
 namespace opstamp {
 
 inline constexpr size_t kMaxZoneDepth = 4096;
 
-// A zone that lost its end must write no begin, but the loss shows only after the begin has gone to the
-// sinks. So a decode numbers its begins and lists those; a second decode, given the list, leaves them out.
+// Stays empty: a begin whose end is lost never reaches the sink.
 struct Orphans {
   uint64_t begins_seen = 0;
   std::set<uint64_t> known;
@@ -28,16 +27,18 @@ struct RunContext {
   Findings& findings;
   Orphans& orphans;
   ProfileSink& sink;
-  bool is_from_dump = false;  // so the costs are unknown, and the clock may be slower than the core
-  // Shared by all RISCs, so that it stays in the cache. Without it, every page takes the general way.
-  std::unique_ptr<PlainPage> plain;
+  bool is_from_dump = false;         // so the costs are unknown, and the clock may be slower than the core
+  std::unique_ptr<PlainPage> plain;  // not used
 };
 
 class RunBuilder {
  public:
   RunBuilder(RunContext& context, const Origin& origin);
 
-  const Origin& origin() const { return run_.origin; }
+  RunBuilder(RunBuilder&&) noexcept;
+  ~RunBuilder();
+
+  const Origin& origin() const;
 
   void begin_firmware(uint64_t cycle);
   void end_firmware(uint64_t cycle);
@@ -57,54 +58,25 @@ class RunBuilder {
   void lose(uint64_t markers);
   void begin_lost();
   void end_lost();
-  void add_record_bytes(uint64_t bytes) { run_.record_bytes += bytes; }
+  void add_record_bytes(uint64_t bytes);
 
   // Markers are missing here, nobody knows how many. No zone can be paired across this.
   void forget_open_zones();
   // Likewise, but a PageBatch has told which zones are open.
   void resume(uint32_t depth, std::span<const uint64_t> positions);
 
-  void distrust_clock() { run_.clock_is_sound = false; }
+  void distrust_clock();
 
   // Adds a finding about this run, unless it has one of that kind.
   void report(FindingKind kind, std::string_view text);
 
-  // Sends the markers and zones so far to the sink.
+  // The sink gets the markers and zones from finish(), when it is known which begins have lost their ends.
   void flush();
   RiscRun finish(std::optional<uint64_t> halt_cycle);
 
  private:
-  struct Frame {
-    enum class State : uint8_t { kWhole, kDropped, kDamaged } state = State::kWhole;
-    Marker begin;
-    uint64_t position = 0;
-    uint64_t number = 0;  // among the decode's begins
-    uint64_t overhead_cycles = 0;
-    uint64_t stall_cycles = 0;
-    uint32_t losses = 0;
-  };
-
-  Frame frame_at(const Marker& begin) const;
-  void push(const Frame& frame);
-  void send(std::span<const Marker> markers, std::span<const Zone> zones);
-  void fill(Zone& zone, const Frame& frame, uint64_t end_cycle, uint64_t own_overhead_cycles) const;
-  void close(const Frame& frame, Marker end, uint32_t depth, uint64_t own_overhead_cycles);
-  void orphan(const Frame& frame);
-  void report_open(const Frame& frame, std::optional<uint64_t> halt_cycle);
-  Finding finding(FindingKind kind, std::string_view text) const;
-
-  RunContext& context_;
-  RiscRun run_;
-  std::optional<Frame> firmware_;
-  std::optional<Frame> kernel_;
-  std::vector<Frame> stack_;
-  bool depth_is_known_ = true;
-  uint64_t overhead_cycles_ = 0;
-  uint32_t losses_ = 0;
-  uint32_t reported_kinds_ = 0;
-  std::vector<Marker> markers_;
-  std::vector<Zone> zones_;
-  std::optional<Zone> kernel_zone_;  // waits for the sum totals, which add to its overhead
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace opstamp

@@ -1,10 +1,9 @@
-#include "host/ingest/log/device_log.hpp"
+#include "host/ingest/log/log_reader.hpp"
 
 #include <algorithm>
 #include <deque>
 
-#include "host/ingest/log/log_rows.hpp"
-#include "host/ingest/log/named_pairing.hpp"
+#include "host/ingest/log/log_run_reader.hpp"
 
 namespace opstamp {
 namespace {
@@ -81,8 +80,8 @@ bool has_one_launch(std::span<const LogPart> parts) {
 // The first pass finds when each launch starts, and the second pairs them in that order.
 class LogLaunches {
  public:
-  LogLaunches(RowSorter& rows, const std::string& file, Profile& profile, ProfileSink& sink)
-      : rows_(rows), profile_(profile), sink_(sink), pairing_(file, profile, sink) {}
+  LogLaunches(RowSorter& rows, const std::string& file, Store& store)
+      : rows_(rows), store_(store), reader_(file, store) {}
 
   void stream() {
     for (const auto& [ids, group] : rows_.groups()) find_launches(ids, group);
@@ -133,13 +132,13 @@ class LogLaunches {
       found.parts = parts_;
     }
     // tt-metal counts traces from 0, so there it is the replay that shows a launch to be traced.
-    const Launch launch{.serial = static_cast<uint32_t>(++profile_.launches),
+    const Launch launch{.serial = static_cast<uint32_t>(++store_.profile.launches),
                         .op_id = ids.op_id,
                         .name = ids.op_id == OpId::kUntagged ? "(untagged)" : "(unnamed)",
                         .trace_id = ids.trace_id,
                         .replay = ids.replay};
     pair(ids, launch.serial, found.rows, found.parts);
-    sink_.op({launch.serial, launch, ids.device, nullptr, runs_});
+    store_.add_launch({launch.serial, launch, ids.device, nullptr, runs_});
   }
 
   void pair(const LogIds& ids, uint32_t serial, const RowRange& rows, std::span<const LogPart> parts) {
@@ -147,15 +146,13 @@ class LogLaunches {
     for (const LogPart& part : parts) {
       RiscRun& run = runs_.emplace_back();
       run.origin = {{ids.device, part.core, part.risc}, ids.op_id, serial, ids.trace_id, ids.replay};
-      pairing_.pair(rows.part(part.first, part.size), run);
-      profile_.markers += run.kept_markers;
+      reader_.read(rows.part(part.first, part.size), run);
     }
   }
 
   RowSorter& rows_;
-  Profile& profile_;
-  ProfileSink& sink_;
-  NamedPairing pairing_;
+  Store& store_;
+  LogRunReader reader_;
   std::vector<Found> launches_;
   std::vector<LogPart> parts_;
   std::deque<std::vector<LogPart>> kept_parts_;
@@ -164,12 +161,12 @@ class LogLaunches {
 
 }  // namespace
 
-void import_device_log(TableReader& table, ProfileSink& sink, Profile& profile, size_t held_rows) {
+void read_device_log(TableReader& table, Store& store, size_t held_rows,
+                     const std::function<void()>& on_read) {
   RowSorter rows(held_rows);
-  read_log_rows(table, profile, rows);
-  sink.begin(profile.run, profile.sites);
-  LogLaunches(rows, table.name(), profile, sink).stream();
-  sink.end();
+  read_log_rows(table, store.profile, rows);
+  if (on_read) on_read();
+  LogLaunches(rows, table.name(), store).stream();
 }
 
 }  // namespace opstamp

@@ -5,27 +5,29 @@
 #include <deque>
 #include <map>
 
-#include "host/base/findings.hpp"
-#include "host/store/records.hpp"
+#include "host/store/zone_walk.hpp"
 
 namespace opstamp {
 
-class Audit final : public ProfileSink {
+class MarkerAudit {
  public:
-  explicit Audit(Findings& findings) : findings_(findings) {}
+  // A run is checked once it has ended, so until then its witnessed markers wait in `slabs`.
+  MarkerAudit(const SiteTable& sites, Findings& findings, Slabs& slabs)
+      : sites_(sites), findings_(findings), parked_(slabs) {}
 
-  void begin(const RunInfo& run, const SiteTable& sites) override;
-  void image(const Image& image) override;
-  void witnessed(const WitnessBatch& batch) override;
-  void markers(const Origin& origin, std::span<const Marker> markers) override;
-  void run_ended(const RiscRun& run) override;
-  void end() override;
+  void add(const Image& image) { images_.emplace(image.id, image); }
+  void add(const WitnessBatch& batch);
+  // For each of a run's markers, in order, and then for the run.
+  void check(const Origin& origin, const Marker& marker);
+  void end_run(const RiscRun& run);
+  void finish();
 
   uint64_t matched_markers() const { return matched_; }
 
  private:
   struct Stream {
     std::deque<Witnessed> waiting;
+    std::deque<std::pair<uint64_t, uint64_t>> parked;  // the ranges of parked_ that come after those
     // Of the run in progress:
     uint64_t passed_over = 0;
     uint64_t mismatches = 0;
@@ -34,13 +36,13 @@ class Audit final : public ProfileSink {
 
   const ImageSite* site_of(const Witnessed& seen) const;
   bool agrees(const Witnessed& seen, const Origin& origin, const Marker& marker) const;
-  void check(Stream& stream, const Origin& origin, const Marker& marker);
+  bool unpark(Stream& stream);
   std::string describe_seen(const Witnessed& seen) const;
   void report(const RiscAddress& where, OpId op_id, uint32_t serial, std::string_view text);
 
+  const SiteTable& sites_;
   Findings& findings_;
-  const SiteTable* sites_ = nullptr;
-  bool is_on_ = false;
+  SlabVector<Witnessed> parked_;
   std::map<uint32_t, Image> images_;
   std::map<RiscAddress, Stream> streams_;
   uint64_t matched_ = 0;

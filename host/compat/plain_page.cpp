@@ -1,4 +1,4 @@
-#include "host/ingest/pages/plain_page.hpp"
+#include "host/compat/plain_page.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,7 @@
 // Joins what each RISC recorded to what the host sent, by launch serial, and compares the op ids.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -9,15 +10,22 @@
 
 namespace opstamp {
 
-class Validator {
+class LaunchCheck {
  public:
-  Validator(const RunInfo& run, Findings& findings, ProfileSink& sink, std::vector<HaltReport>& halts,
-            bool checks_ids)
-      : run_(run), findings_(findings), sink_(sink), halts_(halts), checks_ids_(checks_ids) {}
+  using Handler = std::function<void(const OpRecord&)>;
+
+  // `on_launch` gets each launch on each device, once it is checked.
+  LaunchCheck(const RunInfo& run, Findings& findings, std::vector<HaltReport>& halts, bool checks_ids,
+              Handler on_launch)
+      : run_(run),
+        findings_(findings),
+        on_launch_(std::move(on_launch)),
+        halts_(halts),
+        checks_ids_(checks_ids) {}
 
   void expect(Launch launch);
-  void signpost(const Signpost& signpost) { sink_.signpost(next_order_++, signpost); }
-  void host_op(const HostOp& op) { sink_.host_op(next_order_++, op); }
+  // The next place among launches, for a signpost or a host op.
+  uint64_t take_order() { return next_order_++; }
   void add(RiscRun run);
   // All of the launch's runs on that device must have been added.
   void end(const LaunchEnd& end);
@@ -51,7 +59,7 @@ class Validator {
 
   const RunInfo& run_;
   Findings& findings_;
-  ProfileSink& sink_;
+  Handler on_launch_;
   std::vector<HaltReport>& halts_;
   bool checks_ids_;
   std::map<uint32_t, Pending> pending_;

@@ -1,4 +1,4 @@
-#include "host/ingest/pages/validator.hpp"
+#include "host/ingest/pages/launch_check.hpp"
 
 #include <fmt/core.h>
 
@@ -43,7 +43,7 @@ int suspicion(const RiscRun* run) {
 
 }  // namespace
 
-Validator::Pending& Validator::open(Launch launch) {
+LaunchCheck::Pending& LaunchCheck::open(Launch launch) {
   newest_serial_ = std::max(newest_serial_, launch.serial);
   Pending& pending = pending_[launch.serial];
   pending = {next_order_++, std::move(launch)};
@@ -51,7 +51,7 @@ Validator::Pending& Validator::open(Launch launch) {
   return pending;
 }
 
-void Validator::expect(Launch launch) {
+void LaunchCheck::expect(Launch launch) {
   if (pending_.contains(launch.serial)) {
     return findings_.add(
         {FindingKind::kCorruptData,
@@ -65,7 +65,7 @@ void Validator::expect(Launch launch) {
   open(std::move(launch));
 }
 
-void Validator::add(RiscRun run) {
+void LaunchCheck::add(RiscRun run) {
   const Origin& origin = run.origin;
   if (capture_is_damaged_ && origin.serial > newest_serial_) {
     open({origin.serial, origin.op_id, "(unknown)"}).is_known = false;
@@ -79,7 +79,7 @@ void Validator::add(RiscRun run) {
   pending->second.runs_by_device[origin.where.device].push_back(std::move(run));
 }
 
-void Validator::report_unexpected(const RiscRun& run) {
+void LaunchCheck::report_unexpected(const RiscRun& run) {
   if (!checks_ids_) return;
   const Origin& origin = run.origin;
   Finding finding = finding_at(FindingKind::kUnexpectedLaunch, origin.where,
@@ -90,7 +90,7 @@ void Validator::report_unexpected(const RiscRun& run) {
   findings_.add(std::move(finding));
 }
 
-void Validator::end(const LaunchEnd& end) {
+void LaunchCheck::end(const LaunchEnd& end) {
   const auto pending = pending_.find(end.serial);
   if (pending == pending_.end() || !pending->second.runs_by_device.contains(end.device)) {
     if (capture_is_damaged_) return;
@@ -109,7 +109,7 @@ void Validator::end(const LaunchEnd& end) {
   if (pending->second.runs_by_device.empty()) pending_.erase(pending);
 }
 
-void Validator::finish(bool is_cut) {
+void LaunchCheck::finish(bool is_cut) {
   for (auto& [serial, pending] : pending_) {
     while (!pending.runs_by_device.empty())
       settle(pending, pending.runs_by_device.begin()->first, nullptr, is_cut);
@@ -117,7 +117,7 @@ void Validator::finish(bool is_cut) {
   pending_.clear();
 }
 
-void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, bool is_cut) {
+void LaunchCheck::settle(Pending& pending, uint16_t device, const LaunchEnd* end, bool is_cut) {
   const Launch& launch = pending.launch;
   std::vector<RiscRun> runs = std::move(pending.runs_by_device.extract(device).mapped());
   std::ranges::stable_sort(runs, {}, [](const RiscRun& run) { return run.origin.where; });
@@ -141,10 +141,10 @@ void Validator::settle(Pending& pending, uint16_t device, const LaunchEnd* end, 
                    .op_id = launch.op_id,
                    .serial = launch.serial});
   }
-  sink_.op({pending.order, launch, device, end, runs, dispatcher_cycles});
+  on_launch_({pending.order, launch, device, end, runs, dispatcher_cycles});
 }
 
-void Validator::report_wrong_id(const Launch& launch, const Origin& origin) {
+void LaunchCheck::report_wrong_id(const Launch& launch, const Origin& origin) {
   if (origin.op_id == launch.op_id && origin.trace_id == launch.trace_id && origin.replay == launch.replay)
     return;
   Finding finding =
@@ -157,7 +157,7 @@ void Validator::report_wrong_id(const Launch& launch, const Origin& origin) {
 }
 
 // The dispatcher is no worker, and handles each launch in several parts.
-std::optional<uint64_t> Validator::take_dispatcher_runs(const Launch& launch, std::vector<RiscRun>& runs) {
+std::optional<uint64_t> LaunchCheck::take_dispatcher_runs(const Launch& launch, std::vector<RiscRun>& runs) {
   std::optional<uint64_t> cycles;
   for (; !runs.empty() && runs.back().origin.where.core == kDispatchCore; runs.pop_back()) {
     const Interval& zone = runs.back().firmware;
@@ -169,7 +169,7 @@ std::optional<uint64_t> Validator::take_dispatcher_runs(const Launch& launch, st
 }
 
 // Leaves one run for each RISC that the launch was sent to.
-void Validator::check_ids(const Pending& pending, std::vector<RiscRun>& runs) {
+void LaunchCheck::check_ids(const Pending& pending, std::vector<RiscRun>& runs) {
   const Launch& launch = pending.launch;
   std::vector<RiscRun> kept;
   for (RiscRun& run : runs) {
@@ -194,7 +194,7 @@ void Validator::check_ids(const Pending& pending, std::vector<RiscRun>& runs) {
   runs = std::move(kept);
 }
 
-void Validator::check_presence(const Pending& pending, uint16_t device, const std::vector<RiscRun>& runs) {
+void LaunchCheck::check_presence(const Pending& pending, uint16_t device, const std::vector<RiscRun>& runs) {
   const Launch& launch = pending.launch;
   std::set<RiscAddress> seen;
   for (const RiscRun& run : runs) {
@@ -216,7 +216,7 @@ void Validator::check_presence(const Pending& pending, uint16_t device, const st
   }
 }
 
-void Validator::check_clock(const Launch& launch, const LaunchEnd& end, RiscRun& run) {
+void LaunchCheck::check_clock(const Launch& launch, const LaunchEnd& end, RiscRun& run) {
   for (const auto& cycle :
        {run.firmware.begin_cycle, run.kernel.begin_cycle, run.kernel.end_cycle, run.firmware.end_cycle}) {
     if (!run.clock_is_sound || !cycle || (*cycle >= end.sent_cycle && *cycle <= end.done_cycle)) continue;
@@ -229,7 +229,7 @@ void Validator::check_clock(const Launch& launch, const LaunchEnd& end, RiscRun&
   }
 }
 
-void Validator::report_loss(const Launch& launch, const RiscRun& run) {
+void LaunchCheck::report_loss(const Launch& launch, const RiscRun& run) {
   if (run.lost_markers == 0) return;
   const std::optional<uint32_t> fitting = buffer_that_fits(run.record_bytes);
   std::string advice =
@@ -247,13 +247,15 @@ void Validator::report_loss(const Launch& launch, const RiscRun& run) {
   findings_.add(std::move(finding));
 }
 
-void Validator::report_stops(const Launch& launch, const LaunchEnd& end, const std::vector<RiscRun>& runs) {
+void LaunchCheck::report_stops(const Launch& launch, const LaunchEnd& end, const std::vector<RiscRun>& runs) {
   int worst = 0;
   for (const Stop& stop : end.stops) worst = std::max(worst, suspicion(run_of(runs, stop.where)));
   for (const Stop& stop : end.stops) {
     const RiscRun* run = run_of(runs, stop.where);
     halts_.push_back(
         {stop, launch.op_id, launch.name, suspicion(run) > 0 ? std::optional(*run) : std::nullopt});
+    // The profile outlasts the store.
+    if (halts_.back().run) halts_.back().run->rows.reset();
     if (stop.trap) {
       findings_.add(about(launch, FindingKind::kTrap, stop.where,
                           fmt::format("{} trapped at {}: {}", describe_op(launch), describe_place(stop),

@@ -1,4 +1,4 @@
-#include "host/ingest/pages/audit.hpp"
+#include "host/ingest/pages/marker_audit.hpp"
 
 #include <fmt/core.h>
 
@@ -36,29 +36,30 @@ std::string_view words_for(MarkerType type) {
 
 }  // namespace
 
-void Audit::begin(const RunInfo& run, const SiteTable& sites) {
-  is_on_ = run.audited;
-  sites_ = &sites;
+void MarkerAudit::add(const WitnessBatch& batch) {
+  const uint64_t first = parked_.size();
+  for (const Witnessed& seen : batch.markers) {
+    if (seen.type < kMeanings.size()) parked_.push_back(seen);
+  }
+  if (parked_.size() > first) streams_[batch.where].parked.emplace_back(first, parked_.size());
 }
 
-void Audit::image(const Image& image) {
-  if (is_on_) images_.emplace(image.id, image);
+// Brings back one batch, if there is one.
+bool MarkerAudit::unpark(Stream& stream) {
+  if (stream.parked.empty()) return false;
+  for (auto [next, end] = stream.parked.front(); next < end; ++next) stream.waiting.push_back(parked_[next]);
+  stream.parked.pop_front();
+  return true;
 }
 
-void Audit::witnessed(const WitnessBatch& batch) {
-  std::deque<Witnessed>& waiting = streams_[batch.where].waiting;
-  std::ranges::copy_if(batch.markers, std::back_inserter(waiting),
-                       [](const Witnessed& seen) { return seen.type < kMeanings.size(); });
-}
-
-const ImageSite* Audit::site_of(const Witnessed& seen) const {
+const ImageSite* MarkerAudit::site_of(const Witnessed& seen) const {
   const auto image = images_.find(seen.image);
   if (image == images_.end()) return nullptr;
   const auto site = std::ranges::lower_bound(image->second.sites, seen.site, {}, &ImageSite::address);
   return site != image->second.sites.end() && site->address == seen.site ? &*site : nullptr;
 }
 
-bool Audit::agrees(const Witnessed& seen, const Origin& origin, const Marker& marker) const {
+bool MarkerAudit::agrees(const Witnessed& seen, const Origin& origin, const Marker& marker) const {
   if (seen.op_id != origin.op_id || kMeanings.at(seen.type).type != marker.type) return false;
   if (seen.value != marker.value || seen.count != marker.sum.count ||
       seen.min_cycles != marker.sum.min_cycles || seen.max_cycles != marker.sum.max_cycles) {
@@ -68,12 +69,12 @@ bool Audit::agrees(const Witnessed& seen, const Origin& origin, const Marker& ma
   if (seen.type <= Witnessed::kKernelEnd) return marker.site == SiteTable::kernel(origin.where.risc);
   if (seen.type <= Witnessed::kStallEnd) return marker.site == SiteTable::stall();
   const ImageSite* site = site_of(seen);
-  const Site& decoded = (*sites_)[marker.site];
+  const Site& decoded = sites_[marker.site];
   return site != nullptr && site->line == decoded.line && site->name == decoded.name &&
          site->file == decoded.file;
 }
 
-std::string Audit::describe_seen(const Witnessed& seen) const {
+std::string MarkerAudit::describe_seen(const Witnessed& seen) const {
   const ImageSite* site = site_of(seen);
   return fmt::format("{}{} at cycle {} in op {}{}", kMeanings.at(seen.type).words,
                      site != nullptr ? fmt::format(" \"{}\"", site->name) : "", seen.cycle,
@@ -81,8 +82,11 @@ std::string Audit::describe_seen(const Witnessed& seen) const {
                      seen.type >= Witnessed::kData ? fmt::format(", with the value {}", seen.value) : "");
 }
 
-void Audit::check(Stream& stream, const Origin& origin, const Marker& marker) {
+void MarkerAudit::check(const Origin& origin, const Marker& marker) {
+  Stream& stream = streams_[origin.where];
   std::deque<Witnessed>& waiting = stream.waiting;
+  while ((waiting.empty() || waiting.back().cycle < marker.cycle) && unpark(stream)) {
+  }
   auto seen = waiting.begin();
   if (seen != waiting.end() && seen->cycle < marker.cycle) {
     seen = std::ranges::lower_bound(waiting, marker.cycle, {}, &Witnessed::cycle);
@@ -102,23 +106,17 @@ void Audit::check(Stream& stream, const Origin& origin, const Marker& marker) {
   if (stream.mismatches++ == 0) {
     stream.first_mismatch =
         fmt::format("the profile has {} \"{}\" at cycle {}{}, where the retire trace has {}",
-                    words_for(marker.type), (*sites_)[marker.site].name, marker.cycle,
+                    words_for(marker.type), sites_[marker.site].name, marker.cycle,
                     marker.value != 0 ? fmt::format(", with the value {}", marker.value) : "",
                     waiting.empty() ? "nothing" : describe_seen(waiting.front()));
   }
   if (!waiting.empty()) waiting.pop_front();
 }
 
-void Audit::markers(const Origin& origin, std::span<const Marker> markers) {
-  if (!is_on_) return;
-  Stream& stream = streams_[origin.where];
-  for (const Marker& marker : markers) check(stream, origin, marker);
-}
-
-void Audit::run_ended(const RiscRun& run) {
-  if (!is_on_) return;
+void MarkerAudit::end_run(const RiscRun& run) {
   Stream& stream = streams_[run.origin.where];
-  for (; !stream.waiting.empty() && stream.waiting.front().type != Witnessed::kFirmwareBegin;
+  for (; (!stream.waiting.empty() || unpark(stream)) &&
+         stream.waiting.front().type != Witnessed::kFirmwareBegin;
        ++stream.passed_over) {
     stream.waiting.pop_front();
   }
@@ -133,8 +131,10 @@ void Audit::run_ended(const RiscRun& run) {
   stream.passed_over = stream.mismatches = 0;
 }
 
-void Audit::end() {
-  for (const auto& [where, stream] : streams_) {
+void MarkerAudit::finish() {
+  for (auto& [where, stream] : streams_) {
+    while (unpark(stream)) {
+    }
     if (stream.waiting.empty()) continue;
     report(where, stream.waiting.front().op_id, 0,
            fmt::format("the profile lacks the retire trace's last {}",
@@ -142,12 +142,8 @@ void Audit::end() {
   }
 }
 
-void Audit::report(const RiscAddress& where, OpId op_id, uint32_t serial, std::string_view text) {
-  Finding finding =
-      finding_at(FindingKind::kAuditMismatch, where, fmt::format("in op {}, {}", value_of(op_id), text));
-  finding.op_id = op_id;
-  finding.serial = serial;
-  findings_.add(std::move(finding));
+void MarkerAudit::report(const RiscAddress& where, OpId op_id, uint32_t serial, std::string_view text) {
+  findings_.add(finding_in(FindingKind::kAuditMismatch, {where, op_id, serial}, text));
 }
 
 }  // namespace opstamp

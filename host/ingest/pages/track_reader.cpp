@@ -1,4 +1,4 @@
-#include "host/ingest/pages/stream_decoder.hpp"
+#include "host/ingest/pages/track_reader.hpp"
 
 #include <fmt/core.h>
 
@@ -12,14 +12,10 @@ namespace {
 
 bool has(const opstamp_page& header, uint32_t flag) { return (header.extent & flag) != 0; }
 
-void prefetch(const PageWords& words) {
-  constexpr size_t kLineWords = 16;
-  for (size_t i = 0; i < words.size(); i += kLineWords) __builtin_prefetch(&words[i]);
-}
-
 // Whether a gap's figures could be true. If not, something wrote over it or over a page that it holds.
 bool is_sound(const opstamp_gap& gap, ImageSymbols& symbols) {
-  if ((gap.flags & OPSTAMP_GAP_CORRUPT) != 0 || gap.ends > kMaxZoneDepth || gap.begins > kMaxZoneDepth)
+  if ((gap.flags & OPSTAMP_GAP_CORRUPT) != 0 || gap.ends > RunReader::kMaxDepth ||
+      gap.begins > RunReader::kMaxDepth)
     return false;
   if (gap.markers < gap.ends + gap.begins || gap.markers > gap.record_bytes / 4) return false;
   if (gap.record_bytes > uint64_t{gap.pages} * OPSTAMP_MAX_PAGE_BYTES) return false;
@@ -35,7 +31,7 @@ bool is_sound(const opstamp_gap& gap, ImageSymbols& symbols) {
 }
 
 // Feeds the run the halves of zones that a gap kept, and counts the rest as lost.
-void replay(const opstamp_gap& gap, ImageSymbols& symbols, RunBuilder& run) {
+void replay(const opstamp_gap& gap, ImageSymbols& symbols, RunReader& run) {
   const Trust trust = (gap.flags & OPSTAMP_GAP_AMBIGUOUS) != 0 ? Trust::kAmbiguous : Trust::kExact;
   if (trust != Trust::kExact && gap.ends + gap.begins > 0) {
     run.report(FindingKind::kAmbiguousTime,
@@ -65,25 +61,27 @@ void replay(const opstamp_gap& gap, ImageSymbols& symbols, RunBuilder& run) {
 
 }  // namespace
 
-void StreamDecoder::add(const PageBatch& batch) {
-  for (const PageWords& words : batch.pages) {
-    if (&words != &batch.pages.back()) prefetch((&words)[1]);
-    add_page(words, &words == &batch.pages.front() ? &batch : nullptr);
+void TrackReader::add(const PageBatchView& batch, std::span<PlainStretch> plain) {
+  for (size_t next = 0; next < batch.pages.size();) {
+    while (!plain.empty() && plain.front().first_page < next) plain = plain.subspan(1);
+    next +=
+        add_pages(batch, next, !plain.empty() && plain.front().first_page == next ? plain.data() : nullptr);
   }
+  if (run_) run_->flush();
 }
 
-void StreamDecoder::finish(std::optional<uint64_t> halt_cycle) {
+void TrackReader::finish(std::optional<uint64_t> halt_cycle) {
   if (!run_) return;
   RiscRun run = run_->finish(halt_cycle);
   run_.reset();
   on_run_(std::move(run));
 }
 
-bool StreamDecoder::continues_run(const opstamp_page& header) const {
+bool TrackReader::continues_run(const opstamp_page& header) const {
   return run_ && !has(header, OPSTAMP_PAGE_FIRST) && header.serial == run_->origin().serial;
 }
 
-std::optional<std::string_view> StreamDecoder::header_fault(const std::optional<opstamp_page>& header) const {
+std::optional<std::string_view> TrackReader::header_fault(const std::optional<opstamp_page>& header) const {
   if (!header) return "has no valid header";
   const bool is_next = header->sequence == next_sequence_;
   if (is_skipping_ || (pages_may_be_missing_ && !is_next)) return std::nullopt;
@@ -94,13 +92,13 @@ std::optional<std::string_view> StreamDecoder::header_fault(const std::optional<
   return agrees ? std::nullopt : std::optional("names another launch than the page before");
 }
 
-void StreamDecoder::skip_page(const PageWords& words, std::string_view fault) {
+void TrackReader::skip_page(size_t bytes, std::string_view fault) {
   const std::string text =
-      words.empty()
+      bytes == 0
           ? "the marker ring's state or cursor (tp) was overwritten, so an unknown number of markers was "
             "skipped"
           : fmt::format("page {} {}, so its {} were skipped; did the kernel write over its profiler buffer?",
-                        next_sequence_, fault, counted(words.size() * 4, "byte"));
+                        next_sequence_, fault, counted(bytes, "byte"));
   if (run_) {
     run_->report(FindingKind::kCorruptData, text);
     run_->forget_open_zones();
@@ -113,7 +111,7 @@ void StreamDecoder::skip_page(const PageWords& words, std::string_view fault) {
 }
 
 // Finds the page's run, and accounts for the time or the damage since the page before.
-void StreamDecoder::enter(const opstamp_page& header, const PageBatch* first_of) {
+void TrackReader::enter(const opstamp_page& header, const PageBatchView* first_of) {
   const bool follows = previous_ && header.sequence == next_sequence_;
   const bool continues = continues_run(header);
   if (!continues) {
@@ -147,31 +145,41 @@ void StreamDecoder::enter(const opstamp_page& header, const PageBatch* first_of)
   }
 }
 
-void StreamDecoder::add_page(const PageWords& words, const PageBatch* first_of) {
-  const std::optional<opstamp_page> header = parse_header(words);
-  if (const auto fault = header_fault(header)) return skip_page(words, *fault);
-  enter(*header, first_of);
+// Adds one page, or the stretch that starts with it. Returns how many that is.
+size_t TrackReader::add_pages(const PageBatchView& batch, size_t first, PlainStretch* plain) {
+  const std::string_view page = batch.pages[first];
+  const std::optional<opstamp_page> header = parse_header(page);
+  if (const auto fault = header_fault(header)) {
+    skip_page(page.size(), *fault);
+    return 1;
+  }
+  enter(*header, first == 0 ? &batch : nullptr);
   is_skipping_ = pages_may_be_missing_ = false;
-  previous_ = header;
-  next_sequence_ = header->sequence + 1;
+  const bool is_plain = plain != nullptr && run_->add(plain->rows);
+  previous_ = is_plain ? plain->last : header;
+  next_sequence_ = previous_->sequence + 1;
+  if (is_plain) {
+    run_->add_record_bytes(plain->record_bytes);
+    return plain->pages;
+  }
   if (has(*header, OPSTAMP_PAGE_GAP)) {
-    add_gap(words);
+    add_gap(page);
   } else {
-    add_records(*header, words);
+    add_records(*header, page);
   }
   if (has(*header, OPSTAMP_PAGE_LAST)) {
     run_->end_firmware(header->close_cycle);
     finish();
-  } else {
-    run_->flush();
   }
+  return 1;
 }
 
-void StreamDecoder::add_records(const opstamp_page& header, const PageWords& words) {
-  run_->add_record_bytes(words.size() * 4 - sizeof header);
-  ImageSymbols& symbols = symbols_.of(header.image);
-  if (run_->add_plain_page(header, words, symbols)) return;
-  parse_page(header, words, symbols, parsed_, context_.is_from_dump);
+void TrackReader::add_records(const opstamp_page& header, std::string_view page) {
+  run_->add_record_bytes(page.size() - sizeof header);
+  std::array<uint32_t, OPSTAMP_MAX_PAGE_BYTES / sizeof(uint32_t)> words;
+  std::memcpy(words.data(), page.data(), page.size());
+  parse_page(header, std::span(words).first(page.size() / sizeof(uint32_t)), symbols_.of(header.image),
+             parsed_, context_.is_from_dump());
   for (const PageRecord& record : parsed_.records) {
     switch (record.type) {
       case PageRecord::Type::kBegin:
@@ -193,7 +201,7 @@ void StreamDecoder::add_records(const opstamp_page& header, const PageWords& wor
   }
 }
 
-void StreamDecoder::report_times(const opstamp_page& header) {
+void TrackReader::report_times(const opstamp_page& header) {
   const auto span = [&] { return fmt::format("cycles {} and {}", header.open_cycle, header.close_cycle); };
   if (parsed_.clock_moved) {
     run_->distrust_clock();
@@ -216,9 +224,9 @@ void StreamDecoder::report_times(const opstamp_page& header) {
   }
 }
 
-void StreamDecoder::add_gap(const PageWords& words) {
+void TrackReader::add_gap(std::string_view page) {
   opstamp_gap gap;
-  std::memcpy(&gap, words.data(), sizeof gap);
+  std::memcpy(&gap, page.data(), sizeof gap);
   next_sequence_ = gap.page.sequence + gap.pages;
   ImageSymbols& symbols = symbols_.of(gap.page.image);
   const auto is_within = [&](uint64_t cycle) {

@@ -3,14 +3,10 @@
 
 #include <array>
 
-#include "host/ingest/csv/table_reader.hpp"
+#include "host/ingest/log/log_rows.hpp"
 #include "host/store/profile.hpp"
 
 namespace opstamp {
-
-inline constexpr std::array<std::string_view, 2> kDeviceLogKeyColumns{"RISC processor type", "PCIe slot"};
-
-inline constexpr size_t kHeldLogRows = 1 << 20;
 
 // Rows come in no order, so all are read first. Past `held_rows`, they wait in a temporary file.
 // Throws Error if none can be read.

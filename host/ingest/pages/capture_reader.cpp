@@ -1,0 +1,194 @@
+#include "host/ingest/pages/capture_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+#include "host/ingest/pages/launch_check.hpp"
+#include "host/ingest/pages/marker_audit.hpp"
+#include "host/ingest/pages/read_ahead.hpp"
+#include "host/ingest/pages/track_reader.hpp"
+
+namespace opstamp {
+namespace {
+
+Finding finding_of(const Damage& damage) {
+  const std::string skipped =
+      damage.bytes == 0 ? "" : fmt::format("; {} skipped", counted(damage.bytes, "byte"));
+  return {FindingKind::kCorruptData,
+          fmt::format("at byte {} of the capture, {}{}", damage.offset, damage.cause, skipped)};
+}
+
+// Takes the records that follow the RunInfo.
+class CaptureRecords {
+ public:
+  CaptureRecords(Store& store, const CaptureOptions& options)
+      : store_(store),
+        options_(options),
+        context_{store, profile_.sites, profile_.findings},
+        symbols_(profile_.sites),
+        launches_(profile_.run, profile_.findings, profile_.halts,
+                  options.checks_ids && !profile_.run.is_from_dump,
+                  [&store](const OpRecord& launch) { store.add_launch(launch); }) {
+    if (options.audits && profile_.run.audited)
+      audit_.emplace(profile_.sites, profile_.findings, store.slabs());
+  }
+
+  const Symbols& symbols() const { return symbols_; }
+
+  void add(ReadAhead::Item& item) {
+    if (const auto* batch = std::get_if<PageBatchView>(&item.content))
+      return track(batch->where).add(*batch, item.plain);
+    if (const auto* damage = std::get_if<Damage>(&item.content)) return (*this)(*damage);
+    Record& record = std::get<Record>(item.content);
+    if (std::holds_alternative<Signpost>(record) || std::holds_alternative<HostOp>(record))
+      order_ = launches_.take_order();
+    if (options_.on_record && !std::holds_alternative<RunInfo>(record)) options_.on_record(record, order_);
+    std::visit(*this, record);
+  }
+
+  void operator()(const RunInfo& /*spare*/) {}
+  void operator()(const PageBatch& /*only ever a view*/) {}
+  void operator()(const Signpost& /*signpost*/) {}
+  void operator()(const HostOp& /*op*/) {}
+  void operator()(Launch& launch) { launches_.expect(std::move(launch)); }
+  void operator()(const GraphEvent& event) { store_.add_graph_event(event); }
+  void operator()(const RunEnd& end) { outcome_ = end.outcome; }
+  void operator()(const SyncPoint& point) { store_.sync_points.push_back(point); }
+
+  void operator()(const WitnessBatch& batch) {
+    if (audit_) audit_->add(batch);
+  }
+
+  void operator()(const ResultCheck& check) {
+    ++profile_.checked_results;
+    if (check.difference.empty()) return;
+    profile_.findings.add({.kind = FindingKind::kWrongResult,
+                           .message = fmt::format("device {}: after op {}, {}", check.device,
+                                                  value_of(check.op_id), check.difference),
+                           .device = check.device,
+                           .op_id = check.op_id,
+                           .serial = check.serial});
+  }
+
+  void operator()(Finding& finding) {
+    if (finding.kind == FindingKind::kMarkersDropped) profile_.lost_markers += finding.count.value_or(0);
+    profile_.findings.add(std::move(finding));
+  }
+
+  void operator()(const Image& image) {
+    symbols_.add(image);
+    store_.image_bytes[image.id] = image.bytes;
+    if (audit_) audit_->add(image);
+  }
+
+  void operator()(const LaunchEnd& end) {
+    const bool was_halted = end.outcome != Outcome::kDone;
+    for (auto entry = tracks_.lower_bound({end.device}); entry != tracks_.end(); ++entry) {
+      if (entry->first.device != end.device) break;
+      if (entry->second.is_in(end.serial))
+        entry->second.finish(was_halted ? std::optional(end.done_cycle) : std::nullopt);
+    }
+    launches_.end(end);
+  }
+
+  void operator()(const Damage& damage) {
+    if (damage.is_cut && !outcome_) {
+      cut_bytes_ = damage.bytes;
+      return;
+    }
+    profile_.findings.add(finding_of(damage));
+    is_damaged_ = true;
+    launches_.note_damage();
+    for (auto& [where, track] : tracks_) track.expect_missing_pages();
+  }
+
+  void finish(uint64_t file_bytes) {
+    if (!outcome_) {
+      profile_.findings.add(
+          {FindingKind::kTruncated,
+           fmt::format(
+               "the capture is cut short: it was decoded up to byte {}{}, and has no record of the run's end",
+               file_bytes - cut_bytes_,
+               cut_bytes_ == 0 ? "" : fmt::format(" ({} skipped)", counted(cut_bytes_, "more byte")))});
+    } else if (outcome_ == Outcome::kInterrupted) {
+      profile_.findings.add(
+          {FindingKind::kTruncated, "the run was interrupted; all that ran until then is decoded"});
+    }
+    for (auto& [where, track] : tracks_) track.finish();
+    launches_.finish(!outcome_);
+    profile_.launches = launches_.launches();
+    if (!audit_) return;
+    audit_->finish();
+    profile_.audited_markers = audit_->matched_markers();
+  }
+
+ private:
+  void add_run(RiscRun run) {
+    if (audit_) {
+      MarkerCursor(run).advance(UINT64_MAX, [&](const Marker& marker, MarkerCursor::Step /*step*/) {
+        audit_->check(run.origin, marker);
+      });
+      audit_->end_run(run);
+    }
+    store_.add_run(run);
+    launches_.add(std::move(run));
+  }
+
+  TrackReader& track(const RiscAddress& where) {
+    const auto [entry, is_new] = tracks_.try_emplace(where, where, context_, symbols_,
+                                                     [this](RiscRun run) { add_run(std::move(run)); });
+    if (is_new && is_damaged_) entry->second.expect_missing_pages();
+    return entry->second;
+  }
+
+  Store& store_;
+  const CaptureOptions& options_;
+  Profile& profile_ = store_.profile;
+  PageContext context_;
+  Symbols symbols_;
+  LaunchCheck launches_;
+  std::optional<MarkerAudit> audit_;
+  std::map<RiscAddress, TrackReader> tracks_;
+  uint64_t order_ = 0;  // of the last signpost or host op
+  std::optional<Outcome> outcome_;
+  uint64_t cut_bytes_ = 0;
+  bool is_damaged_ = false;
+};
+
+// A capture starts with two copies of its RunInfo, since nothing can be decoded without one.
+RunInfo read_run_info(CaptureReader& capture, const std::string& name, std::vector<Damage>& damage) {
+  while (auto item = capture.next()) {
+    if (const Damage* part = std::get_if<Damage>(&*item)) {
+      damage.push_back(*part);
+    } else if (const RunInfo* run = std::get_if<RunInfo>(&std::get<Record>(*item))) {
+      return *run;
+    } else {
+      break;
+    }
+  }
+  const bool is_cut = damage.empty() || damage.front().is_cut;
+  throw Error(fmt::format("{}: the capture is {} its description of the chip, so nothing can be decoded",
+                          name, is_cut ? "cut short before" : "damaged (" + damage.front().cause + ") in"));
+}
+
+}  // namespace
+
+void read_capture(CaptureReader& capture, const std::string& name, Store& store,
+                  const CaptureOptions& options) {
+  // So that a launch of a million zones is folded and dropped without touching the disk.
+  constexpr size_t kFoldingResidentBytes = 32 << 20;
+  if (!store.keeps_runs()) store.slabs().set_resident_bytes(kFoldingResidentBytes);
+  std::vector<Damage> early_damage;
+  store.profile.run = read_run_info(capture, name, early_damage);
+  if (options.on_record) options.on_record(store.profile.run, 0);
+  CaptureRecords records(store, options);
+  for (const Damage& damage : early_damage) records(damage);
+  ReadAhead ahead(capture, store, records.symbols(), options);
+  while (ReadAhead::Item* item = ahead.next()) records.add(*item);
+  records.finish(capture.offset());
+}
+
+}  // namespace opstamp

@@ -1,0 +1,26 @@
+// Reads a capture into the store, in one pass.
+#pragma once
+
+#include <functional>
+
+#include "host/capture/capture.hpp"
+#include "host/store/store.hpp"
+
+namespace opstamp {
+
+struct CaptureOptions {
+  bool checks_ids = true;  // against the capture's own list of launches
+  bool audits = true;      // if the capture has a witness's markers
+  // These three change no result.
+  bool uses_plain_pages = true;
+  bool uses_avx2 = true;  // if the processor has it
+  bool uses_second_thread = true;
+  // Sees each record but the pages, with the place among ops that a signpost or a host op takes.
+  std::function<void(const Record&, uint64_t order)> on_record;
+};
+
+// Throws Error, naming `name`, only if nothing can be read.
+void read_capture(CaptureReader& capture, const std::string& name, Store& store,
+                  const CaptureOptions& options = {});
+
+}  // namespace opstamp
