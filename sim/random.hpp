@@ -1,6 +1,7 @@
 // Random numbers that are the same on every machine, which the standard library's distributions are not.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -24,7 +25,7 @@ class Random {
 
   template <typename T>
   void shuffle(std::vector<T>& items) {
-    for (size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
+    for (std::size_t left = items.size(); left > 1; --left) std::swap(items[left - 1], items[below(left)]);
   }
 
  private:
