@@ -29,7 +29,7 @@ endfunction()
 function(opstamp_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
-  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock opstamp::test_main)
   # Test bodies are not hot, and optimising them would double the build time.
   target_compile_options(${name} PRIVATE -O0)
   set_target_properties(${name} PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} UNITY_BUILD_BATCH_SIZE 0)

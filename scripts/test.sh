@@ -1,17 +1,19 @@
 #!/usr/bin/env bash
 # Installs missing packages, builds everything and runs the tests.
-#   scripts/test.sh [--interop] [CTEST ARGUMENTS]
+#   scripts/test.sh [--interop] [--seed N] [CTEST ARGUMENTS]
 # --interop runs only the tests that check opstamp against outside programs and on other cores. It installs
 # those from Debian, and from PyPI under build/. Without it, Debian's packages are all that is needed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# shellcheck source=scripts/test-options.sh
+source scripts/test-options.sh
+
 selection=(--exclude-regex '^Interop\.')
 options=(-DOPSTAMP_TESTS=ON -DOPSTAMP_WERROR=ON)
-if [[ ${1:-} == --interop ]]; then
+if take_flag --interop; then
   selection=(--tests-regex 'Qemu|^Interop\.')
   options+=(-DOPSTAMP_OTHER_CORES=ON)
-  shift
   scripts/install-packages.sh interop
   scripts/install-venv.sh build/interop-venv tests/interop/requirements.txt
 fi
@@ -19,4 +21,4 @@ fi
 scripts/install-packages.sh build test
 cmake --preset default --log-level WARNING "${options[@]}" >/dev/null
 cmake --build --preset default
-ctest --preset default --parallel "$(nproc)" --no-tests=error "${selection[@]}" "$@"
+ctest --preset default --parallel "$(nproc)" --no-tests=error "${selection[@]}" "${arguments[@]}"

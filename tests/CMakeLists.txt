@@ -3,6 +3,9 @@ find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+opstamp_library(test_main SOURCES support/main.cpp PUBLIC GTest::gtest)
+target_compile_options(opstamp_test_main PRIVATE -O0)
+
 opstamp_library(test_support SOURCES support/outputs.cpp PUBLIC opstamp::host PRIVATE nlohmann_json::nlohmann_json)
 target_compile_options(opstamp_test_support PRIVATE -O1)
 target_compile_definitions(opstamp_test_support PUBLIC OPSTAMP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -37,3 +40,6 @@ if(OPSTAMP_MODEL)
   target_compile_definitions(end_to_end_test PRIVATE OPSTAMP_CLI="$<TARGET_FILE:opstamp>")
   add_dependencies(end_to_end_test opstamp)
 endif()
+
+# Last, because it names tests that the programs above are asked for.
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/slowest.cmake)

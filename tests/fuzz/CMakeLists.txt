@@ -1,4 +1,5 @@
 # Each fuzzer is a test: a short run from a fixed seed. For a long one, run it with a corpus folder of your own.
+set(seeded ${CMAKE_CURRENT_SOURCE_DIR}/seeded.sh)
 function(fuzzer name runs)
   add_executable(${name}_fuzz ${name}_fuzz.cpp)
   target_link_libraries(${name}_fuzz PRIVATE opstamp::host)
@@ -6,8 +7,9 @@ function(fuzzer name runs)
   opstamp_warnings(${name}_fuzz)
   file(GLOB seeds ${ARGN})
   list(JOIN seeds "," seeds)
-  add_test(NAME Fuzz.${name} COMMAND ${name}_fuzz -seed=1 -runs=${runs} -max_total_time=25 -timeout=20
-                                     -malloc_limit_mb=128 -seed_inputs=${seeds})
+  add_test(NAME Fuzz.${name} COMMAND ${seeded} $<TARGET_FILE:${name}_fuzz> -runs=${runs} -max_total_time=25
+                                     -timeout=20 -malloc_limit_mb=128 -seed_inputs=${seeds})
+  set_tests_properties(Fuzz.${name} PROPERTIES COST 25)
 endfunction()
 
 set(golden ${PROJECT_SOURCE_DIR}/tests/golden)
@@ -19,3 +21,7 @@ fuzzer(text 50000 seeds/* ${golden}/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.
 fuzzer(spec 10000 spec_seeds/*)
 fuzzer(graph 10000 graph_seeds/*)
 fuzzer(import 5000 seeds/host_log.csv ${golden}/v1/clean/profile_log_device.csv ${golden}/v1/clean/ops_perf_results.csv)
+
+add_test(NAME Seed.ReachesAFuzzer COMMAND ${seeded} $<TARGET_FILE:ring_fuzz> -runs=1)
+set_tests_properties(Seed.ReachesAFuzzer PROPERTIES ENVIRONMENT OPSTAMP_SEED=4242
+                                                    PASS_REGULAR_EXPRESSION "INFO: Seed: 4242\n")

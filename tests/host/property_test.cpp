@@ -167,11 +167,7 @@ uint64_t check_programs(const FakeChip::Options& options, const std::vector<std:
   return lost;
 }
 
-class Property : public testing::Test {
- protected:
-  // RC_PARAMS in the environment overrides this, to try other seeds.
-  void SetUp() override { ::setenv("RC_PARAMS", "seed=1 max_success=400", 0); }
-};
+using Property = testing::Test;
 
 TEST_F(Property, KeptMarkersAreExactAndWithTheCountedOnesMakeUpAllThatWereIssued) {
   int lossy_runs = 0;

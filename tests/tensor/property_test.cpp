@@ -60,11 +60,7 @@ Placement any_placement() {
   }
 }
 
-class PlacementProperty : public testing::Test {
- protected:
-  // RC_PARAMS in the environment overrides this, to try other seeds.
-  void SetUp() override { ::setenv("RC_PARAMS", "seed=1 max_success=400", 0); }
-};
+using PlacementProperty = testing::Test;
 
 TEST_F(PlacementProperty, EachPageIsInExactlyOneSlotAndPagesOnCountsThem) {
   std::set<Scheme> schemes;
