@@ -16,3 +16,7 @@ foreach(file ${files})
   string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" name ${file})
   interop_test(${name} ${venv}/bin/python -m pytest -q -p no:cacheprovider ${file})
 endforeach()
+
+# The longest start first, so that no core is left with one at the end.
+set_tests_properties(Interop.install Interop.released PROPERTIES COST 100)
+set_tests_properties(Interop.cores Interop.explorer Interop.standalone PROPERTIES COST 50)

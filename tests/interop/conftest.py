@@ -27,6 +27,29 @@ def opstamp():
     return run
 
 
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Runs a program in an empty folder, with no OPSTAMP_ variable but a new kernel cache."""
+    folder = tmp_path_factory.mktemp("elsewhere")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPSTAMP_")}
+    environment["OPSTAMP_CACHE_DIR"] = str(folder / "cache")
+
+    def run_program(*command, status=0, cwd=folder, **variables):
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=cwd,
+            env=environment | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == status, done.stdout
+        return done.stdout
+
+    return run_program
+
+
 @pytest.fixture(scope="session")
 def demo(opstamp, tmp_path_factory):
     """The demo's output folder. Tests must not change it."""

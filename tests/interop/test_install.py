@@ -1,46 +1,15 @@
 """The ways to install: `cmake --install`, the Debian package, FetchContent, and a build that only decodes."""
 
-import csv
-import json
 import os
 import re
 import shutil
-import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+from installing import BUILD, ROOT, assert_profiled_collatz, files_under, write_project
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")).parents[1]
 KERNEL = "share/doc/opstamp/examples/outside/kernels/collatz.cpp"
-COLLATZ_STEPS_FROM_27 = 111
-
-
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    """Runs a program in an empty folder, with no OPSTAMP_ variable but a new kernel cache."""
-    folder = tmp_path_factory.mktemp("elsewhere")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("OPSTAMP_")}
-    environment["OPSTAMP_CACHE_DIR"] = str(folder / "cache")
-
-    def run_program(*command, status=0, cwd=folder, **variables):
-        done = subprocess.run(
-            list(map(str, command)),
-            cwd=cwd,
-            env=environment | variables,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            check=False,
-        )
-        assert done.returncode == status, done.stdout
-        return done.stdout
-
-    return run_program
-
-
-def files_under(folder):
-    return {path.relative_to(folder) for path in folder.rglob("*") if not path.is_dir()}
 
 
 def assert_stands_alone(prefix, *folders):
@@ -48,16 +17,6 @@ def assert_stands_alone(prefix, *folders):
         assert not (prefix / name).is_symlink(), name
         content = (prefix / name).read_bytes()
         assert [folder for folder in folders if bytes(folder) + b"/" in content] == [], name
-
-
-def assert_profiled_collatz(folder, cores):
-    assert json.loads((folder / "findings.json").read_text())["findings"] == []
-    lines = (folder / "profile_log_device.csv").read_text().splitlines()
-    rows = list(csv.DictReader(lines[1:], skipinitialspace=True))
-    assert [int(row["data"]) for row in rows if row["zone name"] == "steps"] == [
-        COLLATZ_STEPS_FROM_27
-    ] * cores
-    assert sum(row["zone name"] == "step" for row in rows) == 2 * COLLATZ_STEPS_FROM_27 * cores
 
 
 @pytest.fixture(scope="module")
@@ -138,11 +97,6 @@ def test_the_package_depends_on_what_it_runs_and_links(run, deb):
     assert run(BUILD / "bin/opstamp", "--version").startswith(f"opstamp {version}, format version ")
     for line in run("dpkg-deb", "--contents", deb).splitlines():
         assert re.match(r"[-d]rw.r-.r-. root/root .* \./usr/", line), line
-
-
-def write_project(folder, text):
-    folder.mkdir(exist_ok=True)
-    (folder / "CMakeLists.txt").write_text(f"cmake_minimum_required(VERSION 3.21)\nproject(user CXX)\n{text}")
 
 
 def test_find_package_serves_a_device_of_ones_own_and_the_model(run, installed, tmp_path):
@@ -255,6 +209,7 @@ def fetched(run, without, tmp_path_factory):
     """One unoptimised build of examples/outside, which fetches the working tree from a git URL.
 
     It is made with neither tool, and installed as a decoder. Then it gains the cross compiler and the SDK.
+    Where a file preprocesses to the same text as in the main build, it takes that build's object.
     """
     folder = tmp_path_factory.mktemp("fetch")
     origin, build = folder / "origin", folder / "build"
@@ -272,6 +227,8 @@ def fetched(run, without, tmp_path_factory):
     path, hidden = without("riscv")
     configure = ["cmake", "-GNinja", "-S", folder / "project", "-B", build]
     options = ["-DOPSTAMP_UNITY=ON", "-DOPSTAMP_PROGRAM=ON", "-DOPSTAMP_INSTALL=ON", "-DOPSTAMP_FIRMWARE=OFF"]
+    launcher = [sys.executable, ROOT / "tests/interop/reuse_object.py", BUILD, folder / "reused"]
+    options += [f"-DCMAKE_CXX_COMPILER_LAUNCHER={';'.join(map(str, launcher))}", "-DCMAKE_CXX_FLAGS=-DNDEBUG"]
     run(*configure, f"-DOPSTAMP_GIT_URL={origin.as_uri()}", *options, *hidden, PATH=path)
     run("cmake", "--build", build, PATH=path)
     run("cmake", "--install", build, "--prefix", folder / "decoder", PATH=path)
@@ -286,6 +243,12 @@ def fetched(run, without, tmp_path_factory):
 def test_fetch_content_builds_a_kernel_without_verilator(run, fetched, tmp_path):
     run(fetched / "build/outside", fetched / "project/kernels/collatz.cpp", tmp_path)
     assert_profiled_collatz(tmp_path, cores=2)
+
+
+def test_fetch_content_does_not_compile_the_host_again(fetched):
+    reused = (fetched / "reused").read_text()
+    for library in "base", "capture", "record", "ingest", "query", "render":
+        assert f"/opstamp_{library}.dir/" in reused
 
 
 def test_the_decoder_decodes_and_says_what_it_lacks(run, fetched, tmp_path):
