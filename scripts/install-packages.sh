@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [python] [interop] [bench] [check]
+# Installs the Debian packages that are missing. Usage: install-packages.sh [build] [test] [python] [interop] [bench] [check] [cache]
 set -euo pipefail
 
 declare -A groups=(
@@ -7,7 +7,8 @@ declare -A groups=(
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
-  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file"
+  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang clang-tidy"
+  [cache]="ccache"
   [bench]="time python3-barectf"
   [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git node-typescript
            eslint node-chalk node-js-yaml node-strip-ansi node-text-table"
@@ -15,7 +16,7 @@ declare -A groups=(
 
 wanted=()
 for group in "${@:-build}"; do
-  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, python, interop, bench or check}" || true
+  read -r -d '' -a packages <<<"${groups[$group]:?unknown group; use build, test, python, interop, bench, check or cache}" || true
   wanted+=("${packages[@]}")
 done
 
