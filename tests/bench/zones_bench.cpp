@@ -3,6 +3,8 @@
 //   zones_bench CAPTURE    prints bytes, zones, and the median seconds of memcpy, of one thread, of two, and
 //   of
 //                          one without AVX2
+// The capture is of one launch on one device. It is repeated for as many devices as there can be, so that it
+// far outgrows the cache.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -16,7 +18,28 @@ namespace {
 
 using namespace opstamp;
 
-constexpr int kRounds = 9;
+constexpr int kRounds = 7;
+
+std::string on_every_device(const char* path) {
+  std::string capture;
+  CaptureWriter writer([&](std::string_view bytes) { capture += bytes; });
+  for (uint16_t device = 0; device < kMaxDevices; ++device) {
+    CaptureReader reader(file_source(path), path);
+    while (auto item = reader.next()) {
+      Record& record = std::get<Record>(*item);
+      auto* const batch = std::get_if<PageBatch>(&record);
+      auto* const end = std::get_if<LaunchEnd>(&record);
+      if (auto* run = std::get_if<RunInfo>(&record)) run->devices = kMaxDevices;
+      if (batch != nullptr) batch->where.device = device;
+      if (end != nullptr) end->device = device;
+      if (std::holds_alternative<RunEnd>(record) ? device + 1U == kMaxDevices
+                                                 : device == 0 || batch != nullptr || end != nullptr)
+        writer.write(record);
+    }
+  }
+  writer.flush();
+  return capture;
+}
 
 struct ZoneCounter final : Fold {
   void launch(const Store& /*store*/, const OpRecord& launch) override {
@@ -46,7 +69,7 @@ double seconds_of(const std::function<void()>& work) {
 
 int main(int argc, char** argv) try {
   if (argc != 2) throw Error("usage: zones_bench CAPTURE");
-  const std::string capture = read_file(argv[1], UINT32_MAX);
+  const std::string capture = on_every_device(argv[1]);
   std::string copy(capture.size(), '\1');
   const uint64_t zones = count_zones(capture, {.uses_plain_pages = false});
   const auto reading = [&](const CaptureOptions& options) {

@@ -32,7 +32,7 @@ void decode_all(std::string_view capture) {
     ZoneTotals totals([](const auto&...) {});
     CaptureReader reader(source_of(capture), "capture");
     decode(reader, "capture", {&totals}, profile);
-    if (DecodeTranscript::of(capture, true) != DecodeTranscript::of(capture, false)) std::abort();
+    if (!DecodeTranscript::is_the_same_every_way(capture)) std::abort();
   } catch (const Error&) {
     // Refusal is an answer.
   }

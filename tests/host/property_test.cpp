@@ -202,7 +202,7 @@ TEST_F(Property, TheQuickWayThroughPagesChangesNothingEvenWhereTheyAreDamaged) {
     const std::vector<PageWords*> pages = pages_of(records, Risc::kBrisc);
     for (int damage = 0; damage < 3; ++damage) {
       const std::string capture = capture_of(records);
-      RC_ASSERT(DecodeTranscript::of(capture, true) == DecodeTranscript::of(capture, false));
+      RC_ASSERT(DecodeTranscript::is_the_same_every_way(capture));
       PageWords& page = *pages[any_below(pages.size())];
       page[any_below(page.size())] ^= 1U << any_below(32);
     }

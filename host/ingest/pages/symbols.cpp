@@ -4,8 +4,11 @@
 
 namespace opstamp {
 
+// Sites are usually packed from address 0. This leaves room for a port that spreads them a little.
+constexpr size_t kSpareAddresses = 256;
+
 ImageSymbols::ImageSymbols(const Image& image, SiteTable& table)
-    : dense_(image.sites.size() + 2, kNoSite), table_(table) {
+    : dense_(image.sites.size() + kSpareAddresses, kNoSite), table_(table) {
   for (const ImageSite& site : image.sites) {
     const SiteId id = table.intern(
         {site.name, site.file, site.line, role_by_source(site.file, site.address >= OPSTAMP_SUMS_BASE)});
