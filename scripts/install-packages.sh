@@ -7,10 +7,10 @@ declare -A groups=(
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
-  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang clang-tidy"
+  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang clang-tidy-22"
   [cache]="ccache"
   [bench]="time python3-barectf"
-  [check]="clang clang-format clang-tidy libclang-rt-dev shellcheck git node-typescript
+  [check]="clang clang-format clang-tidy-22 libclang-rt-dev shellcheck git node-typescript
            eslint node-chalk node-js-yaml node-strip-ansi node-text-table"
 )
 

@@ -22,7 +22,8 @@ from pathlib import Path
 
 ROOT = Path.cwd()
 CONFIG = ROOT / ".clang-tidy"
-TIDY = Path(shutil.which("clang-tidy") or sys.exit("clang-tidy is not installed")).resolve()
+# Unlike Debian's default version, it does not search the system's headers, which is most of that one's time.
+TIDY = Path(shutil.which("clang-tidy-22") or sys.exit("clang-tidy-22 is not installed")).resolve()
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "opstamp/clang-tidy"
 
 MAIN_FILE_CHECKS = ("clang-analyzer-", "readability-duplicate-include", "bugprone-suspicious-include")
