@@ -3,9 +3,7 @@
 namespace opstamp {
 
 Store::Store(Options options)
-    : own_profile_(std::make_unique<Profile>()),
-      profile(options.profile != nullptr ? *options.profile : *own_profile_),
-      folds_(std::move(options.folds)) {
+    : profile_owner_(std::move(options.profile)), profile(*profile_owner_), folds_(std::move(options.folds)) {
   if (options.keeps_runs) runs_.emplace(space_);
 }
 

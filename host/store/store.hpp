@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/store/ops.hpp"
 #include "host/store/profile.hpp"
 #include "host/store/runs.hpp"
 #include "host/store/tracks.hpp"
@@ -28,13 +29,13 @@ class Fold {
 };
 
 class Store {
-  std::unique_ptr<Profile> own_profile_;
+  std::shared_ptr<Profile> profile_owner_;
 
  public:
   struct Options {
     std::vector<Fold*> folds;
     bool keeps_runs = false;
-    Profile* profile = nullptr;  // to fill in, in place of one of its own
+    std::shared_ptr<Profile> profile = std::make_shared<Profile>();  // to fill in
   };
 
   explicit Store(Options options);
@@ -51,6 +52,7 @@ class Store {
   const Runs& runs() const { return runs_.value(); }
 
   Profile& profile;  // the chip, sites, findings and counts
+  Ops ops;           // its rows are in their final order once the input has been read
   Tracks tracks;
   std::vector<SyncPoint> sync_points;
   std::map<uint32_t, uint32_t> image_bytes;  // of L1, by the image's id

@@ -5,9 +5,9 @@
 #include <random>
 
 #include "host/compat/import_device_log.hpp"
+#include "host/compat/ops/sheet_reader.hpp"
 #include "host/ingest/csv/byte_marks.hpp"
 #include "host/ingest/csv/digits.hpp"
-#include "host/ingest/csv/ops_sheet.hpp"
 
 namespace opstamp::test {
 namespace {

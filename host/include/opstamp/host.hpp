@@ -3,6 +3,7 @@
 
 #include "host/base/error.hpp"
 #include "host/compat/decoder.hpp"
+#include "host/compat/ops/outputs.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/ingest/graph/json_reader.hpp"
 #include "host/record/ops/ops.hpp"

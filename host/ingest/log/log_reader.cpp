@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "host/ingest/log/log_run_reader.hpp"
+#include "host/ingest/ops/intake.hpp"
 
 namespace opstamp {
 namespace {
@@ -80,14 +81,15 @@ bool has_one_launch(std::span<const LogPart> parts) {
 // The first pass finds when each launch starts, and the second pairs them in that order.
 class LogLaunches {
  public:
-  LogLaunches(RowSorter& rows, const std::string& file, Store& store)
-      : rows_(rows), store_(store), reader_(file, store) {}
+  LogLaunches(RowSorter& rows, const std::string& file, Store& store, ExpectedLaunches* expected)
+      : rows_(rows), store_(store), ops_(store, expected), reader_(file, store) {}
 
   void stream() {
     for (const auto& [ids, group] : rows_.groups()) find_launches(ids, group);
     std::ranges::stable_sort(
         launches_, {}, [](const Found& launch) { return std::pair(launch.ids->device, launch.start_cycle); });
     for (const Found& launch : launches_) send(launch);
+    ops_.finish();
   }
 
  private:
@@ -132,13 +134,14 @@ class LogLaunches {
       found.parts = parts_;
     }
     // tt-metal counts traces from 0, so there it is the replay that shows a launch to be traced.
-    const Launch launch{.serial = static_cast<uint32_t>(++store_.profile.launches),
-                        .op_id = ids.op_id,
-                        .name = ids.op_id == OpId::kUntagged ? "(untagged)" : "(unnamed)",
-                        .trace_id = ids.trace_id,
-                        .replay = ids.replay};
+    Launch launch{.serial = static_cast<uint32_t>(++store_.profile.launches),
+                  .op_id = ids.op_id,
+                  .name = ids.op_id == OpId::kUntagged ? "(untagged)" : "(unnamed)",
+                  .trace_id = ids.trace_id,
+                  .replay = ids.replay};
+    launch.name = ops_.name_of(launch, ids.device);
     pair(ids, launch.serial, found.rows, found.parts);
-    store_.add_launch({launch.serial, launch, ids.device, nullptr, runs_});
+    ops_.add({launch.serial, launch, ids.device, nullptr, runs_});
   }
 
   void pair(const LogIds& ids, uint32_t serial, const RowRange& rows, std::span<const LogPart> parts) {
@@ -152,6 +155,7 @@ class LogLaunches {
 
   RowSorter& rows_;
   Store& store_;
+  OpsIntake ops_;
   LogRunReader reader_;
   std::vector<Found> launches_;
   std::vector<LogPart> parts_;
@@ -161,12 +165,11 @@ class LogLaunches {
 
 }  // namespace
 
-void read_device_log(TableReader& table, Store& store, size_t held_rows,
-                     const std::function<void()>& on_read) {
-  RowSorter rows(held_rows);
+void read_device_log(TableReader& table, Store& store, const LogOptions& options) {
+  RowSorter rows(options.held_rows);
   read_log_rows(table, store.profile, rows);
-  if (on_read) on_read();
-  LogLaunches(rows, table.name(), store).stream();
+  if (options.on_read) options.on_read();
+  LogLaunches(rows, table.name(), store, options.expected).stream();
 }
 
 }  // namespace opstamp

@@ -8,9 +8,15 @@
 
 namespace opstamp {
 
-// Rows come in no order, so all are read first, and then `on_read` is called. Past `held_rows`, they wait in
-// a temporary file. Throws Error if none can be read.
-void read_device_log(TableReader& table, Store& store, size_t held_rows = kHeldLogRows,
-                     const std::function<void()>& on_read = {});
+class ExpectedLaunches;
+
+struct LogOptions {
+  ExpectedLaunches* expected = nullptr;  // a list to check op ids against, and to take names from
+  size_t held_rows = kHeldLogRows;       // past this many, they wait in a temporary file
+  std::function<void()> on_read;         // once the chip and the sites are known, before the first run
+};
+
+// Rows come in no order, so all are read first. Throws Error if none can be read.
+void read_device_log(TableReader& table, Store& store, const LogOptions& options = {});
 
 }  // namespace opstamp

@@ -6,6 +6,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/ingest/ops/intake.hpp"
 #include "host/ingest/pages/launch_check.hpp"
 #include "host/ingest/pages/marker_audit.hpp"
 #include "host/ingest/pages/read_ahead.hpp"
@@ -31,7 +32,8 @@ class CaptureRecords {
         symbols_(profile_.sites),
         launches_(profile_.run, profile_.findings, profile_.halts,
                   options.checks_ids && !profile_.run.is_from_dump,
-                  [&store](const OpRecord& launch) { store.add_launch(launch); }) {
+                  [this](const OpRecord& launch) { ops_.add(launch); }) {
+    launches_.name_by([this](const Launch& launch, uint16_t device) { return ops_.name_of(launch, device); });
     if (options.audits && profile_.run.audited)
       audit_.emplace(profile_.sites, profile_.findings, store.slabs());
   }
@@ -51,12 +53,20 @@ class CaptureRecords {
 
   void operator()(const RunInfo& /*spare*/) {}
   void operator()(const PageBatch& /*only ever a view*/) {}
-  void operator()(const Signpost& /*signpost*/) {}
-  void operator()(const HostOp& /*op*/) {}
+  void operator()(const Signpost& signpost) { ops_.appender.add_signpost(order_, signpost); }
+  void operator()(const HostOp& op) { ops_.appender.add_host_op(order_, op); }
   void operator()(Launch& launch) { launches_.expect(std::move(launch)); }
-  void operator()(const GraphEvent& event) { store_.add_graph_event(event); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
-  void operator()(const SyncPoint& point) { store_.sync_points.push_back(point); }
+
+  void operator()(const GraphEvent& event) {
+    ops_.appender.add_graph_event(event);
+    store_.add_graph_event(event);
+  }
+
+  void operator()(const SyncPoint& point) {
+    ops_.appender.add_sync_point(point);
+    store_.sync_points.push_back(point);
+  }
 
   void operator()(const WitnessBatch& batch) {
     if (audit_) audit_->add(batch);
@@ -120,9 +130,9 @@ class CaptureRecords {
     for (auto& [where, track] : tracks_) track.finish();
     launches_.finish(!outcome_);
     profile_.launches = launches_.launches();
-    if (!audit_) return;
-    audit_->finish();
-    profile_.audited_markers = audit_->matched_markers();
+    if (audit_) audit_->finish();
+    profile_.audited_markers = audit_ ? audit_->matched_markers() : 0;
+    ops_.finish();
   }
 
  private:
@@ -147,6 +157,7 @@ class CaptureRecords {
   Store& store_;
   const CaptureOptions& options_;
   Profile& profile_ = store_.profile;
+  OpsIntake ops_{store_, options_.expected};
   PageContext context_;
   Symbols symbols_;
   LaunchCheck launches_;

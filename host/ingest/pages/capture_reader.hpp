@@ -8,9 +8,12 @@
 
 namespace opstamp {
 
+class ExpectedLaunches;
+
 struct CaptureOptions {
-  bool checks_ids = true;  // against the capture's own list of launches
-  bool audits = true;      // if the capture has a witness's markers
+  bool checks_ids = true;                // against the capture's own list of launches
+  ExpectedLaunches* expected = nullptr;  // a list to check them against as well, and to take names from
+  bool audits = true;                    // if the capture has a witness's markers
   // These three change no result.
   bool uses_plain_pages = true;
   bool uses_avx2 = true;  // if the processor has it

@@ -125,6 +125,8 @@ void LaunchCheck::settle(Pending& pending, uint16_t device, const LaunchEnd* end
   if (end != nullptr && end->outcome == Outcome::kCancelled && runs.empty()) return;
   if (!are_only_interrupts(runs) && !std::exchange(pending.has_row, true)) ++launches_;
   if (!pending.is_known && !runs.empty()) pending.launch.op_id = runs.front().origin.op_id;
+  std::string own_name = launch.name;
+  if (namer_) pending.launch.name = namer_(launch, device);
   for (const RiscRun& run : runs) report_loss(launch, run);
   if (pending.is_known && checks_ids_) check_ids(pending, runs);
   const bool was_stopped = end != nullptr ? end->outcome != Outcome::kDone : is_cut;
@@ -142,6 +144,7 @@ void LaunchCheck::settle(Pending& pending, uint16_t device, const LaunchEnd* end
                    .serial = launch.serial});
   }
   on_launch_({pending.order, launch, device, end, runs, dispatcher_cycles});
+  pending.launch.name = std::move(own_name);
 }
 
 void LaunchCheck::report_wrong_id(const Launch& launch, const Origin& origin) {

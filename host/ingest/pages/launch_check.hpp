@@ -12,6 +12,7 @@ namespace opstamp {
 
 class LaunchCheck {
  public:
+  using Namer = std::function<std::string(const Launch&, uint16_t device)>;
   using Handler = std::function<void(const OpRecord&)>;
 
   // `on_launch` gets each launch on each device, once it is checked.
@@ -22,6 +23,9 @@ class LaunchCheck {
         on_launch_(std::move(on_launch)),
         halts_(halts),
         checks_ids_(checks_ids) {}
+
+  // Gives each launch on each device the name that its findings and its handler see.
+  void name_by(Namer namer) { namer_ = std::move(namer); }
 
   void expect(Launch launch);
   // The next place among launches, for a signpost or a host op.
@@ -60,6 +64,7 @@ class LaunchCheck {
   const RunInfo& run_;
   Findings& findings_;
   Handler on_launch_;
+  Namer namer_;
   std::vector<HaltReport>& halts_;
   bool checks_ids_;
   std::map<uint32_t, Pending> pending_;

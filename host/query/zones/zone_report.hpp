@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/query/ops/input.hpp"
+#include "host/ingest/load.hpp"
 #include "host/query/zones/selection.hpp"
 #include "host/query/zones/zone_tree.hpp"
 

@@ -1,7 +1,7 @@
 // A profile as a performance folder of ttnn-visualizer.
 #pragma once
 
-#include "host/query/ops/input.hpp"
+#include "host/ingest/load.hpp"
 
 namespace opstamp {
 

@@ -1,7 +1,7 @@
 // The checks that every export makes before it writes.
 #pragma once
 
-#include "host/query/ops/input.hpp"
+#include "host/ingest/load.hpp"
 
 namespace opstamp {
 

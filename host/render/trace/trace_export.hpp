@@ -1,7 +1,7 @@
 // A profile as a timeline: a track for each RISC's zones, and one for each device's ops.
 #pragma once
 
-#include "host/query/ops/input.hpp"
+#include "host/ingest/load.hpp"
 
 namespace opstamp {
 

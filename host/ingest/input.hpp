@@ -1,0 +1,33 @@
+// Whatever the user names as input: what kind it is, and how to read it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "host/capture/chunks.hpp"
+
+namespace opstamp {
+
+inline constexpr std::string_view kCaptureName = "capture.opstamp";
+inline constexpr std::string_view kDeviceLogName = "profile_log_device.csv";
+inline constexpr std::string_view kOpsName = "ops_perf_results.csv";
+
+enum class InputKind : uint8_t { kCapture, kDeviceLog, kOpsCsv };
+
+struct SheetStream;
+
+struct InputOptions {
+  std::filesystem::path expect;  // an ops CSV or a host op log, to check op ids against
+  bool strict = false;           // warnings are errors
+  std::function<void(double fraction)> on_progress;
+  const SheetStream* sheet_stream = nullptr;  // only the released load_input() heeds it
+};
+
+// Reads the file, and tells `options.on_progress` how far it has come. `options` must outlast it.
+ByteSource source_with_progress(const std::filesystem::path& file, const InputOptions& options);
+
+// A folder stands for its capture, or else its device log, or else its ops CSV.
+// Throws Error if there is no such file, or it is none of these.
+std::pair<std::filesystem::path, InputKind> identify_input(const std::filesystem::path& path);
+
+}  // namespace opstamp

@@ -1,0 +1,43 @@
+#include "host/ingest/load.hpp"
+
+#include "host/base/error.hpp"
+#include "host/ingest/csv/ops_reader.hpp"
+#include "host/ingest/expect/expected_launches.hpp"
+#include "host/ingest/log/log_reader.hpp"
+#include "host/ingest/pages/capture_reader.hpp"
+
+namespace opstamp {
+
+Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
+            const std::function<void(const Record&, uint64_t)>& on_record) {
+  Loaded input(std::move(store));
+  std::tie(input.file, input.kind) = identify_input(path);
+  const std::string name = input.file.string();
+  Profile& profile = input.profile;
+  profile.findings = Findings(options.strict);
+  std::optional<ExpectedLaunches> list;
+  if (!options.expect.empty() && input.kind == InputKind::kOpsCsv)
+    throw Error(name + ": --expect is for a capture or a device log, and this is an ops CSV");
+  if (!options.expect.empty())
+    list.emplace(read_expected_ops(options.expect, profile.findings), profile.findings);
+  ExpectedLaunches* const expected = list ? &*list : nullptr;
+  ByteSource source = source_with_progress(input.file, options);
+  if (input.kind == InputKind::kOpsCsv) {
+    TableReader table(std::move(source), name, std::array{kOpsKeyColumn});
+    input.ops = read_ops_csv(table, profile.findings);
+  } else if (input.kind == InputKind::kDeviceLog) {
+    TableReader table(std::move(source), name, kDeviceLogKeyColumns);
+    read_device_log(table, input, {.expected = expected, .on_read = [&] {
+                                     if (on_record) on_record(profile.run, 0);
+                                   }});
+  } else {
+    CaptureReader capture(std::move(source), name);
+    read_capture(capture, name, input, {.checks_ids = !list, .expected = expected, .on_record = on_record});
+    input.ops.chip.dram_banks = dram_banks(profile.run.chip);
+  }
+  profile.ids_checked =
+      profile.run.profiled && ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || list);
+  return input;
+}
+
+}  // namespace opstamp

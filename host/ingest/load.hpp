@@ -1,0 +1,23 @@
+// Reads any input into a store, in one pass.
+#pragma once
+
+#include "host/capture/codec.hpp"
+#include "host/ingest/input.hpp"
+#include "host/store/store.hpp"
+
+namespace opstamp {
+
+// Of an ops CSV, it has only the ops, and findings about bad rows.
+struct Loaded : Store {
+  explicit Loaded(Options options = {}) : Store(std::move(options)) {}
+
+  std::filesystem::path file;
+  InputKind kind = InputKind::kCapture;
+};
+
+// `on_record` is as in CaptureOptions; of a device log it sees only the RunInfo. Throws Error if nothing can
+// be read.
+Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
+            const std::function<void(const Record&, uint64_t order)>& on_record = {});
+
+}  // namespace opstamp

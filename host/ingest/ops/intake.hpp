@@ -1,0 +1,40 @@
+// Where the readers of captures and device logs hand in their ops: to the list that they are checked against,
+// to the `ops` table, and then to the store's folds.
+#pragma once
+
+#include "host/ingest/expect/expected_launches.hpp"
+#include "host/ingest/ops/appender.hpp"
+#include "host/store/store.hpp"
+
+namespace opstamp {
+
+class OpsIntake {
+ public:
+  // The store must know its chip. `expected` may be null.
+  OpsIntake(Store& store, ExpectedLaunches* expected)
+      : appender(store.ops, store.profile.run, store.profile.sites), store_(store), expected_(expected) {}
+
+  // Ask before add().
+  const std::string& name_of(const Launch& launch, uint16_t device) const {
+    return expected_ != nullptr ? expected_->name_of(launch, device) : launch.name;
+  }
+
+  void add(const OpRecord& launch) {
+    appender.add_launch(launch, expected_ != nullptr ? expected_->take(launch) : nullptr);
+    store_.add_launch(launch);
+  }
+
+  void finish() {
+    if (expected_ != nullptr) expected_->finish();
+    appender.finish(store_.profile.findings);
+    store_.profile.clocks = appender.clocks();
+  }
+
+  OpsAppender appender;
+
+ private:
+  Store& store_;
+  ExpectedLaunches* expected_;
+};
+
+}  // namespace opstamp
