@@ -23,13 +23,12 @@ host_library(query PUBLIC opstamp::ingest)
 host_library(render PUBLIC opstamp::query PRIVATE ${json})
 opstamp_embed_page(opstamp_render explorer)
 opstamp_embed_page(opstamp_render report)
-# The report still reads its rows from the ops CSV's cells, and --expect from the op table.
-target_link_libraries(opstamp_ingest PRIVATE opstamp::render)
+host_library(compat PUBLIC opstamp::render PRIVATE ${json})
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)
 target_include_directories(opstamp_host INTERFACE include)
-target_link_libraries(opstamp_host INTERFACE opstamp::record opstamp::render)
+target_link_libraries(opstamp_host INTERFACE opstamp::record opstamp::compat)
 
 # Released targets, each of which was one folder.
 foreach(name analysis audit decode diff dump export folder graph import model ops output page profile report

@@ -17,11 +17,13 @@ struct TensorInfo {
   Memory memory = Memory::kDram;
   Shape padded_shape;
   uint32_t address = 0;  // on each core or bank
+  bool operator==(const TensorInfo&) const = default;
 };
 
 struct Attribute {
   std::string name;
   std::string value;
+  bool operator==(const Attribute&) const = default;
 };
 
 struct OpDetails {
@@ -32,6 +34,7 @@ struct OpDetails {
   uint64_t operations = 0;   // a multiply and an add are two
   uint64_t moved_bytes = 0;  // read and written, by all cores
   uint64_t dram_bytes = 0;   // of those
+  bool operator==(const OpDetails&) const = default;
 };
 
 // As tt-metal's files say it: "INTERLEAVED", "HEIGHT_SHARDED" and so on.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <numeric>
 #include <vector>
 
@@ -31,6 +32,18 @@ std::string grouped(uint64_t number) {
   std::string digits = std::to_string(number);
   for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;
+}
+
+std::string fixed_text(const std::optional<double>& number, int decimals) {
+  if (!number) return "";
+  // Several times faster than fmt, with the same digits. The largest double has 309.
+  std::array<char, 400> digits;
+  std::string text(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number,
+                                                std::chars_format::fixed, decimals)
+                                      .ptr);
+  const size_t sign = text.starts_with('-') ? 1 : 0;
+  for (size_t at = std::min(text.find('.'), text.size()); at > sign + 3; at -= 3) text.insert(at - 3, ",");
+  return text;
 }
 
 std::string counted(uint64_t number, std::string_view noun) {

@@ -13,6 +13,9 @@ namespace opstamp {
 // 1234567 is "1,234,567".
 std::string grouped(uint64_t number);
 
+// "1,287.7", or nothing.
+std::string fixed_text(const std::optional<double>& number, int decimals = 1);
+
 // "1 marker", "1,200 markers", "2 launches".
 std::string counted(uint64_t number, std::string_view noun);
 

@@ -49,9 +49,9 @@ Comparison compare_inputs(const DiffArguments& arguments) {
       progress.update(
           [&] { return fmt::format("reading {}: {:.0f}%", printable(path.string()), 100 * fraction); });
     };
-    return read_side(path, {expect.empty() && !is_csv ? arguments.expect : expect, arguments.strict, show});
+    return load_side(path, {expect.empty() && !is_csv ? arguments.expect : expect, arguments.strict, show});
   };
-  const DiffSide base = read(arguments.base, arguments.expect_base, base_is_csv);
+  const ComparedSide base = read(arguments.base, arguments.expect_base, base_is_csv);
   return compare(base, read(arguments.next, arguments.expect_next, next_is_csv), gate);
 }
 

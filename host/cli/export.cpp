@@ -27,7 +27,7 @@ int export_profile(const ExportArguments& arguments) {
   // An ops CSV has no markers or ids to speak of.
   const bool has_markers = identify_input(arguments.input).second != InputKind::kOpsCsv;
   fmt::print("{}Wrote:\n  {}\n",
-             has_markers || !profile.findings.ok() ? render_summary(profile, {}) + "\n" : "",
+             has_markers || !profile.findings.ok() ? summary_text(profile, Ops()) + "\n" : "",
              arguments.output.string());
   return profile.findings.ok() ? kClean : kFailed;
 }

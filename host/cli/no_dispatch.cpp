@@ -30,7 +30,7 @@ int run_without_dispatch(const RunArguments& arguments) {
   writer.write(RunEnd{});
   writer.flush();
 
-  const DecodedFolder result = decode_to_folder(capture, folder);
+  const WrittenFolder result = write_folder(capture, folder);
   const bool has_graph = std::filesystem::exists(folder / kGraphName);
   fmt::print(
       "Nothing was dispatched, so there are no times, and nothing was checked to fit.\n{}\nWrote:\n  {}\n",

@@ -56,7 +56,7 @@ report::TextStyle report_style(const ReportArguments& arguments) {
 
 using ReportFiles = std::vector<std::pair<std::filesystem::path, std::string>>;
 
-ReportFiles report_files(const report::Report& result, const ReportArguments& arguments) {
+ReportFiles report_files(const report::OpReport& result, const ReportArguments& arguments) {
   ReportFiles files;
   std::filesystem::path base = arguments.summary_file;
   if (base.extension() == ".csv") base.replace_extension();
@@ -82,11 +82,11 @@ ReportFiles report_files(const report::Report& result, const ReportArguments& ar
 int print_report(const ReportArguments& arguments) {
   if (!arguments.expect.empty() && arguments.inputs.size() > 1)
     throw Error("--expect lists one host's launches, so it takes one input");
-  const report::Report result = [&] {
+  const report::OpReport result = [&] {
     Progress progress;
     report::Options options = report_options(arguments);
     options.input.on_progress = progress.of_reading();
-    return report::build_report(arguments.inputs, options);
+    return report::make_report(arguments.inputs, options);
   }();
   std::string written;
   for (const auto& [path, content] : report_files(result, arguments)) {

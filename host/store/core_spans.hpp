@@ -12,15 +12,24 @@ namespace opstamp {
 class Hull {
  public:
   void add(const Interval& interval) {
-    if (interval.begin_cycle) first_ = std::min(first_.value_or(UINT64_MAX), *interval.begin_cycle);
-    if (interval.end_cycle) last_ = std::max(last_.value_or(0), *interval.end_cycle);
+    first_ = std::min(first_, interval.begin_cycle.value_or(UINT64_MAX));
+    last_ = std::max(last_, interval.end_cycle.value_or(0));
+    has_begin_ = has_begin_ || interval.begin_cycle;
+    has_end_ = has_end_ || interval.end_cycle;
     is_open_ = is_open_ || (interval.begin_cycle && !interval.end_cycle);
   }
-  Interval interval() const { return {first_, is_open_ ? std::nullopt : last_}; }
+  Interval interval() const {
+    Interval hull;
+    if (has_begin_) hull.begin_cycle = first_;
+    if (has_end_ && !is_open_) hull.end_cycle = last_;
+    return hull;
+  }
 
  private:
-  std::optional<uint64_t> first_;
-  std::optional<uint64_t> last_;
+  uint64_t first_ = UINT64_MAX;
+  uint64_t last_ = 0;
+  bool has_begin_ = false;
+  bool has_end_ = false;
   bool is_open_ = false;
 };
 

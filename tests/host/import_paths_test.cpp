@@ -4,9 +4,9 @@
 
 #include <random>
 
+#include "host/compat/ops/sheet_reader.hpp"
 #include "host/ingest/csv/byte_marks.hpp"
 #include "host/ingest/csv/digits.hpp"
-#include "host/ingest/csv/ops_sheet.hpp"
 #include "host/ingest/log/device_log.hpp"
 
 namespace opstamp::test {

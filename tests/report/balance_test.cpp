@@ -33,7 +33,8 @@ TEST_F(Balance, FindsTheSlowestCoreAndWhatItWaitsFor) {
   add(1, Risc::kBrisc, 5000, "CB-WAIT-FRONT", 4900);
   add(1, Risc::kNcrisc, 4500, "a user's sum zone", 4400);
   add(1, Risc::kTrisc0, 4000, "CB-COMPUTE-WAIT-FRONT", 3000);
-  report::Op op;
+  Ops ops;
+  report::RatedLine op{{&ops, ops.append(OpKind::kDevice, "matmul")}};
   op.time_ns = 10000;
   op.balance = measure();
   ASSERT_TRUE(op.balance);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/base/error.hpp"
+#include "host/compat/ops/outputs.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/ingest/graph/json_reader.hpp"
 #include "host/ingest/pages/decoder.hpp"

@@ -6,7 +6,7 @@
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/base/text.hpp"
-#include "host/ingest/csv/ops_sheet.hpp"
+#include "host/ingest/csv/ops_reader.hpp"
 
 namespace opstamp {
 namespace {
@@ -24,34 +24,66 @@ std::optional<std::string> host_column(const std::string& column) {
   return std::nullopt;
 }
 
-std::vector<ExpectedOp> expected_in(const OpsSheet& sheet, const std::string& name, Findings& findings) {
-  const SheetColumn id(sheet, kIdColumn);
-  const SheetColumn device(sheet, "DEVICE ID");
-  const SheetColumn code(sheet, kOpsKeyColumn);
-  const SheetColumn type(sheet, "OP TYPE");
-  const SheetColumn replay(sheet, "METAL TRACE REPLAY SESSION ID");
-  std::vector<std::optional<std::string>> host_columns;
-  for (const std::string& column : sheet.columns) host_columns.push_back(host_column(column));
-  std::vector<ExpectedOp> ops;
-  for (const std::vector<std::string>& row : sheet.rows) {
-    const std::string kind = column_key(type.text(row));
-    if ((!kind.empty() && kind != "ttdnndevice") || !id.count(row)) continue;
-    if (*id.count(row) > UINT32_MAX || device.count(row) > UINT16_MAX) {
-      findings.add(
-          {FindingKind::kCorruptData,
-           fmt::format("{}: op {} was skipped, since its id or device is too large", name, id.text(row))});
-      continue;
+// The cells that describe an op. Rows that have the same ones share them.
+class ListedCells {
+ public:
+  explicit ListedCells(const TableReader& table) : table_(table) {
+    for (size_t index = 0; index < table.header().size(); ++index) {
+      if (const auto name = host_column(table.header()[index]))
+        columns_.push_back({index, *name, holds_numbers(*name)});
     }
-    HostCells cells;
-    for (size_t i = 0; i < row.size(); ++i) {
-      if (host_columns[i] && !row[i].empty()) cells.emplace(*host_columns[i], row[i]);
-    }
-    ExpectedOp& op =
-        ops.emplace_back(ExpectedOp{device.count(row), OpId{static_cast<uint32_t>(*id.count(row))}});
-    if (replay.exists()) op.replay = replay.count(row).value_or(0);
-    op.name = code.text(row);
-    op.cells = std::make_shared<HostCells>(std::move(cells));
   }
+
+  std::shared_ptr<const HostCells> of_row() {
+    std::string key;
+    for (const Source& column : columns_) key.append(table_.cells()[column.index]) += '\0';
+    std::shared_ptr<HostCells>& cells = known_[key];
+    if (cells) return cells;
+    cells = std::make_shared<HostCells>();
+    for (const Source& column : columns_) {
+      const std::string_view cell = table_.cells()[column.index];
+      if (cell.empty()) continue;
+      cells->emplace(column.name, column.is_number ? plain_number(cell, table_.has_decimal_comma())
+                                                   : std::string(plain_name(cell)));
+    }
+    return cells;
+  }
+
+ private:
+  struct Source {
+    size_t index = 0;
+    std::string name;
+    bool is_number = false;
+  };
+
+  const TableReader& table_;
+  std::vector<Source> columns_;
+  std::unordered_map<std::string, std::shared_ptr<HostCells>> known_;
+};
+
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
+  using Place = std::optional<size_t>;
+  const Place id_column = find_column(table.header(), kIdColumn);
+  const Place device_column = find_column(table.header(), "DEVICE ID");
+  const Place name = find_column(table.header(), kOpsKeyColumn);
+  const Place type = find_column(table.header(), "OP TYPE");
+  const Place replay = find_column(table.header(), "METAL TRACE REPLAY SESSION ID");
+  const auto text = [&](Place column) { return column ? plain_name(table.cells()[*column]) : ""; };
+  const auto count = [&](Place column) { return parse_count(text(column), table.has_decimal_comma()); };
+  ListedCells cells(table);
+  std::vector<ExpectedOp> ops;
+  each_good_op_row(table, findings, [&] {
+    const std::optional<uint64_t> id = count(id_column);
+    if (kind_of_listed_op(text(type), text(name)) != OpKind::kDevice || !id) return;
+    if (*id > UINT32_MAX || count(device_column) > UINT16_MAX) {
+      return findings.add(
+          {FindingKind::kCorruptData,
+           fmt::format("{}: op {} was skipped, since its id or device is too large", table.name(), *id)});
+    }
+    ops.push_back({count(device_column), OpId{static_cast<uint32_t>(*id)}, std::nullopt,
+                   std::string(text(name)), cells.of_row()});
+    if (replay) ops.back().replay = count(replay).value_or(0);
+  });
   return ops;
 }
 
@@ -62,7 +94,7 @@ std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Fin
   const std::string text = to_utf8(read_file(path, kMaxExpectBytes));
   std::vector<ExpectedOp> ops;
   if (TableReader table(source_of(text), name, std::array{kIdColumn}); !table.header().empty()) {
-    ops = expected_in(read_ops_sheet(table, findings), name, findings);
+    ops = expected_in(table, findings);
   } else {
     ops = parse_host_log(text, name, findings);
   }

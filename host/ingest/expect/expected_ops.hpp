@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/base/findings.hpp"
-#include "host/store/ops_sheet.hpp"
+#include "host/store/host_cells.hpp"
 
 namespace opstamp {
 

@@ -12,7 +12,7 @@
 #include "host/base/text.hpp"
 #include "host/ingest/csv/bad_rows.hpp"
 #include "host/ingest/csv/digits.hpp"
-#include "host/ingest/csv/ops_sheet.hpp"
+#include "host/ingest/csv/ops_rows.hpp"
 
 namespace opstamp {
 namespace {

@@ -17,18 +17,21 @@ namespace {
 
 // Ops without a name have nothing to show that they are repeats, but for their ids.
 using GroupKey = std::tuple<std::string, std::string, std::string>;
-GroupKey group_of(const DiffOp& op) { return {op.name, op.shape, op.is_named() ? "" : op.id}; }
+GroupKey group_of(const ComparedOp& op) { return {op.name, op.shape, op.is_named() ? "" : op.id()}; }
 
-OpChange change_for(OpChange::Kind kind, const DiffOp& op) {
-  const bool needs_id = !op.is_named() && !op.id.empty();
-  return {
-      .kind = kind, .name = needs_id ? op.name + " " + op.id : op.name, .shape = op.shape, .first_id = op.id};
+OpChange change_for(OpChange::Kind kind, const ComparedOp& op) {
+  const bool needs_id = !op.is_named() && !op.id().empty();
+  return {.kind = kind,
+          .name = needs_id ? op.name + " " + op.id() : op.name,
+          .shape = op.shape,
+          .first_id = op.id()};
 }
 
-std::vector<ZoneChange> zone_changes(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs) {
+std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSide& next,
+                                     const IndexPairs& pairs) {
   if (base.zones.empty() || next.zones.empty()) return {};
   std::map<NamedZone, ZoneChange> by_name;
-  const auto add = [&](const DiffSide& side, size_t op, std::optional<ZoneSum> ZoneChange::*member) {
+  const auto add = [&](const ComparedSide& side, size_t op, std::optional<ZoneSum> ZoneChange::*member) {
     for (const ZoneTime& time : side.ops[op].zones) {
       ZoneChange& change = by_name[side.zones[time.zone]];
       if (!change.next) change.zone = side.zones[time.zone];
@@ -79,31 +82,32 @@ bool exceeds(const OpChange& change, const Gate& gate, double percent) {
   return false;
 }
 
-std::string describe_regression(const DiffSide& base, const DiffSide& next, const IndexPairs& timed,
+std::string describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
                                 const Gate& gate) {
   const auto times_of = [&](const std::pair<size_t, size_t>& pair) {
-    return std::pair(base.ops[pair.first].kernel_ns.value_or(0), next.ops[pair.second].kernel_ns.value_or(0));
+    return std::pair(base.ops[pair.first].kernel_ns().value_or(0),
+                     next.ops[pair.second].kernel_ns().value_or(0));
   };
   const auto worst = std::ranges::max(timed, {}, [&](const auto& pair) {
     const auto [before, after] = times_of(pair);
     return std::pair(after - before > gate.min_ns, after / std::max(before, 1e-9));
   });
   const auto [before, after] = times_of(worst);
-  const DiffOp& op = next.ops[worst.second];
+  const ComparedOp& op = next.ops[worst.second];
   return fmt::format(
       "grew from {} to {} ns ({}) {}on device {}{}{}", ns_text(before), ns_text(after),
-      percent_text(before, after), op.id.empty() ? "" : "at id " + op.id + " ", op.device,
+      percent_text(before, after), op.id().empty() ? "" : "at id " + op.id() + " ", op.device(),
       timed.size() > 1 ? fmt::format(", the worst of {}", counted(timed.size(), "launch")) : "",
       blame(zone_changes(base, next, {worst})));
 }
 
-OpChange compare_group(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs, const Gate& gate,
-                       OpChange change) {
+OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
+                       const Gate& gate, OpChange change) {
   IndexPairs timed;
   size_t lost_times = 0;
   for (const auto& [i, j] : pairs) {
-    const std::optional<double>& before = base.ops[i].kernel_ns;
-    const std::optional<double>& after = next.ops[j].kernel_ns;
+    const std::optional<double> before = base.ops[i].kernel_ns();
+    const std::optional<double> after = next.ops[j].kernel_ns();
     if (before && !after) ++lost_times;
     if (!before || !after) continue;
     timed.emplace_back(i, j);
@@ -124,11 +128,12 @@ OpChange compare_group(const DiffSide& base, const DiffSide& next, const IndexPa
   return change;
 }
 
-void add_matched(const DiffSide& base, const DiffSide& next, const IndexPairs& pairs, Comparison& result) {
+void add_matched(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
+                 Comparison& result) {
   std::map<GroupKey, size_t> numbers;
   std::vector<std::pair<OpChange, IndexPairs>> groups;
   for (const auto& [i, j] : pairs) {
-    const DiffOp& op = base.ops[i].is_named() && !next.ops[j].is_named() ? base.ops[i] : next.ops[j];
+    const ComparedOp& op = base.ops[i].is_named() && !next.ops[j].is_named() ? base.ops[i] : next.ops[j];
     const auto [entry, is_new] = numbers.try_emplace(group_of(op), groups.size());
     if (is_new) groups.emplace_back(change_for(OpChange::Kind::kMatched, op), IndexPairs());
     groups[entry->second].second.emplace_back(i, j);
@@ -137,23 +142,23 @@ void add_matched(const DiffSide& base, const DiffSide& next, const IndexPairs& p
     result.ops.push_back(compare_group(base, next, members, result.gate, std::move(change)));
 }
 
-void add_unmatched(const DiffSide& side, const std::vector<size_t>& ops, OpChange::Kind kind,
+void add_unmatched(const ComparedSide& side, const std::vector<size_t>& ops, OpChange::Kind kind,
                    Comparison& result) {
   std::map<GroupKey, size_t> numbers;
   const auto times = kind == OpChange::Kind::kAppeared ? &OpChange::next : &OpChange::base;
   for (const size_t i : ops) {
-    const DiffOp& op = side.ops[i];
+    const ComparedOp& op = side.ops[i];
     const auto [entry, is_new] = numbers.try_emplace(group_of(op), result.ops.size());
     if (is_new) result.ops.push_back(change_for(kind, op));
     OpChange& change = result.ops[entry->second];
     ++change.launches;
-    if (op.kernel_ns) (change.*times).ns.push_back(*op.kernel_ns);
+    if (op.kernel_ns()) (change.*times).ns.push_back(*op.kernel_ns());
   }
   for (const auto& [key, number] : numbers) std::ranges::sort((result.ops[number].*times).ns);
 }
 
 // Returns its kernel time.
-double add_remarks(const DiffSide& side, std::string_view which, Comparison& result) {
+double add_remarks(const ComparedSide& side, std::string_view which, Comparison& result) {
   constexpr size_t kMostErrors = 10;
   for (size_t i = 0; i < std::min(side.errors.size(), kMostErrors); ++i)
     result.errors.push_back(fmt::format("the {} profile has an error finding: {}", which, side.errors[i]));
@@ -167,12 +172,12 @@ double add_remarks(const DiffSide& side, std::string_view which, Comparison& res
     result.notes.push_back(fmt::format("The {} profile lost {}, so its zones' figures are short.", which,
                                        counted(side.lost_markers, "marker")));
   }
-  const auto untimed = std::ranges::count_if(side.ops, [](const DiffOp& op) { return !op.kernel_ns; });
+  const auto untimed = std::ranges::count_if(side.ops, [](const ComparedOp& op) { return !op.kernel_ns(); });
   if (untimed != 0)
     result.notes.push_back(
         fmt::format("The {} profile has no kernel time for {}.", which, counted(untimed, "launch")));
   return std::accumulate(side.ops.begin(), side.ops.end(), 0.0,
-                         [](double sum, const DiffOp& op) { return sum + op.kernel_ns.value_or(0); });
+                         [](double sum, const ComparedOp& op) { return sum + op.kernel_ns().value_or(0); });
 }
 
 }  // namespace
@@ -194,7 +199,7 @@ size_t Comparison::failed_ops() const {
   return std::ranges::count_if(ops, [](const OpChange& op) { return !op.failure.empty(); });
 }
 
-Comparison compare(const DiffSide& base, const DiffSide& next, const Gate& gate) {
+Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate) {
   const Matching matching = match_ops(base, next);
   Comparison result{base.file,
                     next.file,

@@ -72,7 +72,7 @@ struct Comparison {
   bool passes() const { return errors.empty() && failed_ops() == 0; }
 };
 
-Comparison compare(const DiffSide& base, const DiffSide& next, const Gate& gate);
+Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate);
 
 // "1,250"; "+12.5%"
 std::string ns_text(double ns);

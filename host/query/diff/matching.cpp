@@ -45,12 +45,12 @@ IndexPairs align_device(const Sequence& base, const Sequence& next) {
 
 class Matcher {
  public:
-  Matcher(const DiffSide& base, const DiffSide& next) {
+  Matcher(const ComparedSide& base, const ComparedSide& next) {
     const auto both_have = [&](auto test) {
       return std::ranges::any_of(base.ops, test) == std::ranges::any_of(next.ops, test);
     };
-    matching_.by_name = both_have([](const DiffOp& op) { return op.is_named(); });
-    matching_.by_shape = both_have([](const DiffOp& op) { return !op.shape.empty(); });
+    matching_.by_name = both_have([](const ComparedOp& op) { return op.is_named(); });
+    matching_.by_shape = both_have([](const ComparedOp& op) { return !op.shape.empty(); });
     add_side(base, 0);
     add_side(next, 1);
   }
@@ -75,15 +75,15 @@ class Matcher {
     return known.try_emplace(key, static_cast<uint32_t>(known.size())).first->second;
   }
 
-  void add_side(const DiffSide& profile, size_t side) {
+  void add_side(const ComparedSide& profile, size_t side) {
     for (size_t i = 0; i < profile.ops.size(); ++i) {
-      const DiffOp& op = profile.ops[i];
+      const ComparedOp& op = profile.ops[i];
       const uint32_t kind =
           intern(known_kinds_, {matching_.by_name ? op.name : "", matching_.by_shape ? op.shape : ""});
       size_t variant = op.settings;
       for (const ZoneTime& time : op.zones)
         variant += std::hash<std::string>()(profile.zones[time.zone].name);
-      Sequence& sequence = devices_[op.device].at(side);
+      Sequence& sequence = devices_[op.device()].at(side);
       sequence.ops.push_back(i);
       sequence.kinds.push_back(kind);
       sequence.variants.push_back(intern(known_variants_, {kind, variant}));
@@ -123,6 +123,6 @@ class Matcher {
 
 }  // namespace
 
-Matching match_ops(const DiffSide& base, const DiffSide& next) { return Matcher(base, next).match(); }
+Matching match_ops(const ComparedSide& base, const ComparedSide& next) { return Matcher(base, next).match(); }
 
 }  // namespace opstamp

@@ -10,7 +10,7 @@
 namespace opstamp {
 
 struct Matching {
-  IndexPairs pairs;  // of indices in DiffSide::ops, in the base's order
+  IndexPairs pairs;  // of indices in ComparedSide::ops, in the base's order
   size_t moved = 0;  // pairs that are out of order, or on different devices
   std::vector<size_t> vanished;
   std::vector<size_t> appeared;
@@ -19,6 +19,6 @@ struct Matching {
   bool by_shape = true;
 };
 
-Matching match_ops(const DiffSide& base, const DiffSide& next);
+Matching match_ops(const ComparedSide& base, const ComparedSide& next);
 
 }  // namespace opstamp

@@ -21,30 +21,33 @@ struct NamedZone {
 };
 
 struct ZoneTime {
-  size_t zone = 0;  // in DiffSide::zones
+  size_t zone = 0;  // in its side's `zones`
   uint64_t count = 0;
   uint64_t total_cycles = 0;
   uint64_t self_cycles = 0;
   uint64_t peak_self_cycles = 0;  // on the core that has most
 };
 
-// One launch on one device.
-struct DiffOp {
-  std::string name;
-  std::string shape;  // of its inputs: "1x1x32x64, 1x1x64x64"
-  std::string id;
-  uint64_t device = 0;
+// One launch on one device: a row of the `ops` table, and what it is matched by.
+struct ComparedOp {
+  const Ops* ops = nullptr;
+  size_t row = 0;
+  std::string name;     // printable, and never empty
+  std::string shape;    // of its inputs: "1x1x32x64, 1x1x64x64"
   size_t settings = 0;  // a hash of its attributes and core count, which tells like ops apart
-  std::optional<double> kernel_ns;
   std::vector<ZoneTime> zones;
 
   bool is_named() const { return name != "(unnamed)" && name != "(untagged)"; }
+  std::string id() const;  // empty if it has none
+  uint64_t device() const { return ops->device.or_zero(row); }
+  std::optional<double> kernel_ns() const;
 };
 
 // All its text is printable.
-struct DiffSide {
+struct ComparedSide {
   std::string file;
-  std::vector<DiffOp> ops;
+  std::shared_ptr<const Ops> table;
+  std::vector<ComparedOp> ops;
   std::vector<NamedZone> zones;
   double ns_per_cycle = 1;
   bool ids_checked = false;
@@ -53,6 +56,6 @@ struct DiffSide {
 };
 
 // Throws Error if nothing can be read, or if there is neither a device op nor an error.
-DiffSide read_side(const std::filesystem::path& path, const InputOptions& options);
+ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options);
 
 }  // namespace opstamp

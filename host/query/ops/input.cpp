@@ -4,28 +4,17 @@
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
-#include "host/ingest/csv/ops_sheet.hpp"
+#include "host/ingest/csv/ops_reader.hpp"
 #include "host/ingest/dump/dump.hpp"
-#include "host/ingest/expect/expectations.hpp"
 #include "host/ingest/log/device_log.hpp"
+#include "host/ingest/ops/ops_sink.hpp"
 #include "host/ingest/pages/audit.hpp"
 #include "host/ingest/pages/decoder.hpp"
-#include "host/render/csv/ops_csv.hpp"
 #include "host/store/fan_out.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;
 namespace {
-
-ByteSource source_with_progress(const fs::path& file, const InputOptions& options) {
-  std::error_code error;
-  const auto bytes = static_cast<double>(fs::file_size(file, error));
-  return [source = file_source(file), &options, bytes, read = 0.0](std::span<char> into) mutable {
-    const size_t count = source(into);
-    if (options.on_progress && count > 0) options.on_progress((read += static_cast<double>(count)) / bytes);
-    return count;
-  };
-}
 
 // A capture is known by its first bytes, or if those are damaged, by its first chunk's.
 bool is_capture(std::string_view start) {
@@ -34,16 +23,16 @@ bool is_capture(std::string_view start) {
 }
 
 // Returns false if the capture must be decoded again, to leave out the orphans that this pass has found.
-bool stream_once(Input& input, std::vector<ProfileSink*> sinks, const InputOptions& options,
+bool stream_once(Loaded& input, std::vector<ProfileSink*> sinks, const InputOptions& options,
                  DecodeOptions& decoding) {
   Profile& profile = input.profile = {.findings = Findings(options.strict)};
-  OpTable ops;
+  input.ops = Ops();
   Audit audit(profile.findings);
-  std::optional<Expectations> expectations;
-  sinks.insert(sinks.end(), {&ops, &audit});
+  std::optional<ExpectedLaunches> expected;
   if (!options.expect.empty())
-    sinks.push_back(
-        &expectations.emplace(read_expected_ops(options.expect, profile.findings), profile.findings));
+    expected.emplace(read_expected_ops(options.expect, profile.findings), profile.findings);
+  OpsSink ops(input.ops, expected ? &*expected : nullptr);
+  sinks.insert(sinks.end(), {&audit, &ops});
   const std::string name = input.file.string();
   if (input.kind == InputKind::kDeviceLog) {
     TableReader table(source_with_progress(input.file, options), name, kDeviceLogKeyColumns);
@@ -56,19 +45,23 @@ bool stream_once(Input& input, std::vector<ProfileSink*> sinks, const InputOptio
     if (decoding.orphans.size() > known_orphans) return false;
   }
   profile.audited_markers = audit.matched_markers();
-  profile.clocks = ops.clocks();
-  profile.ids_checked = profile.run.profiled &&
-                        ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || expectations);
-  if (expectations) expectations->check();
-  input.rows = ops.take_rows(profile.findings);
-  if (expectations) expectations->describe(input.rows);
+  profile.ids_checked =
+      profile.run.profiled && ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || expected);
+  ops.finish(profile);
+  if (input.kind == InputKind::kCapture) input.ops.chip.dram_banks = dram_banks(profile.run.chip);
   return true;
 }
 
 }  // namespace
 
-OpsSheet Input::sheet() const {
-  return kind == InputKind::kOpsCsv ? read_sheet : sheet_of(rows, profile.run.chip);
+ByteSource source_with_progress(const fs::path& file, const InputOptions& options) {
+  std::error_code error;
+  const auto bytes = static_cast<double>(fs::file_size(file, error));
+  return [source = file_source(file), &options, bytes, read = 0.0](std::span<char> into) mutable {
+    const size_t count = source(into);
+    if (options.on_progress && count > 0) options.on_progress((read += static_cast<double>(count)) / bytes);
+    return count;
+  };
 }
 
 std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
@@ -103,8 +96,8 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
   return {path, table.column(kOpsKeyColumn) ? InputKind::kOpsCsv : InputKind::kDeviceLog};
 }
 
-Input load_input(const fs::path& path, const SinkMaker& make_sinks, const InputOptions& options) {
-  Input input;
+Loaded load_profile(const fs::path& path, const SinkMaker& make_sinks, const InputOptions& options) {
+  Loaded input;
   std::tie(input.file, input.kind) = identify_input(path);
   if (input.kind == InputKind::kOpsCsv) {
     if (!options.expect.empty())
@@ -113,11 +106,7 @@ Input load_input(const fs::path& path, const SinkMaker& make_sinks, const InputO
     input.profile = {.findings = Findings(options.strict)};
     TableReader table(source_with_progress(input.file, options), input.file.string(),
                       std::array{kOpsKeyColumn});
-    if (options.sheet_stream != nullptr) {
-      stream_ops_sheet(table, input.profile.findings, *options.sheet_stream);
-    } else {
-      input.read_sheet = read_ops_sheet(table, input.profile.findings);
-    }
+    input.ops = read_ops_csv(table, input.profile.findings);
     return input;
   }
   // Which begins are orphans does not depend on which are left out, so a second pass is the last.
@@ -127,8 +116,9 @@ Input load_input(const fs::path& path, const SinkMaker& make_sinks, const InputO
   return input;
 }
 
-Input load_input(const fs::path& path, const std::vector<ProfileSink*>& sinks, const InputOptions& options) {
-  return load_input(
+Loaded load_profile(const fs::path& path, const std::vector<ProfileSink*>& sinks,
+                    const InputOptions& options) {
+  return load_profile(
       path, [&] { return sinks; }, options);
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/store/ops.hpp"
+
 namespace opstamp {
 
 void TraceClock::begin(const RunInfo& run, const SiteTable& /*sites*/) {
@@ -25,13 +27,13 @@ void TraceClock::markers(const Origin& origin, std::span<const Marker> markers) 
   if (first != markers.end()) note(origin.where.device, first->cycle);
 }
 
-void TraceClock::align(std::span<const OpRow> rows) {
+void TraceClock::align_to(const Ops& ops) {
   origin_ns_ = HUGE_VAL;
-  for (const OpRow& row : rows) {
+  for (size_t row = 0; row < ops.size(); ++row) {
     // A run without markers still has its ops' spans.
-    if (row.firmware.begin_cycle) note(row.device, *row.firmware.begin_cycle);
-    if (row.shared_time)
-      origin_ns_ = std::min(origin_ns_, slowest_ns_at(row.shared_time->begin_ns).value_or(HUGE_VAL));
+    if (const auto cycle = ops.firmware_begin_cycle[row]) note(ops.device.or_zero(row), *cycle);
+    if (const auto time = ops.shared_time[row])
+      origin_ns_ = std::min(origin_ns_, slowest_ns_at(time->begin_ns).value_or(HUGE_VAL));
   }
   std::map<uint16_t, double> first_ns;
   for (const auto& [device, timeline] : timelines_) {

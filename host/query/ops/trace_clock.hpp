@@ -4,17 +4,24 @@
 
 #include <map>
 
-#include "host/query/ops/op_table.hpp"
+#include "host/store/cycles.hpp"
+#include "host/store/records.hpp"
+#include "host/store/timeline.hpp"
 
 namespace opstamp {
 
+struct OpRow;
+struct Ops;
+
 // Devices are aligned at their first sync points and then run free, so that lengths stay as measured. A
-// device without a sync point starts at 0. Stream the profile past it, and then call align().
+// device without a sync point starts at 0. Stream the profile past it, and then call align_to().
 class TraceClock final : public ProfileSink {
  public:
   void begin(const RunInfo& run, const SiteTable& sites) override;
   void sync_point(const SyncPoint& point) override;
   void markers(const Origin& origin, std::span<const Marker> markers) override;
+  void align_to(const Ops& ops);
+  // As released. It is defined in compat/.
   void align(std::span<const OpRow> rows);
 
   uint64_t ns_at(uint16_t device, uint64_t cycle) const;

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
-#include "host/query/report/layout.hpp"
 
 namespace opstamp::report {
 namespace {
@@ -51,13 +50,13 @@ std::string_view remedy_for_wait(std::string_view zone) {
   return "Look at the core that signals this one.";
 }
 
-void advise_on_split(const Op& op, const TimeSplit& split, const Peaks& peaks, Advice& advice) {
+void advise_on_split(const RatedLine& op, const TimeSplit& split, const Peaks& peaks, Advice& advice) {
   if (!(op.time_ns >= kLeastSavingNs)) return;
   if (split.wait_percent > kMostlyPercent) {
     advice.push_back(fmt::format("The slowest core waits {:.0f}% of the time, longest in {}. {}",
                                  split.wait_percent, split.longest_wait,
                                  remedy_for_wait(split.longest_wait)));
-  } else if (op.operations && op.cores && peaks.workers > static_cast<double>(*op.cores)) {
+  } else if (op.description().operations && op.cores && peaks.workers > static_cast<double>(*op.cores)) {
     advice.push_back(
         fmt::format("The slowest core computes {:.0f}% of the time, and the op uses {} of {:.0f} "
                     "cores. Spread its output over more.",
@@ -65,8 +64,8 @@ void advise_on_split(const Op& op, const TimeSplit& split, const Peaks& peaks, A
   }
 }
 
-void advise_on_slow_matmul(const Op& op, Advice& advice) {
-  if (contains(op.input0.memory, "DRAM"))
+void advise_on_slow_matmul(const RatedLine& op, Advice& advice) {
+  if (contains(op.input(0).memory, "DRAM"))
     advice.emplace_back("Input 0 is read from DRAM. Keep it in L1 if it fits.");
   if (!op.inner_block) {
     advice.emplace_back("The attributes give no block sizes. Set them in a program config.");
@@ -79,7 +78,7 @@ void advise_on_slow_matmul(const Op& op, Advice& advice) {
   }
 }
 
-void advise_on_matmul(const Op& op, const Peaks& peaks, Advice& advice) {
+void advise_on_matmul(const RatedLine& op, const Peaks& peaks, Advice& advice) {
   if (op.bound == "SLOW") advise_on_slow_matmul(op, advice);
   if ((op.bound == "DRAM" || op.bound == "BOTH") && !op.is_dram_sharded) {
     advice.push_back(fmt::format("It uses {:.0f}% of DRAM's bandwidth. Try a DRAM-sharded program config.",
@@ -91,46 +90,48 @@ void advise_on_matmul(const Op& op, const Peaks& peaks, Advice& advice) {
         fmt::format("It reaches {:.0f}% of the peak of {} cores, and the chip has {:.0f}. Use more.",
                     *op.flops_percent, *op.cores, *peaks.workers));
   }
-  if (in_capitals(op.fidelity) != "LOFI") {
+  if (in_capitals(op.description().fidelity) != "LOFI") {
     advice.push_back(
         fmt::format("It reaches {:.0f}% of the peak at {}. Lower the fidelity if accuracy allows.",
-                    *op.flops_percent, op.fidelity));
+                    *op.flops_percent, op.description().fidelity));
   }
 }
 
 }  // namespace
 
-std::vector<std::string> advise_on_op(const Op& op, const Peaks& peaks) {
+std::vector<std::string> advise_on_op(const RatedLine& op, const Peaks& peaks) {
   Advice advice;
+  const Number core_max_ns = op.ops->core_max_ns[op.row];
+  const Number core_mean_ns = op.ops->core_mean_ns[op.row];
   if (op.balance) {
     advise_on_balance(*op.balance, advice);
     if (op.balance->split) advise_on_split(op, *op.balance->split, peaks, advice);
-  } else if (peaks.is_ours && op.core_max_ns && op.core_mean_ns &&
-             is_uneven(*op.core_max_ns, *op.core_mean_ns)) {
+  } else if (peaks.is_ours && core_max_ns && core_mean_ns && is_uneven(*core_max_ns, *core_mean_ns)) {
     advice.push_back(
         fmt::format("Uneven work: the slowest core takes {} µs against a mean of {} µs. A report "
                     "on the capture names that core, and counts its pages.",
-                    us_text(op.core_max_ns), us_text(op.core_mean_ns)));
+                    us_text(core_max_ns), us_text(core_mean_ns)));
   }
-  if (op.spread && is_uneven(op.spread->slowest_ns, op.spread->fastest_ns)) {
+  if (const auto spread = op.spread(); spread && is_uneven(spread->slowest_ns, spread->fastest_ns)) {
     advice.push_back(fmt::format("Uneven devices: device {} takes {} µs, and device {} only {} µs.",
-                                 op.spread->slowest, us_text(op.spread->slowest_ns), op.spread->fastest,
-                                 us_text(op.spread->fastest_ns)));
+                                 spread->slowest, us_text(spread->slowest_ns), spread->fastest,
+                                 us_text(spread->fastest_ns)));
   }
   if (op.is_matmul && !peaks.is_ours) advise_on_matmul(op, peaks, advice);
   return advice;
 }
 
-std::vector<std::string> advise_on_run(const std::vector<Op>& ops) {
+std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
   Advice advice;
-  const auto is_host = [](const Op& op) { return op.type == Op::Type::kHost; };
+  const auto is_host = [](const RatedLine& op) { return op.kind() == OpKind::kHost; };
   if (const auto first = std::ranges::find_if(ops, is_host); first != ops.end()) {
     advice.push_back(fmt::format("The host runs {}, starting with ID {}, {}. Move that work to the device.",
-                                 counted(std::ranges::count_if(ops, is_host), "op"), first->id, first->name));
+                                 counted(std::ranges::count_if(ops, is_host), "op"), first->id,
+                                 first->name()));
   }
   size_t gaps = 0;
   double excess_ns = 0;
-  for (const Op& op : ops) {
+  for (const RatedLine& op : ops) {
     if (!(op.gap_ns > kLongGapNs)) continue;
     ++gaps;
     excess_ns += *op.gap_ns - kLongGapNs;
@@ -139,7 +140,7 @@ std::vector<std::string> advise_on_run(const std::vector<Op>& ops) {
     advice.push_back(fmt::format(
         "The device idles for over 6.5 µs before {}, longest before ID {}. Replaying a "
         "trace could save up to {} µs.",
-        counted(gaps, "op"), std::ranges::max_element(ops, {}, &Op::gap_ns)->id, us_text(excess_ns)));
+        counted(gaps, "op"), std::ranges::max_element(ops, {}, &RatedLine::gap_ns)->id, us_text(excess_ns)));
   }
   return advice;
 }

@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 
 namespace opstamp::report {
 
 // The op must have been rated.
-std::vector<std::string> advise_on_op(const Op& op, const Peaks& peaks);
+std::vector<std::string> advise_on_op(const RatedLine& op, const Peaks& peaks);
 
 // On host ops and gaps.
-std::vector<std::string> advise_on_run(const std::vector<Op>& ops);
+std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops);
 
 }  // namespace opstamp::report

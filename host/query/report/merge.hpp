@@ -3,16 +3,19 @@
 
 #include <vector>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 
 namespace opstamp::report {
 
 // Keeps the slowest device's row, or for a collective the lowest device's with the mean duration.
 // Rows are matched by op id. Where devices share no id, they are matched by name and order.
-std::vector<Op> merge_devices(std::vector<Op> ops);
+std::vector<Line> merge_devices(std::vector<Line> ops);
+
+// If not, each line is a launch of its own.
+bool has_several_devices(const std::vector<Line>& ops);
 
 // Its two steps: the rows of each launch, and the op that stands for one launch's rows.
-std::vector<std::vector<size_t>> group_launches(const std::vector<Op>& ops);
-Op merge_group(std::vector<Op> members);
+std::vector<std::vector<size_t>> group_launches(const std::vector<Line>& ops);
+Line merge_group(std::vector<Line> members);
 
 }  // namespace opstamp::report

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "host/query/report/sheet_ops.hpp"
+#include "host/query/report/figures.hpp"
+#include "host/store/ops.hpp"
 
 namespace opstamp::report {
 

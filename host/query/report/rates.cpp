@@ -38,13 +38,13 @@ std::string tuple_after(std::string_view text, std::string_view key) {
   return depth == 0 && tuple.starts_with('(') ? tuple : "";
 }
 
-Number bytes_in_dram(const Operand& tensor) {
+Number bytes_in_dram(const OpTensor& tensor) {
   if (tensor.memory.empty()) return std::nullopt;
   if (!contains(tensor.memory, "DRAM")) return 0;
   const size_t digit = std::min(tensor.type.find_first_of("0123456789"), tensor.type.size());
   const Count bits = leading_count(std::string_view(tensor.type).substr(digit));
-  if (!bits || !tensor.shape) return std::nullopt;
-  const auto& shape = *tensor.shape;
+  if (!bits || !tensor.shape()) return std::nullopt;
+  const auto shape = *tensor.shape();
   return shape[kW] * shape[kZ] * shape[kY] * shape[kX] * static_cast<double>(*bits) / 8;
 }
 
@@ -54,23 +54,25 @@ struct Work {
   Number cores;  // whose peak it is held against
 };
 
-Number cores_of_op(const Op& op) { return op.cores ? Number(static_cast<double>(*op.cores)) : std::nullopt; }
+Number cores_of_op(const RatedLine& op) {
+  return op.cores ? Number(static_cast<double>(*op.cores)) : std::nullopt;
+}
 
-Work describe_matmul(Op& op) {
+Work describe_matmul(RatedLine& op) {
   op.is_matmul = true;
-  op.is_dram_sharded = contains(op.attributes, "DRAMSharded");
+  op.is_dram_sharded = contains(op.description().attributes, "DRAMSharded");
   if (op.is_dram_sharded) op.cores = kDramShardedCores;
-  op.inner_block = leading_count(text_after(op.attributes, "in0_block_w="));
-  op.subblock_height = leading_count(text_after(op.attributes, "out_subblock_h="));
-  op.subblock_width = leading_count(text_after(op.attributes, "out_subblock_w="));
-  if (!op.input0.shape || !op.input1.shape) return {};
-  const auto& left = *op.input0.shape;
-  const auto& right = *op.input1.shape;
+  op.inner_block = leading_count(text_after(op.description().attributes, "in0_block_w="));
+  op.subblock_height = leading_count(text_after(op.description().attributes, "out_subblock_h="));
+  op.subblock_width = leading_count(text_after(op.description().attributes, "out_subblock_w="));
+  if (!op.input(0).shape() || !op.input(1).shape()) return {};
+  const auto left = *op.input(0).shape();
+  const auto right = *op.input(1).shape();
   const double batch = std::max(left[kW], right[kW]) * std::max(left[kZ], right[kZ]);
   if (batch > 1) op.label += fmt::format(" b={{{:.0f}}} x", batch);
   op.label += fmt::format(" {:.0f} x {:.0f} x {:.0f}", left[kY], left[kX], right[kX]);
   Work work{2 * left[kY] * left[kX] * right[kX] * batch, 0, cores_of_op(op)};
-  for (const Operand* tensor : {&op.input0, &op.input1, &op.output}) {
+  for (const OpTensor* tensor : {&op.input(0), &op.input(1), &op.output()}) {
     const Number bytes = bytes_in_dram(*tensor);
     work.dram_bytes = bytes && work.dram_bytes ? Number(*work.dram_bytes + *bytes) : std::nullopt;
   }
@@ -88,38 +90,39 @@ std::string conv_tags(std::string_view attributes) {
   return tags.empty() ? "" : fmt::format(" [{}]", fmt::join(tags, " "));
 }
 
-Work describe_conv(Op& op, const Peaks& peaks) {
-  const std::string window = tuple_after(op.attributes, "window_hw=");
+Work describe_conv(RatedLine& op, const Peaks& peaks) {
+  const std::string window = tuple_after(op.description().attributes, "window_hw=");
   const Count height = leading_count(text_after(window, "("));
   const Count width = leading_count(text_after(window, contains(window, ", ") ? ", " : ","));
-  if (!height || !width || !op.input0.shape || !op.input1.shape || !op.output.shape) return {};
-  const double m = (*op.output.shape)[kY];
-  const double k = (*op.input0.shape)[kX] * static_cast<double>(*height) * static_cast<double>(*width);
-  const double n = (*op.input1.shape)[kX];
-  op.label += fmt::format(" {:.0f} x {:.0f} x {:.0f}{}", m, k, n, conv_tags(op.attributes));
+  if (!height || !width || !op.input(0).shape() || !op.input(1).shape() || !op.output().shape()) return {};
+  const double m = (*op.output().shape())[kY];
+  const double k = (*op.input(0).shape())[kX] * static_cast<double>(*height) * static_cast<double>(*width);
+  const double n = (*op.input(1).shape())[kX];
+  op.label += fmt::format(" {:.0f} x {:.0f} x {:.0f}{}", m, k, n, conv_tags(op.description().attributes));
   return {2 * m * k * n, std::nullopt, peaks.workers};
 }
 
-void describe_halo(Op& op) {
+void describe_halo(RatedLine& op) {
   for (const auto& [key, tag] : {std::pair("window_hw=", 'w'),
                                  {"stride_hw=", 's'},
                                  {"pad_hw=", 'p'},
                                  {" padding=", 'p'},
                                  {"dilation_hw=", 'd'}}) {
-    if (const std::string tuple = tuple_after(op.attributes, key); !tuple.empty())
+    if (const std::string tuple = tuple_after(op.description().attributes, key); !tuple.empty())
       op.label += fmt::format(" {}={}", tag, tuple);
   }
-  const std::string_view layout = text_after(op.attributes, "TensorMemoryLayout::");
+  const std::string_view layout = text_after(op.description().attributes, "TensorMemoryLayout::");
   if (!layout.empty()) op.label += fmt::format(" | {}", layout.substr(0, layout.find_first_of(";,)'")));
 }
 
-Number core_peak_tflops(const Op& op, const Peaks& peaks) {
+Number core_peak_tflops(const RatedLine& op, const Peaks& peaks) {
   if (peaks.is_ours) return peaks.core_tflops.front();
-  const auto* const fidelity = std::ranges::find(kFidelities, in_capitals(op.fidelity), in_capitals);
+  const auto* const fidelity =
+      std::ranges::find(kFidelities, in_capitals(op.description().fidelity), in_capitals);
   return fidelity == kFidelities.end() ? std::nullopt : peaks.core_tflops.at(fidelity - kFidelities.begin());
 }
 
-std::string bound_of(const Op& op) {
+std::string bound_of(const RatedLine& op) {
   const bool by_dram = op.dram_percent >= kBoundPercent;
   const bool by_flops = op.flops_percent >= kBoundPercent;
   if (by_dram) return by_flops ? "BOTH" : "DRAM";
@@ -135,38 +138,42 @@ std::string short_type(const std::string& type) {
   return type;
 }
 
-bool is_conv(const Op& op) { return contains(op.name, "Conv2d") || contains(op.name, "OptimizedConv"); }
+bool is_conv(const RatedLine& op) {
+  return contains(op.name(), "Conv2d") || contains(op.name(), "OptimizedConv");
+}
 
 }  // namespace
 
-void rate(Op& op, const Peaks& peaks) {
-  op.label = is_op(op) ? op.name : op.name + " (signpost)";
-  if (op.type == Op::Type::kHost) op.bound = "HOST";
-  if (op.type != Op::Type::kDevice) return;
+void rate(RatedLine& op, const Peaks& peaks) {
+  op.cores = op.ops->cores[op.row];
+  op.label = op.is_op() ? op.name() : op.name() + " (signpost)";
+  if (op.kind() == OpKind::kHost) op.bound = "HOST";
+  if (op.kind() != OpKind::kDevice) return;
   Work work;
-  if (contains(op.name, "Matmul")) {
+  if (contains(op.name(), "Matmul")) {
     work = describe_matmul(op);
   } else if (is_conv(op)) {
     work = describe_conv(op, peaks);
-  } else if (contains(op.name, "Halo")) {
+  } else if (contains(op.name(), "Halo")) {
     describe_halo(op);
   }
-  if (op.operations) work = {op.operations, op.dram_bytes, cores_of_op(op)};
+  if (op.description().operations)
+    work = {op.description().operations, op.description().dram_bytes, cores_of_op(op)};
   if (!(op.time_ns > 0)) return;
   if (work.dram_bytes) op.dram_gb_per_s = *work.dram_bytes / *op.time_ns;
   if (work.operations) op.tflops = *work.operations / *op.time_ns / 1000;
   op.dram_percent = percent_of(op.dram_gb_per_s, peaks.dram_gb_per_s);
   if (const Number peak = core_peak_tflops(op, peaks); peak && work.cores)
     op.flops_percent = percent_of(op.tflops, *peak * *work.cores);
-  if (op.is_matmul || op.operations) op.bound = bound_of(op);
+  if (op.is_matmul || op.description().operations) op.bound = bound_of(op);
 }
 
-std::string precision_of(const Op& op) {
+std::string precision_of(const RatedLine& op) {
   const bool multiplies = op.is_matmul || is_conv(op);
-  std::string text = multiplies && !op.fidelity.empty() ? op.fidelity + " " : "";
-  text += short_type(op.input0.type);
-  if (!op.input1.type.empty()) text += (multiplies ? " x " : ", ") + short_type(op.input1.type);
-  if (!op.output.type.empty()) text += (text.empty() ? "to " : " => ") + short_type(op.output.type);
+  std::string text = multiplies && !op.description().fidelity.empty() ? op.description().fidelity + " " : "";
+  text += short_type(op.input(0).type);
+  if (!op.input(1).type.empty()) text += (multiplies ? " x " : ", ") + short_type(op.input(1).type);
+  if (!op.output().type.empty()) text += (text.empty() ? "to " : " => ") + short_type(op.output().type);
   return text;
 }
 

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 
 namespace opstamp::report {
 
 // A cell that cannot be worked out stays blank.
-void rate(Op& op, const Peaks& peaks);
+void rate(RatedLine& op, const Peaks& peaks);
 
 // "HiFi2 BF16 x BFP8 => BF16"
-std::string precision_of(const Op& op);
+std::string precision_of(const RatedLine& op);
 
 }  // namespace opstamp::report

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 #include <utility>
 
@@ -12,49 +13,42 @@
 #include "host/query/report/merge.hpp"
 #include "host/query/report/peaks.hpp"
 #include "host/query/report/rates.hpp"
-#include "host/query/report/sheet_ops.hpp"
-#include "host/render/csv/ops_csv.hpp"
 
 namespace opstamp::report {
 namespace {
 
-constexpr uint64_t kFirstRowId = 2;
-constexpr size_t kSheetRows = 1024;
-// Room that is not used is never touched, and growing would move every op.
-constexpr size_t kReservedOps = 1 << 17;
 constexpr double kCompilationGapNs = 50e6;
 
-std::vector<Problem> problems_of(const Input& input, const std::vector<Op>& ops) {
+std::vector<Problem> problems_of(const Loaded& input, uint64_t first_id) {
   const Findings& findings = input.profile.findings;
   std::vector<Problem> problems;
   for (const Finding& finding : findings.all())
     problems.push_back(
         {std::string(name_of(finding.kind)), findings.is_error(finding.kind), finding.message});
-  if (input.kind != InputKind::kOpsCsv) return problems;
-  for (const Op& op : ops) {
-    for (size_t kind = 0; !op.findings.empty() && kind < kFindingTypes.size(); ++kind) {
-      const std::string name(kFindingTypes.at(kind).name);
-      if (!contains(op.findings, name)) continue;
-      problems.push_back({name, findings.is_error(static_cast<FindingKind>(kind)),
-                          fmt::format("ID {}, \"{}\", has it in its FINDINGS cell", op.id, op.name)});
+  const Ops& ops = input.ops;
+  for (size_t row = 0; row < ops.size(); ++row) {
+    for (const FindingKind kind : ops.listed_finding_kinds(row)) {
+      problems.push_back(
+          {std::string(name_of(kind)), findings.is_error(kind),
+           fmt::format("ID {}, \"{}\", has it in its FINDINGS cell", first_id + row, ops.name[row])});
     }
   }
   return problems;
 }
 
-void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
+void cut_source(std::vector<Line>& ops, const Options& options, Source& source) {
   const auto count_ops = [&]() -> size_t {
-    if (!options.merges_devices) return std::ranges::count_if(ops, is_op);
+    if (!options.merges_devices) return std::ranges::count_if(ops, &Line::is_op);
     return std::ranges::count_if(group_launches(ops),
-                                 [&](const auto& group) { return is_op(ops[group.front()]); });
+                                 [&](const auto& group) { return ops[group.front()].is_op(); });
   };
-  if (std::ranges::none_of(ops, is_op)) {
+  if (std::ranges::none_of(ops, &Line::is_op)) {
     const auto& findings = source.findings;
     throw Error(fmt::format("there is no op to report{}{}", ops.empty() ? "" : ", only signposts",
                             findings.empty() ? "" : "; " + printable(findings.front().message)));
   }
   // Counting launches is slow, and only a signpost can leave some outside.
-  if (std::ranges::all_of(ops, is_op)) {
+  if (std::ranges::all_of(ops, &Line::is_op)) {
     source.window = cut_window(ops, options.window);
     return;
   }
@@ -70,111 +64,54 @@ void cut_source(std::vector<Op>& ops, const Options& options, Source& source) {
   }
 }
 
-// Ops are large, so their numbers are sorted, and each op then moves once.
-void sort_by_host_start(std::vector<Op>& ops) {
-  std::vector<std::pair<double, size_t>> order;
-  order.reserve(ops.size());
-  for (const Op& op : ops) order.emplace_back(*op.host_start_ns, order.size());
-  std::ranges::sort(order);
-  for (size_t first = 0; first < ops.size(); ++first) {
-    if (order[first].second == first) continue;
-    Op displaced = std::move(ops[first]);
-    size_t at = first;
-    for (; order[at].second != first; at = std::exchange(order[at].second, at))
-      ops[at] = std::move(ops[order[at].second]);
-    order[at].second = at;
-    ops[at] = std::move(displaced);
-  }
-}
-
-// `read` has the rows of an ops CSV already.
-std::vector<Op> add_read_source(Report& report, const Input& input, SheetOps& read,
-                                const BalanceSink& balances, const Options& options) {
-  uint64_t first_id = kFirstRowId;
-  for (const Source& source : report.sources) first_id += source.rows;
-  read.reserve(input.rows.size());
-  // A sheet is large, so it is made a part at a time.
-  for (std::span<const OpRow> rows = input.rows; !rows.empty();) {
-    const size_t count = std::min(rows.size(), kSheetRows);
-    read.add(sheet_of(rows.first(count), input.profile.run.chip));
-    rows = rows.subspan(count);
-  }
-  std::vector<Op> ops = read.take_ops(first_id);
-  for (Op& op : ops) op.file = report.sources.size();
-  for (size_t i = 0; i < input.rows.size(); ++i) {
-    ops[i].name = input.rows[i].name;
-    if (ops[i].type == Op::Type::kDevice)
-      ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
-  }
-  ChipFacts chip = read.chip();
-  if (input.kind == InputKind::kCapture) chip.dram_banks = dram_banks(input.profile.run.chip);
-  report.sources.push_back({.file = input.file.string(),
-                            .peaks = choose_peaks(chip, options.arch, report.warnings),
-                            .ids_checked = input.profile.ids_checked,
-                            .findings = problems_of(input, ops),
-                            .rows = ops.size()});
-  if (input.kind == InputKind::kOpsCsv && !options.keeps_file_order &&
-      std::ranges::all_of(ops, [](const Op& op) { return op.host_start_ns.has_value(); })) {
-    sort_by_host_start(ops);
-  }
-  return ops;
-}
-
-std::vector<Op> read_sources(const std::vector<std::filesystem::path>& inputs, const Options& options,
-                             Report& report) {
-  std::vector<Op> all;
+// Adds a table, a source and a sink of `balances` for each input.
+std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs, const Options& options,
+                               OpReport& report, std::deque<BalanceSink>& balances) {
+  std::vector<Line> all;
   uint64_t host_devices = 1;
+  uint64_t first_id = kFirstRowId;
   for (const std::filesystem::path& path : inputs) {
-    BalanceSink balances;
-    SheetOps read;
-    const SheetStream stream{SheetOps::columns(), [&](const OpsSheet& part) {
-                               read.reserve(kReservedOps);
-                               read.add(part);
-                             }};
-    InputOptions input_options = options.input;
-    input_options.sheet_stream = &stream;
-    const Input input = load_input(path, std::vector<ProfileSink*>{&balances}, input_options);
-    std::vector<Op> ops = add_read_source(report, input, read, balances, options);
-    for (const Op& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
-    Source& source = report.sources.back();
+    const auto input = std::make_shared<Loaded>(
+        load_profile(path, std::vector<ProfileSink*>{&balances.emplace_back()}, options.input));
+    report.tables.emplace_back(input, &input->ops);
+    std::vector<Line> ops = lines_in_order(*input, options, first_id, report.sources.size());
+    Source& source = report.sources.emplace_back(describe_source(*input, options, first_id, report.warnings));
+    first_id += source.rows;
+    for (const Line& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
     at_place(source.file, [&] { cut_source(ops, options, source); });
-    if (all.empty()) {
-      all = std::move(ops);
-    } else {
-      std::ranges::move(ops, std::back_inserter(all));
-    }
+    std::ranges::move(ops, std::back_inserter(all));
   }
-  for (Op& op : all) {
+  for (Line& op : all) {
     if (op.device) *op.device += op.file * host_devices;
   }
   return all;
 }
 
-void filter_rows(std::vector<Op>& ops, const Options& options) {
+void filter_rows(std::vector<Line>& ops, const Options& options) {
   if (!options.prints_signposts && !options.window.ignores_signposts)
-    std::erase_if(ops, [](const Op& op) { return !is_op(op); });
+    std::erase_if(ops, [](const Line& op) { return !op.is_op(); });
   if (options.id_range) {
     const IdRange range = parse_id_range(*options.id_range);
-    const auto [first, last] = std::ranges::minmax_element(ops, {}, &Op::id);
+    const auto [first, last] = std::ranges::minmax_element(ops, {}, &Line::id);
     const std::string complaint = fmt::format("--id-range {} holds no op; the window's IDs run from {} to {}",
                                               *options.id_range, first->id, last->id);
-    std::erase_if(ops, [&](const Op& op) { return op.id < range.first || op.id > range.last; });
-    if (std::ranges::none_of(ops, is_op)) throw Error(complaint);
+    std::erase_if(ops, [&](const Line& op) { return op.id < range.first || op.id > range.last; });
+    if (std::ranges::none_of(ops, &Line::is_op)) throw Error(complaint);
   }
-  if (!options.shows_host_ops) std::erase_if(ops, [](const Op& op) { return op.type == Op::Type::kHost; });
-  if (std::ranges::none_of(ops, is_op))
+  if (!options.shows_host_ops) std::erase_if(ops, [](const Line& op) { return op.kind() == OpKind::kHost; });
+  if (std::ranges::none_of(ops, &Line::is_op))
     throw Error("--no-host-ops leaves no op: the window has only host ops");
 }
 
-void add_shares(Report& report) {
+void add_shares(OpReport& report) {
   // That gap reaches back to an op outside the window.
-  const auto first = std::ranges::find(report.ops, Op::Type::kDevice, &Op::type);
+  const auto first = std::ranges::find(report.ops, OpKind::kDevice, &Line::kind);
   if (first != report.ops.end()) first->gap_ns.reset();
-  for (const Op& op : report.ops) {
+  for (const RatedLine& op : report.ops) {
     report.time_ns += op.time_ns.value_or(0);
     report.gap_ns += op.gap_ns.value_or(0);
   }
-  for (Op& op : report.ops) {
+  for (RatedLine& op : report.ops) {
     if (!op.time_ns && !op.gap_ns) continue;
     op.total_percent =
         percent_of(op.time_ns.value_or(0) + op.gap_ns.value_or(0), report.time_ns + report.gap_ns);
@@ -182,13 +119,13 @@ void add_shares(Report& report) {
   }
 }
 
-void add_warnings(Report& report) {
+void add_warnings(OpReport& report) {
   size_t untimed = 0;
   size_t past_peak = 0;
   size_t long_gaps = 0;
   double long_gap_ns = 0;
-  for (const Op& op : report.ops) {
-    if (op.type == Op::Type::kDevice && !op.time_ns) ++untimed;
+  for (const RatedLine& op : report.ops) {
+    if (op.kind() == OpKind::kDevice && !op.time_ns) ++untimed;
     if (op.dram_percent > 100 || op.flops_percent > 100) ++past_peak;
     if (!(op.gap_ns > kCompilationGapNs)) continue;
     ++long_gaps;
@@ -211,31 +148,54 @@ void add_warnings(Report& report) {
 
 }  // namespace
 
-std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink& balances,
-                           const Options& options) {
-  SheetOps read;
-  if (input.kind == InputKind::kOpsCsv) read.add(input.read_sheet);
-  return add_read_source(report, input, read, balances, options);
+Source describe_source(const Loaded& input, const Options& options, uint64_t first_id,
+                       std::vector<std::string>& warnings) {
+  return {.file = input.file.string(),
+          .peaks = choose_peaks(input.ops.chip, options.arch, warnings),
+          .ids_checked = input.profile.ids_checked,
+          .findings = problems_of(input, first_id),
+          .rows = input.ops.size()};
 }
 
-size_t Report::errors() const {
+std::vector<Line> lines_in_order(const Loaded& input, const Options& options, uint64_t first_id,
+                                 size_t file) {
+  std::vector<Line> lines = lines_of(input.ops, first_id, file);
+  const auto start = [&](const Line& line) { return input.ops.listed_start_ns[line.row]; };
+  const auto has_start = [&](const Line& line) { return start(line).has_value(); };
+  if (!options.keeps_file_order && std::ranges::all_of(lines, has_start) &&
+      !std::ranges::is_sorted(lines, {}, start))
+    std::ranges::stable_sort(lines, {}, start);
+  return lines;
+}
+
+RatedLine rated(const Line& line, const Peaks& peaks, const BalanceSink* balances) {
+  RatedLine op{line};
+  if (const auto serial = line.ops->serial[line.row]; serial && balances != nullptr)
+    op.balance = balances->find(*serial, line.ops->device.or_zero(line.row));
+  rate(op, peaks);
+  return op;
+}
+
+size_t OpReport::errors() const {
   size_t count = 0;
   for (const Source& source : sources) count += std::ranges::count_if(source.findings, &Problem::is_error);
   return count;
 }
 
-Report build_report(const std::vector<std::filesystem::path>& inputs, const Options& options) {
+OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Options& options) {
   if (inputs.empty()) throw Error("a report needs an input");
-  Report report;
-  report.ops = read_sources(inputs, options, report);
-  if (options.merges_devices) report.ops = merge_devices(std::move(report.ops));
-  filter_rows(report.ops, options);
-  add_shares(report);
-  for (Op& op : report.ops) {
-    const Peaks& peaks = report.sources[op.file].peaks;
-    rate(op, peaks);
+  OpReport report;
+  std::deque<BalanceSink> balances;
+  std::vector<Line> lines = read_sources(inputs, options, report, balances);
+  if (options.merges_devices) lines = merge_devices(std::move(lines));
+  filter_rows(lines, options);
+  report.ops.reserve(lines.size());
+  for (const Line& line : lines) {
+    const Peaks& peaks = report.sources[line.file].peaks;
+    RatedLine& op = report.ops.emplace_back(rated(line, peaks, &balances[line.file]));
     if (options.gives_advice) op.advice = advise_on_op(op, peaks);
   }
+  add_shares(report);
   add_warnings(report);
   if (options.gives_advice) report.advice = advise_on_run(report.ops);
   report.stacks_by_device = !options.merges_devices;

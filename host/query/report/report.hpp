@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/query/ops/input.hpp"
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 #include "host/query/report/stacked.hpp"
 #include "host/query/report/window.hpp"
 
@@ -42,10 +42,11 @@ struct Source {
   size_t rows = 0;
 };
 
-struct Report {
+struct OpReport {
+  std::vector<std::shared_ptr<const Ops>> tables;  // of the sources, which the lines refer to
   std::vector<Source> sources;
   std::vector<std::string> warnings;
-  std::vector<Op> ops;
+  std::vector<RatedLine> ops;
   double time_ns = 0;
   double gap_ns = 0;
   std::vector<Stack> stacks;
@@ -55,12 +56,17 @@ struct Report {
   size_t errors() const;
 };
 
-// The first step of build_report(): adds the input to the report's sources, and returns all its rows in the
-// order that they ran. It must have streamed past `balances`.
-std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink& balances,
-                           const Options& options);
+// The chip that an input is rated against, and its findings. Adds to `warnings`.
+Source describe_source(const Loaded& input, const Options& options, uint64_t first_id,
+                       std::vector<std::string>& warnings);
+
+// All of an input's rows, in the order that they ran. They refer to `input.ops`.
+std::vector<Line> lines_in_order(const Loaded& input, const Options& options, uint64_t first_id, size_t file);
+
+// The line, with its rates and its label.
+RatedLine rated(const Line& line, const Peaks& peaks, const BalanceSink* balances);
 
 // One input for each host. Throws Error if one cannot be read, or the options leave no op.
-Report build_report(const std::vector<std::filesystem::path>& inputs, const Options& options);
+OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Options& options);
 
 }  // namespace opstamp::report

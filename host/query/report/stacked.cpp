@@ -39,32 +39,32 @@ std::string memory_kind(std::string memory) {
   return memory;
 }
 
-void add_flops_statistics(Stack& stack, std::vector<const Op*> ops) {
-  std::erase_if(ops, [](const Op* op) { return !op->flops_percent; });
+void add_flops_statistics(Stack& stack, std::vector<const RatedLine*> ops) {
+  std::erase_if(ops, [](const RatedLine* op) { return !op->flops_percent; });
   if (ops.empty()) return;
   double sum = 0;
   double weighted_sum = 0;
   double time_ns = 0;
-  for (const Op* op : ops) {
+  for (const RatedLine* op : ops) {
     sum += *op->flops_percent;
     weighted_sum += *op->flops_percent * *op->time_ns;
     time_ns += *op->time_ns;
   }
   const auto count = static_cast<double>(ops.size());
-  stack.least = std::ranges::min(ops, {}, &Op::flops_percent)->flops_percent;
-  stack.most = std::ranges::max(ops, {}, &Op::flops_percent)->flops_percent;
+  stack.least = std::ranges::min(ops, {}, &RatedLine::flops_percent)->flops_percent;
+  stack.most = std::ranges::max(ops, {}, &RatedLine::flops_percent)->flops_percent;
   stack.mean = sum / count;
   stack.weighted_mean = weighted_sum / time_ns;
   double squares = 0;
-  for (const Op* op : ops) squares += std::pow(*op->flops_percent - *stack.mean, 2);
+  for (const RatedLine* op : ops) squares += std::pow(*op->flops_percent - *stack.mean, 2);
   if (ops.size() > 1) stack.deviation = std::sqrt(squares / (count - 1));
 }
 
 }  // namespace
 
-std::string_view category_of(const Op& op) {
-  if (op.type == Op::Type::kHost) return "Host";
-  std::string_view name = first_word(op.name);
+std::string_view category_of(const RatedLine& op) {
+  if (op.kind() == OpKind::kHost) return "Host";
+  std::string_view name = first_word(op.name());
   for (const std::string_view suffix : {"Operation", "Op", "Device"}) {
     if (name.ends_with(suffix)) name.remove_suffix(suffix.size());
   }
@@ -75,17 +75,17 @@ std::string_view category_of(const Op& op) {
   return "Other";
 }
 
-std::string stack_name(const Op& op, GroupBy group_by) {
+std::string stack_name(const RatedLine& op, GroupBy group_by) {
   if (group_by == GroupBy::kCategory) return std::string(category_of(op));
-  if (group_by == GroupBy::kOp || op.input0.memory.empty()) return std::string(first_word(op.name));
-  return fmt::format("{} (in0:{})", first_word(op.name), memory_kind(op.input0.memory));
+  if (group_by == GroupBy::kOp || op.input(0).memory.empty()) return std::string(first_word(op.name()));
+  return fmt::format("{} (in0:{})", first_word(op.name()), memory_kind(op.input(0).memory));
 }
 
-std::vector<Stack> stack_ops(const std::vector<Op>& ops, GroupBy group_by, bool by_device) {
-  std::map<std::pair<std::string, Count>, std::vector<const Op*>> groups;
+std::vector<Stack> stack_ops(const std::vector<RatedLine>& ops, GroupBy group_by, bool by_device) {
+  std::map<std::pair<std::string, Count>, std::vector<const RatedLine*>> groups;
   std::map<Count, double> device_ns;
-  for (const Op& op : ops) {
-    if (!is_op(op)) continue;
+  for (const RatedLine& op : ops) {
+    if (!op.is_op()) continue;
     const Count device = by_device ? op.device : std::nullopt;
     groups[{stack_name(op, group_by), device}].push_back(&op);
     device_ns[device] += op.time_ns.value_or(0);
@@ -93,7 +93,7 @@ std::vector<Stack> stack_ops(const std::vector<Op>& ops, GroupBy group_by, bool 
   std::vector<Stack> stacks;
   for (const auto& [key, members] : groups) {
     Stack stack{key.first, key.second, std::string(category_of(*members.front())), members.size()};
-    for (const Op* op : members) stack.time_ns += op->time_ns.value_or(0);
+    for (const RatedLine* op : members) stack.time_ns += op->time_ns.value_or(0);
     stack.percent = percent_of(stack.time_ns, device_ns[stack.device]).value_or(0);
     add_flops_statistics(stack, members);
     stacks.push_back(std::move(stack));

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 
 namespace opstamp::report {
 
@@ -26,11 +26,11 @@ struct Stack {
 };
 
 // "Compute", "DM", "TM", "Host" or "Other".
-std::string_view category_of(const Op& op);
+std::string_view category_of(const RatedLine& op);
 
-std::string stack_name(const Op& op, GroupBy group_by);
+std::string stack_name(const RatedLine& op, GroupBy group_by);
 
 // The longest comes first.
-std::vector<Stack> stack_ops(const std::vector<Op>& ops, GroupBy group_by, bool by_device);
+std::vector<Stack> stack_ops(const std::vector<RatedLine>& ops, GroupBy group_by, bool by_device);
 
 }  // namespace opstamp::report

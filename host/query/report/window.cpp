@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 #include <map>
 
 #include "host/base/error.hpp"
@@ -18,18 +19,18 @@ Count whole_number(std::string_view text) {
   return error == std::errc() && stop == text.data() + text.size() ? Count(value) : std::nullopt;
 }
 
-std::vector<size_t> places_of(const std::vector<Op>& ops, std::string_view name) {
+std::vector<size_t> places_of(const std::vector<Line>& ops, std::string_view name) {
   std::vector<size_t> places;
   for (size_t i = 0; i < ops.size(); ++i) {
-    if (!is_op(ops[i]) && ops[i].name == name) places.push_back(i);
+    if (!ops[i].is_op() && ops[i].name() == name) places.push_back(i);
   }
   return places;
 }
 
-std::string list_signposts(const std::vector<Op>& ops) {
+std::string list_signposts(const std::vector<Line>& ops) {
   std::map<std::string_view, size_t> counts;
-  for (const Op& op : ops) {
-    if (!is_op(op)) ++counts[op.name];
+  for (const Line& op : ops) {
+    if (!op.is_op()) ++counts[op.name()];
   }
   std::vector<std::string> names;
   names.reserve(counts.size());
@@ -40,7 +41,7 @@ std::string list_signposts(const std::vector<Op>& ops) {
 }
 
 // Without #N, the first occurrence from row `from` on.
-size_t find_signpost(const std::vector<Op>& ops, std::string_view wanted, size_t from) {
+size_t find_signpost(const std::vector<Line>& ops, std::string_view wanted, size_t from) {
   std::vector<size_t> places = places_of(ops, wanted);
   if (const size_t hash = wanted.rfind('#'); places.empty() && hash != std::string_view::npos) {
     const std::vector<size_t> all = places_of(ops, wanted.substr(0, hash));
@@ -57,10 +58,10 @@ size_t find_signpost(const std::vector<Op>& ops, std::string_view wanted, size_t
   return *place;
 }
 
-std::string cut_after_last_signpost(std::vector<Op>& ops) {
-  const auto last = std::find_if_not(ops.rbegin(), ops.rend(), is_op);
+std::string cut_after_last_signpost(std::vector<Line>& ops) {
+  const auto last = std::find_if_not(ops.rbegin(), ops.rend(), std::mem_fn(&Line::is_op));
   if (last == ops.rend()) return "the whole file";
-  const std::string name = printable(last->name);
+  const std::string name = printable(last->name());
   if (last == ops.rbegin())
     return fmt::format("the whole file, as no op follows the last signpost, \"{}\"", name);
   ops.erase(ops.begin(), last.base() - 1);
@@ -69,7 +70,7 @@ std::string cut_after_last_signpost(std::vector<Op>& ops) {
 
 }  // namespace
 
-std::string cut_window(std::vector<Op>& ops, const WindowOptions& options) {
+std::string cut_window(std::vector<Line>& ops, const WindowOptions& options) {
   if (options.ignores_signposts) return "the whole file";
   if (!options.start && !options.end) return cut_after_last_signpost(ops);
   std::vector<std::string> words;

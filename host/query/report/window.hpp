@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/line.hpp"
 
 namespace opstamp::report {
 
@@ -18,7 +18,7 @@ struct WindowOptions {
 
 // Keeps the window's rows, with the signposts that bound it, and says in words which window that is.
 // Throws Error for a signpost that is not there.
-std::string cut_window(std::vector<Op>& ops, const WindowOptions& options);
+std::string cut_window(std::vector<Line>& ops, const WindowOptions& options);
 
 struct IdRange {
   uint64_t first = 0;

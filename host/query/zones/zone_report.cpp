@@ -75,12 +75,14 @@ ZoneReport read_zones(const std::filesystem::path& path, ZoneSelection selection
   // The names that --expect gives are known only after a pass, which is cheaper than a tree for each launch.
   NamesByLaunch names;
   if (!options.expect.empty() && selection.needs_names()) {
-    for (OpRow& row : load_input(path, std::vector<ProfileSink*>{}, options).rows) {
-      if (row.type == OpRow::Type::kDevice) names[{row.serial, row.device}] = std::move(row.name);
+    const Ops ops = load_profile(path, std::vector<ProfileSink*>{}, options).ops;
+    for (size_t row = 0; row < ops.size(); ++row) {
+      if (ops.kind(row) == OpKind::kDevice)
+        names[{ops.serial.or_zero(row), ops.device.or_zero(row)}] = ops.name[row];
     }
   }
   Grouper grouper(selection, std::move(names));
-  Input input = load_input(path, std::vector<ProfileSink*>{&grouper}, options);
+  Loaded input = load_profile(path, std::vector<ProfileSink*>{&grouper}, options);
   ZoneReport report{std::move(input.profile)};
   grouper.move_into(report);
   if (!report.groups.empty()) return report;

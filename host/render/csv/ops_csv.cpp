@@ -6,7 +6,6 @@
 #include <concepts>
 #include <utility>
 
-#include "host/base/text.hpp"
 #include "host/render/csv/csv.hpp"
 
 namespace opstamp {
@@ -61,133 +60,125 @@ std::string column_name(const TensorColumn& column) {
   return fmt::format("{}_{}_{}", column.side, column.index, column.suffix);
 }
 
-// W takes all but the last three dimensions.
-std::array<uint64_t, 4> in_four_dimensions(const Shape& shape) {
-  std::array<uint64_t, 4> sizes{1, 1, 1, 1};
-  for (const uint64_t size : shape) sizes = {sizes[0] * sizes[1], sizes[2], sizes[3], size};
-  return sizes;
-}
-
-void each_tensor_cell(std::string_view side, const std::vector<TensorInfo>& tensors, size_t count,
-                      uint16_t device, auto cell) {
+void each_tensor_cell(std::string_view side, const std::vector<OpTensor>& tensors, size_t count, auto cell) {
+  constexpr std::array kAxes{"W_PAD[LOGICAL]", "Z_PAD[LOGICAL]", "Y_PAD[LOGICAL]", "X_PAD[LOGICAL]"};
+  const OpTensor none;
   for (size_t i = 0; i < count; ++i) {
-    const TensorInfo* tensor = i < tensors.size() ? &tensors[i] : nullptr;
-    const auto tensor_cell = [&](std::string_view suffix, auto text) {
-      cell(TensorColumn{side, i, suffix}, tensor != nullptr ? text() : "");
-    };
-    constexpr std::array kAxes{"W_PAD[LOGICAL]", "Z_PAD[LOGICAL]", "Y_PAD[LOGICAL]", "X_PAD[LOGICAL]"};
+    const OpTensor& tensor = i < tensors.size() ? tensors[i] : none;
     for (size_t axis = 0; axis < kAxes.size(); ++axis) {
-      tensor_cell(kAxes[axis], [&] {
-        return fmt::format(FMT_COMPILE("{}[{}]"), in_four_dimensions(tensor->padded_shape)[axis],
-                           in_four_dimensions(tensor->spec.shape)[axis]);
-      });
+      const auto& padded = tensor.padded[axis];
+      const auto& logical = tensor.logical[axis];
+      cell(TensorColumn{side, i, kAxes[axis]},
+           padded && logical ? fmt::format(FMT_COMPILE("{}[{}]"), *padded, *logical) : "");
     }
-    tensor_cell("LAYOUT", [&] { return in_capitals(name_in(kLayoutNames, tensor->spec.layout)); });
-    tensor_cell("DATATYPE", [&] { return in_capitals(name_in(kDataTypeNames, tensor->spec.dtype)); });
-    tensor_cell("MEMORY", [&] {
-      return fmt::format(FMT_COMPILE("DEV_{}_{}_{}"), device,
-                         in_capitals(name_in(kMemoryNames, tensor->memory)),
-                         memory_layout_of(tensor->spec.scheme));
-    });
+    cell(TensorColumn{side, i, "LAYOUT"}, tensor.layout);
+    cell(TensorColumn{side, i, "DATATYPE"}, tensor.type);
+    cell(TensorColumn{side, i, "MEMORY"}, tensor.memory);
   }
 }
 
-// Calls cell(column, text) for each column. Defining the header and the rows here keeps them in step.
-void each_cell(const OpRow& row, const Chip& chip, TensorColumns tensors, auto cell) {
+WholeCell ns_cell(const auto& cycles, const Chip& chip) {
+  return cycles ? WholeCell(to_ns(*cycles, chip.clock_mhz)) : WholeCell();
+}
+
+// These two call cell(column, text) for each column. Defining the header and the rows here keeps them in
+// step.
+void each_tt_metal_cell(const Ops& ops, size_t row, const Chip& chip, TensorColumns tensors, auto cell) {
+  const OpDescription& description = ops.description(row);
+  const auto ns = [&](const auto& cycles) { return ns_cell(cycles, chip); };
+  cell("OP CODE", ops.name[row]);
+  cell("OP TYPE", name_in(kOpTypeNames, ops.kind(row)));
+  cell("GLOBAL CALL COUNT", whole_of(ops.op_id[row]));
+  cell("DEVICE ID", whole_of(ops.device[row]));
+  cell("ATTRIBUTES", description.attributes);
+  cell("MATH FIDELITY", description.fidelity);
+  cell("CORE COUNT", whole_of(ops.cores[row]));
+  cell("HOST START TS", whole_of(ops.host_start_ns[row]));
+  cell("HOST END TS", whole_of(ops.host_end_ns[row]));
+  cell("HOST DURATION [ns]", whole_of(length_of({ops.host_start_ns[row], ops.host_end_ns[row]})));
+  cell("DEVICE FW START CYCLE", whole_of(ops.firmware(row).begin_cycle));
+  cell("DEVICE FW END CYCLE", whole_of(ops.firmware(row).end_cycle));
+  cell("OP TO OP LATENCY [ns]", ns(ops.gap_cycles[row]));
+  cell("OP TO OP LATENCY BR/NRISC START [ns]", ns(ops.mover_gap_cycles[row]));
+  cell("DEVICE FW DURATION [ns]", ns(length_of(ops.firmware(row))));
+  cell("DEVICE KERNEL DURATION [ns]", ns(length_of(ops.kernel(row))));
+  cell("DEVICE KERNEL DURATION DM START [ns]",
+       ns(length_of({ops.mover_begin_cycle[row], ops.kernel(row).end_cycle})));
+  cell("DEVICE KERNEL DURATION PER CORE MIN [ns]", ns(ops.core_min_cycles[row]));
+  cell("DEVICE KERNEL DURATION PER CORE MAX [ns]", ns(ops.core_max_cycles[row]));
+  cell("DEVICE KERNEL DURATION PER CORE AVG [ns]", ns(ops.core_mean_cycles[row]));
+  cell("DEVICE KERNEL FIRST TO LAST START [ns]", ns(ops.start_spread_cycles[row]));
+  cell("DEVICE BRISC KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[0][row]));
+  cell("DEVICE NCRISC KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[1][row]));
+  cell("DEVICE TRISC0 KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[2][row]));
+  cell("DEVICE TRISC1 KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[3][row]));
+  cell("DEVICE TRISC2 KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[4][row]));
+  cell("DEVICE ERISC KERNEL DURATION [ns]", ns(ops.risc_kernel_cycles[5][row]));
+  cell("DEVICE COMPUTE CB WAIT FRONT [ns]", ns(ops.wait_front_cycles[row]));
+  cell("DEVICE COMPUTE CB RESERVE BACK [ns]", ns(ops.reserve_back_cycles[row]));
+  cell("DISPATCH TOTAL CQ CMD OP TIME [ns]", ns(ops.dispatcher_cycles[row]));
+  cell("METAL TRACE ID", whole_if(ops.replay.or_zero(row) != 0, ops.trace_id.or_zero(row)));
+  cell("METAL TRACE REPLAY SESSION ID", whole_of(ops.replay[row]));
+  cell("PROGRAM HASH", whole_of(ops.program_hash[row]));
+  cell("PROGRAM CACHE HIT",
+       ops.program_hash.or_zero(row) != 0 ? (ops.is_cache_hit.or_zero(row) ? "True" : "False") : "");
+  each_tensor_cell("INPUT", description.inputs, tensors.inputs, cell);
+  each_tensor_cell("OUTPUT", description.outputs, tensors.outputs, cell);
+}
+
+void each_own_cell(const Ops& ops, size_t row, const Chip& chip, auto cell) {
   const OpDetails none;
-  const OpDetails& details = row.details ? *row.details : none;
-  const bool is_op = row.type != OpRow::Type::kSignpost;
-  const bool on_device = row.type == OpRow::Type::kDevice;
-  const auto ns = [&](const auto& cycles) {
-    return cycles ? WholeCell(to_ns(*cycles, chip.clock_mhz)) : WholeCell();
-  };
-  const auto number = [&](uint64_t value) { return whole_if(on_device, value); };
-
-  cell("OP CODE", row.name);
-  cell("OP TYPE", name_in(kOpTypeNames, row.type));
-  cell("GLOBAL CALL COUNT", whole_if(is_op, value_of(row.op_id)));
-  cell("DEVICE ID", number(row.device));
-  cell("ATTRIBUTES", is_op ? attributes_text(details.attributes) : "");
-  cell("MATH FIDELITY", details.fidelity);
-  cell("CORE COUNT", number(row.core_count));
-  cell("HOST START TS", whole_of(row.host_start_ns));
-  cell("HOST END TS", whole_of(row.host_end_ns));
-  cell("HOST DURATION [ns]", whole_of(length_of({row.host_start_ns, row.host_end_ns})));
-  cell("DEVICE FW START CYCLE", whole_of(row.firmware.begin_cycle));
-  cell("DEVICE FW END CYCLE", whole_of(row.firmware.end_cycle));
-  cell("OP TO OP LATENCY [ns]", ns(row.op_to_op));
-  cell("OP TO OP LATENCY BR/NRISC START [ns]", ns(row.op_to_op_movers));
-  cell("DEVICE FW DURATION [ns]", ns(length_of(row.firmware)));
-  cell("DEVICE KERNEL DURATION [ns]", ns(length_of(row.kernel)));
-  cell("DEVICE KERNEL DURATION DM START [ns]", ns(length_of({row.mover_begin_cycle, row.kernel.end_cycle})));
-  cell("DEVICE KERNEL DURATION PER CORE MIN [ns]", ns(row.core_kernel_min));
-  cell("DEVICE KERNEL DURATION PER CORE MAX [ns]", ns(row.core_kernel_max));
-  cell("DEVICE KERNEL DURATION PER CORE AVG [ns]", ns(row.core_kernel_mean));
-  cell("DEVICE KERNEL FIRST TO LAST START [ns]", ns(row.first_to_last_start));
-  cell("DEVICE BRISC KERNEL DURATION [ns]", ns(row.risc_kernel[0]));
-  cell("DEVICE NCRISC KERNEL DURATION [ns]", ns(row.risc_kernel[1]));
-  cell("DEVICE TRISC0 KERNEL DURATION [ns]", ns(row.risc_kernel[2]));
-  cell("DEVICE TRISC1 KERNEL DURATION [ns]", ns(row.risc_kernel[3]));
-  cell("DEVICE TRISC2 KERNEL DURATION [ns]", ns(row.risc_kernel[4]));
-  cell("DEVICE ERISC KERNEL DURATION [ns]", ns(row.risc_kernel[5]));
-  cell("DEVICE COMPUTE CB WAIT FRONT [ns]", ns(row.wait_front));
-  cell("DEVICE COMPUTE CB RESERVE BACK [ns]", ns(row.reserve_back));
-  cell("DISPATCH TOTAL CQ CMD OP TIME [ns]", ns(row.dispatcher));
-  cell("METAL TRACE ID", whole_if(row.replay != 0, row.trace_id));
-  cell("METAL TRACE REPLAY SESSION ID", whole_if(row.replay != 0, row.replay));
-  cell("PROGRAM HASH", whole_if(row.program_hash != 0, row.program_hash));
-  cell("PROGRAM CACHE HIT", row.program_hash != 0 ? (row.is_cache_hit ? "True" : "False") : "");
-  each_tensor_cell("INPUT", details.inputs, tensors.inputs, row.device, cell);
-  each_tensor_cell("OUTPUT", details.outputs, tensors.outputs, row.device, cell);
-
+  const OpDetails& details = ops.description(row).details ? *ops.description(row).details : none;
+  const bool on_device = ops.kind(row) == OpKind::kDevice;
+  const auto ns = [&](const auto& cycles) { return ns_cell(cycles, chip); };
   const bool declares_work = details.operations + details.moved_bytes > 0;
   cell("OPERATIONS", whole_if(declares_work, details.operations));
   cell("BYTES MOVED", whole_if(declares_work, details.moved_bytes));
   cell("DRAM BYTES", whole_if(declares_work, details.dram_bytes));
-  cell("DEVICE KERNEL DURATION CORRECTED [ns]", ns(row.corrected_kernel));
-  cell("PROFILER STALL [ns]", ns(row.stall));
-  cell("PROFILER FLUSH [ns]", ns(row.flush_before));
-  cell(
-      "OP TO OP LATENCY LESS FLUSH [ns]",
-      ns(row.flush_before ? Cycles(static_cast<uint64_t>(*row.op_to_op) - *row.flush_before) : std::nullopt));
+  cell("DEVICE KERNEL DURATION CORRECTED [ns]", ns(ops.corrected_cycles[row]));
+  cell("PROFILER STALL [ns]", ns(ops.stall_cycles[row]));
+  const Cycles flush = ops.flush_before_cycles[row];
+  cell("PROFILER FLUSH [ns]", ns(flush));
+  cell("OP TO OP LATENCY LESS FLUSH [ns]",
+       ns(flush ? Cycles(static_cast<uint64_t>(ops.gap_cycles.or_zero(row)) - *flush) : std::nullopt));
   const auto estimate_cells = [&](std::string_view name, std::string_view error_name,
                                   const std::optional<Estimate>& estimate) {
     cell(name, estimate ? rounded_text(estimate->value) : "");
     // The bound also covers the rounding.
     cell(error_name, estimate ? rounded_text(std::ceil(estimate->error + 0.5)) : "");
   };
-  estimate_cells("TIMELINE START [ns]", "TIMELINE START ERROR [ns]", row.start_ns);
-  estimate_cells("DEVICE START SKEW [ns]", "DEVICE START SKEW ERROR [ns]", row.start_skew_ns);
-  cell("MARKERS", number(row.markers));
-  cell("MARKERS LOST", number(row.lost_markers));
-  cell("FINDINGS", row.findings);
+  estimate_cells("TIMELINE START [ns]", "TIMELINE START ERROR [ns]", ops.start_ns[row]);
+  estimate_cells("DEVICE START SKEW [ns]", "DEVICE START SKEW ERROR [ns]", ops.start_skew_ns[row]);
+  cell("MARKERS", whole_of(ops.markers[row]));
+  cell("MARKERS LOST", whole_of(ops.lost_markers[row]));
+  cell("FINDINGS", ops.findings[row]);
   cell("CHIP", on_device ? chip.arch : "");
-  cell("CHIP CLOCK [MHz]", number(chip.clock_mhz));
+  cell("CHIP CLOCK [MHz]", whole_if(on_device, chip.clock_mhz));
   cell("CHIP CORE COUNT", whole_if(on_device && chip.grid_x != 0, chip.grid_x * chip.grid_y));
   if (chip.cpu != Chip().cpu) cell("CHIP CPU", on_device ? chip.cpu : "");
 }
 
-TensorColumns tensor_columns(std::span<const OpRow> rows) {
+TensorColumns tensor_columns(const Ops& ops) {
   constexpr size_t kMostTensors = 256;
   TensorColumns tensors;
-  for (const OpRow& row : rows) {
-    if (row.details)
-      tensors = {std::max(tensors.inputs, row.details->inputs.size()),
-                 std::max(tensors.outputs, row.details->outputs.size())};
-    if (!row.host_cells) continue;
+  for (const OpDescription& description : ops.descriptions) {
+    if (description.details)
+      tensors = {std::max(tensors.inputs, description.details->inputs.size()),
+                 std::max(tensors.outputs, description.details->outputs.size())};
+    if (!description.cells) continue;
     for (const auto& [side, count] : {std::pair("INPUT", &tensors.inputs), {"OUTPUT", &tensors.outputs}}) {
-      while (*count < kMostTensors && row.host_cells->contains(fmt::format("{}_{}_MEMORY", side, *count)))
+      while (*count < kMostTensors && description.cells->contains(fmt::format("{}_{}_MEMORY", side, *count)))
         ++*count;
     }
   }
   return tensors;
 }
 
-// The columns that some rows need, and each row's cells.
+// The columns that the table needs, and each row's cells.
 class OpsLines {
  public:
-  OpsLines(std::span<const OpRow> rows, const Chip& chip) : chip_(chip), tensors_(tensor_columns(rows)) {
-    each_cell({}, chip, tensors_, [&](const auto& column, std::string_view /*text*/) {
+  OpsLines(const Ops& ops, const Chip& chip) : ops_(ops), chip_(chip), tensors_(tensor_columns(ops)) {
+    each_cell(ops.size(), [&](const auto& column, std::string_view /*text*/) {
       columns_.push_back(column_name(column));
     });
   }
@@ -195,23 +186,38 @@ class OpsLines {
   const std::vector<std::string>& columns() const { return columns_; }
 
   // Calls take(cell) with a WholeCell or a text for each column.
-  void each(const OpRow& row, auto take) const {
+  void each(size_t row, auto take) {
+    const std::vector<const std::string*>& given = given_cells(ops_.description(row).cells.get());
     size_t index = 0;
-    each_cell(row, chip_, tensors_, [&](const auto& /*column*/, const auto& cell) {
-      const std::string* given = row.host_cells ? given_cell(*row.host_cells, index++) : nullptr;
-      given != nullptr ? take(*given) : take(cell);
+    each_cell(row, [&](const auto& /*column*/, const auto& cell) {
+      const std::string* text = given[index++];
+      text != nullptr ? take(*text) : take(cell);
     });
   }
 
  private:
-  const std::string* given_cell(const HostCells& cells, size_t index) const {
-    const auto given = cells.find(columns_[index]);
-    return given != cells.end() ? &given->second : nullptr;
+  void each_cell(size_t row, auto cell) const {
+    each_tt_metal_cell(ops_, row, chip_, tensors_, cell);
+    each_own_cell(ops_, row, chip_, cell);
   }
 
+  // For each column, what --expect gave for it, or null.
+  const std::vector<const std::string*>& given_cells(const HostCells* cells) {
+    if (cells == last_cells_ && !given_.empty()) return given_;
+    last_cells_ = cells;
+    given_.assign(columns_.size(), nullptr);
+    for (size_t i = 0; cells != nullptr && i < columns_.size(); ++i) {
+      if (const auto found = cells->find(columns_[i]); found != cells->end()) given_[i] = &found->second;
+    }
+    return given_;
+  }
+
+  const Ops& ops_;
   const Chip& chip_;
   TensorColumns tensors_;
   std::vector<std::string> columns_;
+  const HostCells* last_cells_ = nullptr;
+  std::vector<const std::string*> given_;
 };
 
 // Each cell is followed by a comma.
@@ -237,21 +243,20 @@ void append_cell(fmt::memory_buffer& line, std::string_view cell) {
 
 }  // namespace
 
-OpsSheet sheet_of(std::span<const OpRow> rows, const Chip& chip) {
-  const OpsLines lines(rows, chip);
-  OpsSheet sheet{lines.columns()};
-  sheet.rows.reserve(rows.size());
-  for (const OpRow& row : rows) {
-    std::vector<std::string>& cells = sheet.rows.emplace_back();
-    cells.reserve(sheet.columns.size());
+void each_ops_csv_row(const Ops& ops, const Chip& chip,
+                      const std::function<void(std::vector<std::string>)>& take) {
+  OpsLines lines(ops, chip);
+  take(lines.columns());
+  for (size_t row = 0; row < ops.size(); ++row) {
+    std::vector<std::string> cells;
     lines.each(row, [&](std::string_view cell) { cells.emplace_back(cell); });
+    take(std::move(cells));
   }
-  return sheet;
 }
 
-void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip) {
+void write_ops_csv(const std::filesystem::path& path, const Ops& ops, const Chip& chip) {
   TextFile file(path);
-  const OpsLines lines(rows, chip);
+  OpsLines lines(ops, chip);
   fmt::memory_buffer line;
   const auto end_line = [&] {
     line[line.size() - 1] = '\n';
@@ -260,7 +265,7 @@ void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> row
   };
   for (const std::string& column : lines.columns()) append_cell(line, column);
   end_line();
-  for (const OpRow& row : rows) {
+  for (size_t row = 0; row < ops.size(); ++row) {
     lines.each(row, [&](const auto& cell) { append_cell(line, cell); });
     end_line();
   }

@@ -2,14 +2,17 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
+#include <functional>
 
-#include "host/query/ops/op_table.hpp"
+#include "host/store/ops.hpp"
 
 namespace opstamp {
 
-OpsSheet sheet_of(std::span<const OpRow> rows, const Chip& chip);
+// `ops` is from a capture or a device log.
+void write_ops_csv(const std::filesystem::path& path, const Ops& ops, const Chip& chip);
 
-void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip);
+// The same cells, not yet quoted: the header's, and then each row's.
+void each_ops_csv_row(const Ops& ops, const Chip& chip,
+                      const std::function<void(std::vector<std::string>)>& take);
 
 }  // namespace opstamp

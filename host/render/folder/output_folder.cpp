@@ -28,9 +28,9 @@ struct StreamedFiles {
 
   DeviceLog log;
   ZonesCsv zones;
-  GraphFile graph;
+  GraphJson graph;
   OpUsages usages;
-  ReportPage page;
+  HtmlReport page;
 };
 
 void refuse_to_overwrite(const fs::path& input, const fs::path& folder) {
@@ -41,7 +41,7 @@ void refuse_to_overwrite(const fs::path& input, const fs::path& folder) {
 
 }  // namespace
 
-DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, const OutputOptions& options) {
+WrittenFolder write_folder(const fs::path& input, const fs::path& folder, const OutputOptions& options) {
   const auto [file, kind] = identify_input(input);
   if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no markers to decode; `opstamp report` reads it");
@@ -56,25 +56,25 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
     sinks.insert(sinks.end(), {&streamed->graph, &streamed->log, &streamed->zones.sink(), &streamed->usages});
     return sinks;
   };
-  Input loaded = load_input(file, make_sinks, {options.expect, options.strict, options.on_progress});
+  Loaded loaded = load_profile(file, make_sinks, {options.expect, options.strict, options.on_progress});
   const Profile& profile = loaded.profile;
   std::vector<fs::path> files;
 
   // What this decode does not write must not be left from another profile.
   if (!is_same_file(file, folder / kCaptureName)) remove_outputs(folder);
   const auto written = [&](std::string_view name) { return files.emplace_back(folder / name); };
-  write_ops_csv(written(kOpsName), loaded.rows, profile.run.chip);
+  write_ops_csv(written(kOpsName), loaded.ops, profile.run.chip);
   if (streamed) {
     streamed->log.commit();
     written(kDeviceLogName);
     streamed->zones.commit();
     written(kZonesName);
     ensure_writable_folder((folder / kTimeName).parent_path());
-    write_time_report(written(kTimeName), profile, loaded.rows, streamed->usages);
-    write_memory_report(written(kMemoryName), profile, loaded.rows, streamed->usages);
+    write_time_text(written(kTimeName), profile, loaded.ops, streamed->usages);
+    write_memory_text(written(kMemoryName), profile, loaded.ops, streamed->usages);
   }
   if (streamed && !streamed->graph.is_empty()) {
-    streamed->graph.commit(profile, loaded.rows);
+    streamed->graph.commit(profile, loaded.ops);
     written(kGraphName);
   }
   if (streamed && !profile.halts.empty()) {
@@ -82,7 +82,7 @@ DecodedFolder decode_to_folder(const fs::path& input, const fs::path& folder, co
   }
   write_findings_json(written(kFindingsName), profile);
   if (streamed) streamed->page.write(written(kPageName), loaded);
-  return {std::move(loaded.profile), std::move(loaded.rows), std::move(files)};
+  return {std::move(loaded.profile), std::move(loaded.ops), std::move(files)};
 }
 
 void remove_outputs(const fs::path& folder) {

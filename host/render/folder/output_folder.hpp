@@ -17,16 +17,16 @@ struct OutputOptions {
   std::filesystem::path expect;
 };
 
-struct DecodedFolder {
+struct WrittenFolder {
   Profile profile;
-  std::vector<OpRow> rows;
+  Ops ops;
   std::vector<std::filesystem::path> files;
 };
 
 // `input` is a capture or a device log, or a folder that holds one. Each output appears whole or not at all.
 // Throws Error if nothing can be read, or the folder cannot be written.
-DecodedFolder decode_to_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
-                               const OutputOptions& options = {});
+WrittenFolder write_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
+                           const OutputOptions& options = {});
 
 // Removes what an earlier decode wrote, so that it cannot be taken for part of a new profile.
 void remove_outputs(const std::filesystem::path& folder);

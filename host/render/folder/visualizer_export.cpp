@@ -35,11 +35,11 @@ Profile export_for_visualizer(const std::filesystem::path& input, const std::fil
   const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
     return {&log.emplace(folder / kDeviceLogName, DeviceLog::Columns::kVisualizer)};
   };
-  Input loaded = load_input(file, make_sinks, options);
-  if (loaded.rows.empty() || !log)
+  Loaded loaded = load_profile(file, make_sinks, options);
+  if (loaded.ops.empty() || !log)
     throw Error(file.string() + ": the profile has no ops, and ttnn-visualizer needs at least one");
   write_file(folder / kHostTraceName, "");
-  write_ops_csv(folder / kOpsName, loaded.rows, loaded.profile.run.chip);
+  write_ops_csv(folder / kOpsName, loaded.ops, loaded.profile.run.chip);
   log->commit();
   return std::move(loaded.profile);
 }

@@ -1,11 +1,12 @@
 #include "host/render/graph/graph_file.hpp"
 
+#include <algorithm>
 #include <fstream>
-#include <map>
 #include <utility>
 
 #include "host/base/error.hpp"
 #include "host/ingest/graph/json_reader.hpp"
+#include "host/ingest/ops/ops_sink.hpp"
 #include "host/ingest/pages/decoder.hpp"
 #include "host/query/ops/input.hpp"
 #include "host/render/graph/json_writer.hpp"
@@ -18,22 +19,21 @@ constexpr uint64_t kMaxGraphJsonBytes = uint64_t{4} << 30;
 constexpr std::string_view kHeadsName = "nodes";
 constexpr const char* kIncompleteParam = "incomplete";
 
-std::vector<graph::LaunchTime> launch_times(const std::vector<OpRow>& rows, uint32_t clock_mhz) {
-  std::map<std::pair<uint32_t, OpId>, int64_t> slowest;
-  for (const OpRow& row : rows) {
-    const Cycles cycles = length_of(row.kernel);
-    if (row.type != OpRow::Type::kDevice || !cycles) continue;
-    int64_t& ns = slowest[{row.serial, row.op_id}];
-    ns = std::max(ns, to_ns(*cycles, clock_mhz));
-  }
+std::vector<graph::LaunchTime> launch_times(const Ops& ops) {
   std::vector<graph::LaunchTime> times;
-  times.reserve(slowest.size());
-  for (const auto& [launch, ns] : slowest)
-    times.push_back({launch.first, launch.second, static_cast<uint64_t>(ns)});
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (const std::optional<double> ns = ops.kernel_ns[row])
+      times.push_back(
+          {ops.serial.or_zero(row), static_cast<OpId>(ops.op_id.or_zero(row)), static_cast<uint64_t>(*ns)});
+  }
+  // Of each launch, the slowest device comes first and is kept.
+  const auto launch = [](const graph::LaunchTime& time) { return std::pair(time.serial, time.op_id); };
+  std::ranges::sort(times, {}, [&](const auto& time) { return std::pair(launch(time), ~time.kernel_ns); });
+  times.erase(std::ranges::unique(times, {}, launch).begin(), times.end());
   return times;
 }
 
-void end_graph(graph::Builder& builder, const Profile& profile, const std::vector<OpRow>& rows) {
+void end_graph(graph::Builder& builder, const Profile& profile, const Ops& ops) {
   std::vector<Attribute> params;
   if (profile.findings.count(FindingKind::kCorruptData) != 0) {
     params.push_back({kIncompleteParam, "the capture is damaged"});
@@ -41,7 +41,7 @@ void end_graph(graph::Builder& builder, const Profile& profile, const std::vecto
     params.push_back({kIncompleteParam, "the run was cut short"});
   }
   builder.end(std::move(params));
-  builder.add_times(launch_times(rows, profile.run.chip.clock_mhz));
+  builder.add_times(launch_times(ops));
 }
 
 graph::Graph graph_in_capture(const std::filesystem::path& path) {
@@ -49,12 +49,14 @@ graph::Graph graph_in_capture(const std::filesystem::path& path) {
     void graph_event(const GraphEvent& event) override { builder.add(event); }
     graph::Builder builder;
   } collector;
+  Ops ops;
+  OpsSink sink(ops, nullptr);
   CaptureReader reader(file_source(path), path.string());
-  OpTable ops;
   Profile profile;
-  decode(reader, path.string(), {&ops, &collector}, profile);
+  decode(reader, path.string(), {&sink, &collector}, profile);
   if (collector.builder.size() == 1) throw Error(path.string() + ": this capture holds no op graph");
-  end_graph(collector.builder, profile, ops.take_rows(profile.findings));
+  sink.finish(profile);
+  end_graph(collector.builder, profile, ops);
   return collector.builder.take_graph();
 }
 
@@ -69,19 +71,19 @@ bool starts_as_capture(const std::filesystem::path& path) {
 
 }  // namespace
 
-void GraphFile::graph_event(const GraphEvent& event) {
+void GraphJson::graph_event(const GraphEvent& event) {
   if (!heads_) heads_.emplace(File::create(scratch_.emplace(path_.parent_path()) / kHeadsName));
   builder_.add(event);
   set_aside(kGraphBlockBytes);
 }
 
-void GraphFile::set_aside(size_t least_bytes) {
+void GraphJson::set_aside(size_t least_bytes) {
   for (const graph::Node& node : builder_.take_nodes()) pending_ += graph::json_head(next_++, node) + '\n';
   if (pending_.size() >= least_bytes) heads_->write(std::exchange(pending_, {}));
 }
 
-void GraphFile::commit(const Profile& profile, const std::vector<OpRow>& rows) {
-  end_graph(builder_, profile, rows);
+void GraphJson::commit(const Profile& profile, const Ops& ops) {
+  end_graph(builder_, profile, ops);
   set_aside(0);
   std::ifstream heads(*scratch_ / kHeadsName, std::ios::binary);
   AtomicFile file(path_);

@@ -6,7 +6,7 @@
 
 #include "host/base/files.hpp"
 #include "host/base/graph/builder.hpp"
-#include "host/query/ops/op_table.hpp"
+#include "host/store/ops.hpp"
 #include "host/store/profile.hpp"
 
 namespace opstamp {
@@ -14,14 +14,14 @@ namespace opstamp {
 inline constexpr std::string_view kGraphName = "graph.json";
 
 // A node's edges are known only at the end, so the rest of its text waits in a file, not in memory.
-class GraphFile final : public ProfileSink {
+class GraphJson final : public ProfileSink {
  public:
-  explicit GraphFile(std::filesystem::path path) : path_(std::move(path)) {}
+  explicit GraphJson(std::filesystem::path path) : path_(std::move(path)) {}
 
   void graph_event(const GraphEvent& event) override;
 
   bool is_empty() const { return !heads_.has_value(); }
-  void commit(const Profile& profile, const std::vector<OpRow>& rows);
+  void commit(const Profile& profile, const Ops& ops);
 
  private:
   void set_aside(size_t least_bytes);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "host/query/report/advice.hpp"
@@ -37,26 +36,25 @@ Json zones_json(const LaunchFigures& figures) {
 
 class NoteWriter {
  public:
-  NoteWriter(const std::vector<OpRow>& rows, size_t shown_rows, const LaunchCollector& launches,
-             const CallFlow& flow)
-      : rows_(rows), launches_(launches), flow_(flow), flow_rows_(flow.ops().size()) {
-    for (size_t row = std::min(shown_rows, rows.size()); row-- > 0;) {
-      if (const std::optional<size_t> op = flow.find(rows[row])) flow_rows_[*op] = row;
+  explicit NoteWriter(const NoteSources& sources)
+      : sources_(sources), calls_(sources.calls), call_lines_(calls_.size()) {
+    for (size_t index = sources.lines.size(); index-- > 0;) {
+      if (const std::optional<size_t> call = call_of(sources.lines[index])) call_lines_[*call] = index;
     }
   }
 
-  Json note(size_t index, const report::Op& op, const report::Peaks& peaks) {
-    Json note{{"advice", report::advise_on_op(op, peaks)}, {"arguments", Json::array()}};
-    const OpRow* row = index < rows_.size() ? &rows_[index] : nullptr;
-    if (row != nullptr && row->details) {
-      add_details(note, *row->details);
+  Json note(size_t index) {
+    const report::RatedLine op = sources_.rated(index);
+    Json note{{"advice", report::advise_on_op(op, sources_.peaks)}, {"arguments", Json::array()}};
+    if (const auto& details = op.description().details) {
+      add_details(note, *details);
     } else {
       add_cells(note["arguments"], op);
     }
-    if (row == nullptr) return note;
-    if (const std::optional<size_t> place = flow_.find(*row)) add_flow(note, flow_.ops()[*place]);
-    const LaunchFigures* figures = launches_.find(row->serial, row->device);
-    if (figures != nullptr && row->type == OpRow::Type::kDevice) {
+    if (const std::optional<size_t> call = call_of(op)) add_flow(note, calls_[*call]);
+    const std::optional<uint32_t> serial = op.ops->serial[op.row];
+    if (const auto* figures =
+            serial ? sources_.launches.find(*serial, op.ops->device.or_zero(op.row)) : nullptr) {
       note["cores"] = cores_json(*figures);
       note["zones"] = zones_json(*figures);
     }
@@ -66,6 +64,10 @@ class NoteWriter {
   Table& tensors() { return tensors_; }
 
  private:
+  std::optional<size_t> call_of(const report::Line& line) const {
+    return calls_.find(line.ops->serial.or_zero(line.row), static_cast<OpId>(line.op_id().value_or(0)));
+  }
+
   void add_details(Json& note, const OpDetails& details) {
     for (const Attribute& attribute : details.attributes)
       note["arguments"].push_back(Json::array({attribute.name, attribute.value}));
@@ -84,32 +86,34 @@ class NoteWriter {
   }
 
   // All that tt-metal's files say of an op.
-  static void add_cells(Json& arguments, const report::Op& op) {
-    if (!op.attributes.empty() && op.attributes != "{}")
-      arguments.push_back(Json::array({"attributes", op.attributes}));
+  static void add_cells(Json& arguments, const report::Line& op) {
+    const std::string& attributes = op.description().attributes;
+    if (!attributes.empty() && attributes != "{}")
+      arguments.push_back(Json::array({"attributes", attributes}));
     for (const auto& [name, operand] :
-         {std::pair("input 0", &op.input0), {"input 1", &op.input1}, {"output", &op.output}}) {
-      if (!operand->shape) continue;
+         {std::pair("input 0", &op.input(0)), {"input 1", &op.input(1)}, {"output", &op.output()}}) {
+      const auto shape = operand->shape();
+      if (!shape) continue;
       std::string text;
-      for (const double size : *operand->shape)
+      for (const double size : *shape)
         text += (text.empty() ? "" : " x ") + std::to_string(static_cast<uint64_t>(size));
       arguments.push_back(Json::array({name, text + ", " + operand->type + ", " + operand->memory}));
     }
   }
 
-  Json edges_json(const std::vector<Edge>& edges) const {
+  Json edges_json(const std::vector<TensorEdge>& edges) const {
     Json json = Json::array();
-    for (const Edge& edge : std::span(edges).first(std::min(edges.size(), kListedEdges))) {
+    for (const TensorEdge& edge : std::span(edges).first(std::min(edges.size(), kListedEdges))) {
       Json& entry = json.emplace_back(Json{{"tensor", *edge.tensor}});
       if (!edge.op) continue;
-      entry["name"] = *flow_.ops()[*edge.op].name;
-      entry["id"] = value_of(flow_.ops()[*edge.op].op_id);
-      entry["row"] = or_null(flow_rows_[*edge.op]);
+      entry["name"] = *calls_[*edge.op].name;
+      entry["id"] = value_of(calls_[*edge.op].op_id);
+      entry["row"] = or_null(call_lines_[*edge.op]);
     }
     return json;
   }
 
-  void add_flow(Json& note, const FlowOp& op) const {
+  void add_flow(Json& note, const OpCall& op) const {
     for (size_t i = 0; i < op.arguments.size(); i += 2)
       note["arguments"].push_back(Json::array({*op.arguments[i], *op.arguments[i + 1]}));
     Json callers = Json::array();
@@ -121,34 +125,35 @@ class NoteWriter {
                      {"readerCount", op.readers.size()}};
   }
 
-  const std::vector<OpRow>& rows_;
-  const LaunchCollector& launches_;
-  const CallFlow& flow_;
-  std::vector<std::optional<size_t>> flow_rows_;  // each op's first row
+  const NoteSources& sources_;
+  const OpCalls& calls_;
+  std::vector<std::optional<uint32_t>> call_lines_;  // each call's first line
   std::vector<std::pair<const TensorInfo*, size_t>> known_;
   Table tensors_;
 };
 
 }  // namespace
 
-void add_op_notes(Json& page, std::span<const report::Op> ops, const report::Peaks& peaks, const Input& input,
-                  const LaunchCollector& launches, const CallFlow& flow, size_t max_bytes) {
-  std::vector<size_t> order(ops.size());
-  std::iota(order.begin(), order.end(), 0);
-  // An op with no device time has hung, or ran on the host: both are worth a look.
-  std::ranges::stable_sort(order, std::greater(), [&](size_t row) {
-    const report::Op& op = ops[row];
-    return std::pair(!op.findings.empty(), op.time_ns.value_or(op.host_ns.value_or(HUGE_VAL)));
-  });
-  NoteWriter writer(input.rows, ops.size(), launches, flow);
-  Json& notes = page["notes"] = Json::object();
-  size_t bytes = 0;
-  for (const size_t row : order) {
-    if (!is_op(ops[row])) continue;
-    if (bytes + writer.tensors().bytes() > max_bytes) break;
-    bytes += text_of(notes[std::to_string(row)] = writer.note(row, ops[row], peaks)).size();
+void append_op_notes(std::string& text, const NoteSources& sources, size_t max_bytes) {
+  std::vector<std::tuple<bool, double, size_t>> order;
+  order.reserve(sources.lines.size());
+  for (size_t index = 0; index < sources.lines.size(); ++index) {
+    const report::Line& op = sources.lines[index];
+    // An op with no device time has hung, or ran on the host: both are worth a look.
+    const double ns = op.time_ns.value_or(op.ops->host_ns[op.row].value_or(HUGE_VAL));
+    if (op.is_op()) order.emplace_back(op.findings().empty(), -ns, index);
   }
-  page["tensors"] = writer.tensors().take();
+  std::ranges::sort(order);
+  NoteWriter writer(sources);
+  text += R"("notes":{)";
+  size_t bytes = 0;
+  for (const auto& [is_clean, ns, index] : order) {
+    if (bytes + writer.tensors().bytes() > max_bytes) break;
+    const std::string note = text_of(writer.note(index));
+    text.append(bytes == 0 ? "\"" : ",\"").append(std::to_string(index)).append("\":").append(note);
+    bytes += note.size();
+  }
+  text.append(R"(},"tensors":)").append(text_of(writer.tensors().take()));
 }
 
 }  // namespace opstamp::page

@@ -1,17 +1,23 @@
 // What the page shows of the chosen op.
 #pragma once
 
-#include "host/query/ops/input.hpp"
-#include "host/query/report/op.hpp"
-#include "host/render/html/call_flow.hpp"
-#include "host/render/html/json.hpp"
+#include <functional>
+
+#include "host/query/report/line.hpp"
 #include "host/render/html/launch_figures.hpp"
 
 namespace opstamp::page {
 
-// Adds `notes`, by row, and the `tensors` that they name. Ops with findings and then the longest come first,
-// until `max_bytes` are used.
-void add_op_notes(Json& page, std::span<const report::Op> ops, const report::Peaks& peaks, const Input& input,
-                  const LaunchCollector& launches, const CallFlow& flow, size_t max_bytes);
+struct NoteSources {
+  std::span<const report::Line> lines;
+  std::function<report::RatedLine(size_t index)> rated;  // is asked only for the lines that get a note
+  const report::Peaks& peaks;
+  const OpCalls& calls;
+  const LaunchCollector& launches;
+};
+
+// Appends the JSON members "notes", by line, and the "tensors" that they name. Ops with findings and then the
+// longest come first, until `max_bytes` are used.
+void append_op_notes(std::string& text, const NoteSources& sources, size_t max_bytes);
 
 }  // namespace opstamp::page

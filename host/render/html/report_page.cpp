@@ -1,13 +1,15 @@
 #include "host/render/html/report_page.hpp"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "host/base/files.hpp"
 #include "host/query/ops/trace_clock.hpp"
 #include "host/query/report/merge.hpp"
-#include "host/query/report/rates.hpp"
 #include "host/query/report/report.hpp"
 #include "host/render/html/html_page.hpp"
 #include "host/render/html/lanes.hpp"
@@ -39,7 +41,7 @@ std::string base64(std::string bytes) {
   return text;
 }
 
-Json verdict_json(const Input& input, const report::Source& source) {
+Json verdict_json(const Loaded& input, const report::Source& source) {
   const Profile& profile = input.profile;
   Json kinds = Json::object();
   for (const report::Problem& problem : source.findings) {
@@ -59,44 +61,94 @@ Json verdict_json(const Input& input, const report::Source& source) {
           {"halts", render_halts(profile, kListedHalts)}};
 }
 
-Json rounded(const report::Number& value, double scale = 1) {
-  if (!value || !(std::abs(*value) < 1e17)) return {};
-  return scale == 1 ? Json(std::llrint(*value)) : Json(std::rint(*value * scale) / scale);
+std::optional<int64_t> rounded(const report::Number& value) {
+  return value && std::abs(*value) < 1e17 ? std::optional<int64_t>(std::llrint(*value)) : std::nullopt;
+}
+
+void append_whole(std::string& text, const auto& number) {
+  if (number) {
+    fmt::format_to(std::back_inserter(text), FMT_COMPILE(",{}"), *number);
+  } else {
+    text += ",null";
+  }
+}
+
+void append_tenths(std::string& text, const report::Number& value) {
+  text.append(",").append(rounded(value) ? text_of(std::rint(*value * 10) / 10) : "null");
 }
 
 // Each row's launch, which its devices share, and for the row that stands for them all, their merged time.
-void add_merges(Json& rows, const std::vector<report::Op>& ops) {
-  size_t number = 0;
-  for (const std::vector<size_t>& group : report::group_launches(ops)) {
-    std::vector<report::Op> members;
-    for (const size_t row : group) {
-      rows[row].push_back(number);
-      if (group.size() > 1) members.push_back(ops[row]);
+struct Merges {
+  explicit Merges(const std::vector<report::Line>& lines) : launches(lines.size()) {
+    std::iota(launches.begin(), launches.end(), 0);
+    if (!report::has_several_devices(lines)) return;
+    size_t number = 0;
+    for (const std::vector<size_t>& group : report::group_launches(lines)) {
+      std::vector<report::Line> members;
+      for (const size_t row : group) {
+        launches[row] = number;
+        members.push_back(lines[row]);
+      }
+      ++number;
+      if (members.size() == 1) continue;
+      const report::Line merged = report::merge_group(std::move(members));
+      times_ns[*std::ranges::find(group, merged.id, [&](size_t row) { return lines[row].id; })] =
+          merged.time_ns;
     }
-    ++number;
-    if (members.empty()) continue;
-    const report::Op merged = report::merge_group(std::move(members));
-    const auto kept = std::ranges::find(group, merged.id, [&](size_t row) { return ops[row].id; });
-    rows[*kept].push_back(rounded(merged.time_ns));
   }
-}
 
-void add_ops(Json& page, const std::vector<report::Op>& ops, const Input& input, const TraceClock& clock) {
-  Table kinds;
-  Json& rows = page["ops"] = Json::array();
-  for (const report::Op& op : ops) {
-    const size_t kind = kinds.place_of({static_cast<int>(op.type), op.name, op.label, op.bound, op.findings,
-                                        report::stack_name(op, report::GroupBy::kMemory), category_of(op)});
-    const OpRow* row = rows.size() < input.rows.size() ? &input.rows[rows.size()] : nullptr;
-    const Interval firmware = row != nullptr ? row->firmware : Interval{};
-    rows.push_back({kind, or_null(op.call_count), or_null(op.device), or_null(op.cores),
-                    rounded(op.type == report::Op::Type::kHost ? op.host_ns : op.time_ns), rounded(op.gap_ns),
-                    rounded(op.dram_percent, 10), rounded(op.flops_percent, 10),
-                    firmware.begin_cycle ? Json(clock.cycles_at(row->device, *firmware.begin_cycle)) : Json(),
-                    or_null(length_of(firmware)), row != nullptr ? row->replay : 0});
+  std::vector<size_t> launches;
+  std::map<size_t, report::Number> times_ns;
+};
+
+// What many rows have in common, held once.
+class Kinds {
+ public:
+  size_t place_of(const report::RatedLine& op) {
+    const auto [entry, is_new] =
+        places_.try_emplace({op.kind(), &op.name(), &op.findings(), &op.description(), op.bound});
+    if (is_new) {
+      entry->second =
+          table_.place_of({static_cast<int>(op.kind()), op.name(), op.label, op.bound, op.findings(),
+                           report::stack_name(op, report::GroupBy::kMemory), category_of(op)});
+    }
+    return entry->second;
   }
-  add_merges(rows, ops);
-  page["kinds"] = kinds.take();
+  Json take() { return table_.take(); }
+
+ private:
+  // The table interns these, so their addresses stand for them.
+  std::map<std::tuple<OpKind, const void*, const void*, const void*, std::string>, size_t> places_;
+  Table table_;
+};
+
+// Appends the members "ops" and "kinds". A tree of JSON values would take ten times the room of their text.
+void append_ops(std::string& text, const std::vector<report::Line>& lines, const report::Peaks& peaks,
+                const TraceClock& clock) {
+  const Merges merges(lines);
+  Kinds kinds;
+  text += R"("ops":[)";
+  for (size_t index = 0; index < lines.size(); ++index) {
+    const report::RatedLine op = report::rated(lines[index], peaks, nullptr);
+    const Ops& ops = *op.ops;
+    text.append(index == 0 ? "[" : ",[").append(std::to_string(kinds.place_of(op)));
+    for (const report::Count& count : {op.op_id(), op.device, op.cores}) append_whole(text, count);
+    append_whole(text, rounded(op.kind() == OpKind::kHost ? ops.host_ns[op.row] : op.time_ns));
+    append_whole(text, rounded(op.gap_ns));
+    append_tenths(text, op.dram_percent);
+    append_tenths(text, op.flops_percent);
+    const Interval firmware = ops.firmware(op.row);
+    append_whole(text, firmware.begin_cycle
+                           ? Cycles(clock.cycles_at(op.device.value_or(0), *firmware.begin_cycle))
+                           : Cycles());
+    append_whole(text, length_of(firmware));
+    append_whole(text, report::Count(ops.serial[op.row] ? ops.replay.or_zero(op.row) : 0));
+    append_whole(text, report::Count(merges.launches[index]));
+    if (const auto merged = merges.times_ns.find(index); merged != merges.times_ns.end())
+      append_whole(text, rounded(merged->second));
+    text += ']';
+  }
+  text.append(R"(],"kinds":)").append(text_of(kinds.take())) += ',';
 }
 
 // The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
@@ -140,29 +192,28 @@ Json sites_json(const SiteTable& sites) {
 }  // namespace
 }  // namespace page
 
-struct ReportPage::Parts {
+struct HtmlReport::Parts {
   page::Lanes lanes;
   page::LaunchCollector launches;
-  page::CallFlow flow;
   report::BalanceSink balances;
   TraceClock clock;
 };
 
-ReportPage::ReportPage(const PageLimits& limits)
+HtmlReport::HtmlReport(const PageLimits& limits)
     : limits_(limits),
       parts_(new Parts{page::Lanes(limits.timeline_bytes),
                        page::LaunchCollector(limits.note_bytes / page::kBytesPerNoteLine)}) {}
 
-ReportPage::~ReportPage() = default;
+HtmlReport::~HtmlReport() = default;
 
-std::vector<ProfileSink*> ReportPage::sinks() {
-  return {&parts_->lanes, &parts_->launches, &parts_->flow, &parts_->balances, &parts_->clock};
+std::vector<ProfileSink*> HtmlReport::sinks() {
+  return {&parts_->lanes, &parts_->launches, &parts_->balances, &parts_->clock};
 }
 
-void ReportPage::write(const std::filesystem::path& path, const Input& input) {
-  report::Report report;
-  std::vector<report::Op> ops = report::add_source(report, input, parts_->balances, {});
-  const report::Source& source = report.sources.front();
+void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
+  std::vector<std::string> warnings;
+  const report::Source source = report::describe_source(input, {}, report::kFirstRowId, warnings);
+  std::vector<report::Line> lines = report::lines_in_order(input, {}, report::kFirstRowId, 0);
   const Chip& chip = input.profile.run.chip;
   page::Json json{{"file", input.file.filename().string()},
                   {"chip", source.peaks.name},
@@ -170,14 +221,18 @@ void ReportPage::write(const std::filesystem::path& path, const Input& input) {
                   {"grid", {chip.grid_x, chip.grid_y}},
                   {"hasTimeline", input.kind != InputKind::kOpsCsv},
                   {"verdict", page::verdict_json(input, source)},
-                  {"rowCount", ops.size()},
+                  {"rowCount", lines.size()},
                   {"sites", page::sites_json(input.profile.sites)}};
-  ops.resize(std::min(ops.size(), limits_.op_rows));
-  for (report::Op& op : ops) rate(op, source.peaks);
-  parts_->clock.align(input.rows);
-  page::add_ops(json, ops, input, parts_->clock);
-  page::add_op_notes(json, ops, source.peaks, input, parts_->launches, parts_->flow, limits_.note_bytes);
-  std::string text = R"({"spans":[)";
+  lines.resize(std::min(lines.size(), limits_.op_rows));
+  parts_->clock.align_to(input.ops);
+  std::string text = "{";
+  page::append_ops(text, lines, source.peaks, parts_->clock);
+  const auto rated = [&](size_t index) {
+    return report::rated(lines[index], source.peaks, &parts_->balances);
+  };
+  page::append_op_notes(text, {lines, rated, source.peaks, input.ops.calls, parts_->launches},
+                        limits_.note_bytes);
+  text += R"(,"spans":[)";
   json["timeline"] = page::timeline_json(parts_->lanes, parts_->clock, text);
   write_html_page(path, page::report_html(), text.append("],").append(page::text_of(json), 1));
 }
@@ -185,8 +240,8 @@ void ReportPage::write(const std::filesystem::path& path, const Input& input) {
 Profile export_page(const std::filesystem::path& input, const std::filesystem::path& output,
                     const InputOptions& options, const PageLimits& limits) {
   refuse_to_replace(output, {identify_input(input).first, options.expect});
-  ReportPage page(limits);
-  Input loaded = load_input(input, page.sinks(), options);
+  HtmlReport page(limits);
+  Loaded loaded = load_profile(input, page.sinks(), options);
   page.write(output, loaded);
   return std::move(loaded.profile);
 }

@@ -17,15 +17,15 @@ struct PageLimits {
   size_t note_bytes = 4'000'000;
 };
 
-class ReportPage {
+class HtmlReport {
  public:
-  explicit ReportPage(const PageLimits& limits = {});
-  ~ReportPage();
+  explicit HtmlReport(const PageLimits& limits = {});
+  ~HtmlReport();
 
   // The input must stream past these.
   std::vector<ProfileSink*> sinks();
   // Call it once. Throws Error if the file cannot be written.
-  void write(const std::filesystem::path& path, const Input& input);
+  void write(const std::filesystem::path& path, const Loaded& input);
 
  private:
   struct Parts;
@@ -33,7 +33,7 @@ class ReportPage {
   std::unique_ptr<Parts> parts_;
 };
 
-// `input` is any that load_input() takes. Throws Error if nothing can be read or written.
+// `input` is any that load_profile() takes. Throws Error if nothing can be read or written.
 Profile export_page(const std::filesystem::path& input, const std::filesystem::path& output,
                     const InputOptions& options = {}, const PageLimits& limits = {});
 

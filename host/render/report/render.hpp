@@ -16,15 +16,15 @@ struct TextStyle {
   bool shows_raw_names = false;
 };
 
-std::string render_text(const Report& report, const TextStyle& style);
+std::string render_text(const OpReport& report, const TextStyle& style);
 // Only the windows, the warnings and the findings.
-std::string render_notes(const Report& report, const TextStyle& style);
+std::string render_notes(const OpReport& report, const TextStyle& style);
 
 // In tt-perf-report's columns.
-std::string render_ops_csv(const Report& report, bool with_advice, bool with_raw_names);
-std::string render_stacked_csv(const Report& report);
+std::string render_ops_csv(const OpReport& report, bool with_advice, bool with_raw_names);
+std::string render_stacked_csv(const OpReport& report);
 
-std::string render_stacked_svg(const Report& report);
-std::string render_json(const Report& report);
+std::string render_stacked_svg(const OpReport& report);
+std::string render_json(const OpReport& report);
 
 }  // namespace opstamp::report

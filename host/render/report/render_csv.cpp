@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "host/query/report/layout.hpp"
 #include "host/query/report/rates.hpp"
 #include "host/render/csv/csv.hpp"
+#include "host/render/report/layout.hpp"
 #include "host/render/report/render.hpp"
 
 namespace opstamp::report {
@@ -13,10 +13,9 @@ std::string rounded_cell(const Number& number) { return number ? fmt::format("{:
 
 // each_cell(item, cell) calls cell(column, text) for each column, which keeps the header and rows in step.
 template <typename Item>
-std::string csv_of(const std::vector<Item>& items, auto each_cell) {
+std::string csv_of(const std::vector<Item>& items, const Item& blank, auto each_cell) {
   std::string text;
-  each_cell(Item(),
-            [&](std::string_view column, const std::string& /*cell*/) { text.append(column) += ','; });
+  each_cell(blank, [&](std::string_view column, const std::string& /*cell*/) { text.append(column) += ','; });
   text.back() = '\n';
   for (const Item& item : items) {
     each_cell(item, [&](std::string_view /*column*/, const std::string& cell) { text.append(cell) += ','; });
@@ -27,8 +26,9 @@ std::string csv_of(const std::vector<Item>& items, auto each_cell) {
 
 }  // namespace
 
-std::string render_ops_csv(const Report& report, bool with_advice, bool with_raw_names) {
-  return csv_of(report.ops, [&](const Op& op, auto cell) {
+std::string render_ops_csv(const OpReport& report, bool with_advice, bool with_raw_names) {
+  const Ops none;
+  return csv_of(report.ops, RatedLine{{&none}}, [&](const RatedLine& op, auto cell) {
     cell("ID", std::to_string(op.id));
     cell("Total %", exact_cell(op.total_percent));
     cell("Bound", op.bound);
@@ -42,22 +42,22 @@ std::string render_ops_csv(const Report& report, bool with_advice, bool with_raw
     cell("FLOPs", exact_cell(op.tflops));
     cell("FLOPs %", exact_cell(op.flops_percent));
     cell("Math Fidelity", csv_text(precision_of(op)));
-    cell("Output Datatype", csv_text(op.output.type));
-    cell("Input 0 Datatype", csv_text(op.input0.type));
-    cell("Input 1 Datatype", csv_text(op.input1.type));
+    cell("Output Datatype", csv_text(op.output().type));
+    cell("Input 0 Datatype", csv_text(op.input(0).type));
+    cell("Input 1 Datatype", csv_text(op.input(1).type));
     cell("DRAM Sharded", op.is_dram_sharded ? "True" : "False");
-    cell("Input 0 Memory", csv_text(op.input0.memory));
+    cell("Input 0 Memory", csv_text(op.input(0).memory));
     cell("Inner Dim Block Size", count_text(op.inner_block));
     cell("Output Subblock H", count_text(op.subblock_height));
     cell("Output Subblock W", count_text(op.subblock_width));
-    cell("Global Call Count", count_text(op.call_count));
+    cell("Global Call Count", count_text(op.op_id()));
     if (with_advice) cell("Advice", csv_text(fmt::format("{}", fmt::join(op.advice, " • "))));
-    if (with_raw_names) cell("Raw OP Code", csv_text(op.name));
+    if (with_raw_names) cell("Raw OP Code", csv_text(op.name()));
   });
 }
 
-std::string render_stacked_csv(const Report& report) {
-  return csv_of(report.stacks, [&](const Stack& stack, auto cell) {
+std::string render_stacked_csv(const OpReport& report) {
+  return csv_of(report.stacks, Stack(), [&](const Stack& stack, auto cell) {
     cell("Total % [%]", rounded_cell(stack.percent));
     cell("Op Code", csv_text(stack.name));
     if (report.stacks_by_device) cell("Device", count_text(stack.device));

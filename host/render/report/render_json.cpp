@@ -49,21 +49,20 @@ Json json_of(const DeviceSpread& spread) {
   return json;
 }
 
-Json json_of(const Op& op) {
-  constexpr std::array<std::string_view, 3> kTypes{"device", "host", "signpost"};
+Json json_of(const RatedLine& op) {
   Json json;
   json["id"] = op.id;
-  json["type"] = name_in(kTypes, op.type);
-  json["name"] = op.name;
+  json["type"] = name_in(kOpKindNames, op.kind());
+  json["name"] = op.name();
   json["label"] = op.label;
-  if (!is_op(op)) return json;
+  if (!op.is_op()) return json;
   json["category"] = category_of(op);
-  put(json, "op_id", op.call_count);
+  put(json, "op_id", op.op_id());
   put(json, "device", op.device);
   put(json, "cores", op.cores);
   put(json, "time_us", in_us(op.time_ns));
   put(json, "gap_us", in_us(op.gap_ns));
-  if (op.type == Op::Type::kHost) put(json, "host_us", in_us(op.host_ns));
+  if (op.kind() == OpKind::kHost) put(json, "host_us", in_us(op.ops->host_ns[op.row]));
   put(json, "total_percent", op.total_percent);
   put(json, "time_percent", op.time_percent);
   put(json, "bound", op.bound);
@@ -72,9 +71,9 @@ Json json_of(const Op& op) {
   put(json, "tflops", op.tflops);
   put(json, "flops_percent", op.flops_percent);
   put(json, "precision", precision_of(op));
-  put(json, "input_0_memory", op.input0.memory);
-  put(json, "findings", op.findings);
-  if (op.spread) json["devices"] = json_of(*op.spread);
+  put(json, "input_0_memory", op.input(0).memory);
+  put(json, "findings", op.findings());
+  if (const auto spread = op.spread()) json["devices"] = json_of(*spread);
   if (op.balance) json["slowest_core"] = json_of(*op.balance);
   if (!op.advice.empty()) json["advice"] = op.advice;
   return json;
@@ -123,7 +122,7 @@ Json array_of(const std::vector<Item>& items) {
 
 }  // namespace
 
-std::string render_json(const Report& report) {
+std::string render_json(const OpReport& report) {
   Json json;
   json["ok"] = report.errors() == 0;
   json["inputs"] = array_of(report.sources);

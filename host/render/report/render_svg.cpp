@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "host/base/text.hpp"
-#include "host/query/report/layout.hpp"
+#include "host/render/report/layout.hpp"
 #include "host/render/report/render.hpp"
 
 namespace opstamp::report {
@@ -38,7 +38,7 @@ std::string_view fill_of(std::string_view category) {
 
 }  // namespace
 
-std::string render_stacked_svg(const Report& report) {
+std::string render_stacked_svg(const OpReport& report) {
   std::string svg = fmt::format(
       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{}\" height=\"{}\" font-family=\"monospace\" "
       "font-size=\"12\">\n<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n"

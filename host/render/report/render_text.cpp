@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "host/base/text.hpp"
-#include "host/query/report/layout.hpp"
 #include "host/query/report/rates.hpp"
+#include "host/render/report/layout.hpp"
 #include "host/render/report/render.hpp"
 
 namespace opstamp::report {
@@ -44,8 +44,8 @@ std::string joined(const std::vector<std::string>& lines) {
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
-std::string_view colour_of(const Op& op, const TextStyle& style) {
-  if (!op.findings.empty() || op.type == Op::Type::kHost) return kRed;
+std::string_view colour_of(const RatedLine& op, const TextStyle& style) {
+  if (!op.findings().empty() || op.kind() == OpKind::kHost) return kRed;
   if (op.total_percent && op.total_percent < style.dim_below_percent &&
       op.time_percent < style.dim_below_percent)
     return kDim;
@@ -57,11 +57,11 @@ std::string device_time_text(uint64_t device, double ns) {
   return fmt::format("{} @{}", us_text(ns), device);
 }
 
-std::string op_table(const Report& report, const TextStyle& style) {
+std::string op_table(const OpReport& report, const TextStyle& style) {
   // Our scalar cores would read 0.0 in TFLOP/s.
   const bool in_giga = report.sources.front().peaks.is_ours;
   const bool has_devices =
-      std::ranges::any_of(report.ops, [](const Op& op) { return op.device > 0U || op.spread; });
+      std::ranges::any_of(report.ops, [](const RatedLine& op) { return op.device > 0U || op.spread(); });
   const std::vector<FittedColumn> columns{{"ID"},
                                           {"Total %", 3},
                                           {"Time %"},
@@ -81,16 +81,16 @@ std::string op_table(const Report& report, const TextStyle& style) {
                                           {"Findings", 1, true}};
   Cells rows;
   rows.reserve(report.ops.size() + 1);
-  for (const Op& op : report.ops) {
-    const auto& spread = op.spread;
+  for (const RatedLine& op : report.ops) {
+    const std::optional<DeviceSpread> spread = op.spread();
     rows.push_back(row_of(
         std::to_string(op.id), fixed_text(op.total_percent), fixed_text(op.time_percent), op.bound,
-        style.shows_raw_names && is_op(op) ? op.name : op.label, count_text(op.device), us_text(op.time_ns),
-        us_text(op.gap_ns), count_text(op.cores),
+        style.shows_raw_names && op.is_op() ? op.name() : op.label, count_text(op.device),
+        us_text(op.time_ns), us_text(op.gap_ns), count_text(op.cores),
         spread ? device_time_text(spread->fastest, spread->fastest_ns) : "",
         spread ? device_time_text(spread->slowest, spread->slowest_ns) : "", fixed_text(op.dram_gb_per_s),
         fixed_text(op.dram_percent), fixed_text(op.tflops && in_giga ? *op.tflops * 1000 : op.tflops),
-        fixed_text(op.flops_percent), precision_of(op), op.findings));
+        fixed_text(op.flops_percent), precision_of(op), op.findings()));
   }
   const std::vector<std::string> lines = fit_table(columns, std::move(rows), 4, style.width);
   std::string text = "\n" + painted(lines.front() + '\n', kBold, style);
@@ -101,21 +101,21 @@ std::string op_table(const Report& report, const TextStyle& style) {
       text.append(lines[i]) += '\n';
     }
   }
-  const auto count = [&](Op::Type type) { return std::ranges::count(report.ops, type, &Op::type); };
+  const auto count = [&](OpKind type) { return std::ranges::count(report.ops, type, &Line::kind); };
   return text + wrapped(fmt::format("{} and {}: {} µs on the device, and {} µs in gaps.",
-                                    counted(count(Op::Type::kDevice), "device op"),
-                                    counted(count(Op::Type::kHost), "host op"), us_text(report.time_ns),
+                                    counted(count(OpKind::kDevice), "device op"),
+                                    counted(count(OpKind::kHost), "host op"), us_text(report.time_ns),
                                     us_text(report.gap_ns)),
                         style.width);
 }
 
-std::string core_table(const Report& report, const TextStyle& style) {
+std::string core_table(const OpReport& report, const TextStyle& style) {
   Cells rows;
-  for (const Op& op : report.ops) {
+  for (const RatedLine& op : report.ops) {
     if (!op.balance) continue;
     const CoreBalance& of = *op.balance;
     rows.push_back(
-        {std::to_string(op.id), abridged(op.name, style.width / 6),
+        {std::to_string(op.id), abridged(op.name(), style.width / 6),
          fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y), std::string(name_of(of.slowest_risc)),
          us_text(of.slowest_ns), us_text(of.mean_ns), us_text(of.fastest_ns),
          of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
@@ -142,7 +142,7 @@ std::string core_table(const Report& report, const TextStyle& style) {
          joined(fit_table(columns, std::move(rows), 1, style.width));
 }
 
-std::string stacked_table(const Report& report, const TextStyle& style) {
+std::string stacked_table(const OpReport& report, const TextStyle& style) {
   if (report.stacks.empty()) return "";
   const auto bar_width = static_cast<double>(std::min<size_t>(style.width / 8, 20));
   const double longest = std::max(std::ranges::max_element(report.stacks, {}, &Stack::percent)->percent, 1.0);
@@ -171,15 +171,15 @@ std::string stacked_table(const Report& report, const TextStyle& style) {
 
 // Ops with the same label and the same advice.
 struct AdviceGroup {
-  const Op* first = nullptr;
+  const RatedLine* first = nullptr;
   std::vector<uint64_t> ids;
   double time_ns = 0;
 };
 
-std::vector<AdviceGroup> group_advice(const std::vector<Op>& ops) {
+std::vector<AdviceGroup> group_advice(const std::vector<RatedLine>& ops) {
   std::map<std::pair<std::string, std::vector<std::string>>, size_t> places;
   std::vector<AdviceGroup> groups;
-  for (const Op& op : ops) {
+  for (const RatedLine& op : ops) {
     if (op.advice.empty()) continue;
     const size_t place = places.try_emplace({op.label, op.advice}, groups.size()).first->second;
     if (place == groups.size()) groups.push_back({&op});
@@ -190,7 +190,7 @@ std::vector<AdviceGroup> group_advice(const std::vector<Op>& ops) {
   return groups;
 }
 
-std::string advice_text(const Report& report, const TextStyle& style) {
+std::string advice_text(const OpReport& report, const TextStyle& style) {
   std::string text;
   const std::vector<AdviceGroup> groups = group_advice(report.ops);
   for (const AdviceGroup& group : std::span(groups).first(std::min(groups.size(), kShownAdvice))) {
@@ -209,7 +209,7 @@ std::string advice_text(const Report& report, const TextStyle& style) {
   return text.empty() ? "" : heading("Advice", style) + text;
 }
 
-std::string sources_text(const Report& report, const TextStyle& style) {
+std::string sources_text(const OpReport& report, const TextStyle& style) {
   std::string text;
   for (const Source& source : report.sources) {
     const Peaks& peaks = source.peaks;
@@ -227,7 +227,7 @@ std::string sources_text(const Report& report, const TextStyle& style) {
   return text;
 }
 
-std::string problems_text(const Report& report, const TextStyle& style) {
+std::string problems_text(const OpReport& report, const TextStyle& style) {
   std::string text;
   for (const std::string& warning : report.warnings)
     text += painted(wrapped("warning: " + warning, style.width), kYellow, style);
@@ -252,11 +252,11 @@ std::string problems_text(const Report& report, const TextStyle& style) {
 
 }  // namespace
 
-std::string render_notes(const Report& report, const TextStyle& style) {
+std::string render_notes(const OpReport& report, const TextStyle& style) {
   return sources_text(report, style) + problems_text(report, style);
 }
 
-std::string render_text(const Report& report, const TextStyle& style) {
+std::string render_text(const OpReport& report, const TextStyle& style) {
   return sources_text(report, style) + op_table(report, style) + core_table(report, style) +
          stacked_table(report, style) + advice_text(report, style) + problems_text(report, style);
 }

@@ -24,28 +24,30 @@ std::string shortened(std::string name) {
   return name.substr(0, end) + "...";
 }
 
-std::vector<std::string> cells_of(const OpRow& row, uint32_t clock_mhz) {
-  if (row.type == OpRow::Type::kSignpost) return {fmt::format("-- {} --", printable(row.name))};
-  if (row.type == OpRow::Type::kHost)
-    return {std::to_string(value_of(row.op_id)), shortened(printable(row.name)), "host"};
+std::vector<std::string> cells_of(const Ops& ops, size_t row, uint32_t clock_mhz) {
+  if (ops.kind(row) == OpKind::kSignpost) return {fmt::format("-- {} --", printable(ops.name[row]))};
+  if (ops.kind(row) == OpKind::kHost)
+    return {std::to_string(ops.op_id.or_zero(row)), shortened(printable(ops.name[row])), "host"};
   const auto ns = [&](const Cycles& cycles) -> std::string {
     if (!cycles) return "-";
     const int64_t value = to_ns(*cycles, clock_mhz);
     return value < 0 ? "-" + grouped(-value) : grouped(value);
   };
-  return {std::to_string(value_of(row.op_id)),
-          shortened(printable(row.name)) + (row.replay != 0 ? fmt::format(" (replay {})", row.replay) : ""),
-          std::to_string(row.device),
-          std::to_string(row.core_count),
-          ns(length_of(row.kernel)),
-          ns(row.core_kernel_min),
-          ns(row.op_to_op),
-          grouped(row.markers),
-          row.findings};
+  return {std::to_string(ops.op_id.or_zero(row)),
+          shortened(printable(ops.name[row])) +
+              (ops.replay.or_zero(row) != 0 ? fmt::format(" (replay {})", ops.replay.or_zero(row)) : ""),
+          std::to_string(ops.device.or_zero(row)),
+          std::to_string(ops.cores.or_zero(row)),
+          ns(length_of(ops.kernel(row))),
+          ns(ops.core_min_cycles[row]),
+          ns(ops.gap_cycles[row]),
+          grouped(ops.markers.or_zero(row)),
+          ops.findings[row]};
 }
 
-std::string render_ops(std::span<const OpRow> rows, uint32_t clock_mhz) {
-  const bool any_findings = std::ranges::any_of(rows, [](const OpRow& row) { return !row.findings.empty(); });
+std::string render_ops(const Ops& ops, uint32_t clock_mhz) {
+  bool any_findings = false;
+  for (size_t row = 0; row < ops.size() && !any_findings; ++row) any_findings = !ops.findings[row].empty();
   TextTable table({{"id"},
                    {"op", true},
                    {"device"},
@@ -55,21 +57,27 @@ std::string render_ops(std::span<const OpRow> rows, uint32_t clock_mhz) {
                    {"gap ns"},
                    {"markers"},
                    {any_findings ? "findings" : "", true}});
-  const size_t hidden = rows.size() > kHeadRows + kTailRows + 1 ? rows.size() - kHeadRows - kTailRows : 0;
-  for (size_t i = 0; i < rows.size(); ++i) {
+  const size_t hidden = ops.size() > kHeadRows + kTailRows + 1 ? ops.size() - kHeadRows - kTailRows : 0;
+  for (size_t i = 0; i < ops.size(); ++i) {
     if (i == kHeadRows && hidden > 0) {
       table.add({fmt::format("... {} in ops_perf_results.csv ...", counted(hidden, "more row"))});
       i += hidden;
     }
-    table.add(cells_of(rows[i], clock_mhz));
+    table.add(cells_of(ops, i, clock_mhz));
   }
   return table.render();
 }
 
-std::string render_clocks(const Profile& profile, std::span<const OpRow> rows) {
-  const auto skew_of = [](const OpRow& row) { return row.start_skew_ns ? row.start_skew_ns->value : -1; };
-  const auto widest = std::ranges::max_element(rows, {}, skew_of);
-  if (widest == rows.end() || !widest->start_skew_ns) return "";
+std::string render_clocks(const Profile& profile, const Ops& ops) {
+  std::optional<Estimate> skew;
+  size_t widest = 0;
+  for (size_t row = 0; row < ops.size(); ++row) {
+    const std::optional<Estimate> next = ops.start_skew_ns[row];
+    if (!next || (skew && next->value <= skew->value)) continue;
+    skew = next;
+    widest = row;
+  }
+  if (!skew) return "";
   std::string text;
   for (const DeviceClock& clock : profile.clocks) {
     text += fmt::format("Device {}'s clock is {:+.0f} \u00b1 {:.0f} ns from the host's", clock.device,
@@ -80,8 +88,7 @@ std::string render_clocks(const Profile& profile, std::span<const OpRow> rows) {
                            : ".\n";
   }
   return text + fmt::format("The widest start skew over devices is op {}'s: {:.0f} \u00b1 {:.0f} ns.\n",
-                            value_of(widest->op_id), widest->start_skew_ns->value,
-                            widest->start_skew_ns->error);
+                            ops.op_id.or_zero(widest), skew->value, skew->error);
 }
 
 std::string render_findings(const Findings& findings) {
@@ -192,10 +199,10 @@ std::string render_halts(const Profile& profile, size_t max_riscs) {
   return text;
 }
 
-std::string render_summary(const Profile& profile, std::span<const OpRow> rows) {
+std::string summary_text(const Profile& profile, const Ops& ops) {
   std::string text;
   for (const std::string& part :
-       {rows.empty() ? "" : render_ops(rows, profile.run.chip.clock_mhz), render_clocks(profile, rows),
+       {ops.empty() ? "" : render_ops(ops, profile.run.chip.clock_mhz), render_clocks(profile, ops),
         render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
     if (!part.empty()) text += part + "\n";
   }

@@ -13,10 +13,12 @@ class LabelledFile {
  public:
   explicit LabelledFile(const std::filesystem::path& path) : file_(path) { file_.write("Totals\n"); }
 
-  void op(const OpRow& row) {
-    file_.write(fmt::format("\nOp {}: {} (device {}{})\n", value_of(row.op_id), printable(row.name),
-                            row.device, row.replay != 0 ? fmt::format(", replay {}", row.replay) : ""));
-    if (!row.findings.empty()) file_.write(fmt::format("  Findings: {}\n", row.findings));
+  void op(const Ops& ops, size_t row) {
+    file_.write(
+        fmt::format("\nOp {}: {} (device {}{})\n", ops.op_id.or_zero(row), printable(ops.name[row]),
+                    ops.device.or_zero(row),
+                    ops.replay.or_zero(row) != 0 ? fmt::format(", replay {}", ops.replay.or_zero(row)) : ""));
+    if (!ops.findings[row].empty()) file_.write(fmt::format("  Findings: {}\n", ops.findings[row]));
   }
 
   void block(std::string_view title) { file_.write(fmt::format("  {}\n", title)); }
@@ -34,27 +36,27 @@ std::string cycles_text(const Cycles& cycles) {
   return *cycles < 0 ? "-" + grouped(-static_cast<uint64_t>(*cycles)) : grouped(*cycles);
 }
 
-void each_op(std::span<const OpRow> rows, const OpUsages& usages, auto visit) {
-  for (const OpRow& row : rows) {
-    if (const OpUsage* usage =
-            row.type == OpRow::Type::kDevice ? usages.find(row.serial, row.device) : nullptr)
+void each_op(const Ops& ops, const OpUsages& usages, auto visit) {
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (const OpUsage* usage = ops.kind(row) == OpKind::kDevice
+                                   ? usages.find(ops.serial.or_zero(row), ops.device.or_zero(row))
+                                   : nullptr)
       visit(row, *usage);
   }
 }
 
-void write_time_totals(LabelledFile& file, const Profile& profile, std::span<const OpRow> rows,
-                       const OpUsages& usages) {
-  uint64_t ops = 0;
+void write_time_totals(LabelledFile& file, const Profile& profile, const Ops& ops, const OpUsages& usages) {
+  uint64_t launches = 0;
   uint64_t kernel_cycles = 0;
   uint64_t core_cycles = 0;
   std::map<std::string, uint64_t> waits;
-  each_op(rows, usages, [&](const OpRow& row, const OpUsage& usage) {
-    ++ops;
-    kernel_cycles += length_of(row.kernel).value_or(0);
+  each_op(ops, usages, [&](size_t row, const OpUsage& usage) {
+    ++launches;
+    kernel_cycles += length_of(ops.kernel(row)).value_or(0);
     core_cycles += usage.kernel_cycles.total;
     for (const auto& [name, cycles] : usage.wait_cycles) waits[name] += cycles.total;
   });
-  file.field("Ops, counting each device's", grouped(ops));
+  file.field("Ops, counting each device's", grouped(launches));
   file.field("Clock", fmt::format("{} MHz", profile.run.chip.clock_mhz));
   file.field("Kernel cycles", grouped(kernel_cycles));
   file.field("Kernel cycles over all cores", grouped(core_cycles));
@@ -84,35 +86,35 @@ std::string size_text(uint64_t bytes) {
   return fmt::format("{:.2f} {}", size, kUnits.at(unit));
 }
 
-void write_time_report(const std::filesystem::path& path, const Profile& profile, std::span<const OpRow> rows,
-                       const OpUsages& usages) {
+void write_time_text(const std::filesystem::path& path, const Profile& profile, const Ops& ops,
+                     const OpUsages& usages) {
   LabelledFile file(path);
-  write_time_totals(file, profile, rows, usages);
-  each_op(rows, usages, [&](const OpRow& row, const OpUsage& usage) {
-    file.op(row);
+  write_time_totals(file, profile, ops, usages);
+  each_op(ops, usages, [&](size_t row, const OpUsage& usage) {
+    file.op(ops, row);
     file.block("Per core");
-    file.field("Kernel cycles, slowest core", cycles_text(row.core_kernel_max));
-    file.field("Kernel cycles, mean",
-               row.core_kernel_mean ? grouped(std::llrint(*row.core_kernel_mean)) : "-");
-    file.field("Kernel cycles, fastest core", cycles_text(row.core_kernel_min));
+    file.field("Kernel cycles, slowest core", cycles_text(ops.core_max_cycles[row]));
+    const std::optional<double> mean = ops.core_mean_cycles[row];
+    file.field("Kernel cycles, mean", mean ? grouped(std::llrint(*mean)) : "-");
+    file.field("Kernel cycles, fastest core", cycles_text(ops.core_min_cycles[row]));
     for (const auto& [name, cycles] : usage.wait_cycles) file.field("Wait " + name, grouped(cycles.per_core));
     file.block("Total");
-    file.field("Cores", grouped(row.core_count));
-    file.field("Kernel cycles", cycles_text(length_of(row.kernel)));
-    file.field("Kernel cycles, corrected", cycles_text(row.corrected_kernel));
-    file.field("Firmware cycles", cycles_text(length_of(row.firmware)));
-    file.field("Cycles since the op before", cycles_text(row.op_to_op));
+    file.field("Cores", grouped(ops.cores.or_zero(row)));
+    file.field("Kernel cycles", cycles_text(length_of(ops.kernel(row))));
+    file.field("Kernel cycles, corrected", cycles_text(ops.corrected_cycles[row]));
+    file.field("Firmware cycles", cycles_text(length_of(ops.firmware(row))));
+    file.field("Cycles since the op before", cycles_text(ops.gap_cycles[row]));
     file.field("Kernel cycles over all cores", grouped(usage.kernel_cycles.total));
     for (const auto& [name, cycles] : usage.wait_cycles) file.field("Wait " + name, grouped(cycles.total));
   });
   file.commit();
 }
 
-void write_memory_report(const std::filesystem::path& path, const Profile& profile,
-                         std::span<const OpRow> rows, const OpUsages& usages) {
+void write_memory_text(const std::filesystem::path& path, const Profile& profile, const Ops& ops,
+                       const OpUsages& usages) {
   LabelledFile file(path);
   std::optional<MemoryUsage> most;
-  each_op(rows, usages, [&](const OpRow& /*row*/, const OpUsage& usage) {
+  each_op(ops, usages, [&](size_t /*row*/, const OpUsage& usage) {
     if (!usage.memory) return;
     MemoryUsage& peak = most ? *most : most.emplace();
     for (const auto part : {&MemoryUsage::code, &MemoryUsage::circular_buffers, &MemoryUsage::l1_tensors}) {
@@ -134,9 +136,9 @@ void write_memory_report(const std::filesystem::path& path, const Profile& profi
              size_text(profile.run.profiled ? profile.run.profiler.buffer_bytes : 0));
   file.field("Most records of a RISC in one op", size_text(most->fullest_risc_bytes));
   file.field("Profiler records written", size_text(most->profiler_records.total));
-  each_op(rows, usages, [&](const OpRow& row, const OpUsage& usage) {
+  each_op(ops, usages, [&](size_t row, const OpUsage& usage) {
     if (!usage.memory) return;
-    file.op(row);
+    file.op(ops, row);
     file.block("Per core");
     write_memory_block(file, *usage.memory, &Amount::per_core);
     file.field("Records of the fullest RISC", size_text(usage.memory->fullest_risc_bytes));

@@ -2,19 +2,19 @@
 #pragma once
 
 #include <filesystem>
-#include <span>
 
-#include "host/query/ops/op_table.hpp"
 #include "host/query/ops/op_usage.hpp"
+#include "host/store/ops.hpp"
+#include "host/store/profile.hpp"
 
 namespace opstamp {
 
 // "512 B", "1.50 KB", "2.00 MB", in steps of 1024.
 std::string size_text(uint64_t bytes);
 
-void write_time_report(const std::filesystem::path& path, const Profile& profile, std::span<const OpRow> rows,
+void write_time_text(const std::filesystem::path& path, const Profile& profile, const Ops& ops,
+                     const OpUsages& usages);
+void write_memory_text(const std::filesystem::path& path, const Profile& profile, const Ops& ops,
                        const OpUsages& usages);
-void write_memory_report(const std::filesystem::path& path, const Profile& profile,
-                         std::span<const OpRow> rows, const OpUsages& usages);
 
 }  // namespace opstamp

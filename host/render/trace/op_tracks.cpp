@@ -8,55 +8,57 @@ namespace opstamp {
 namespace {
 
 // The host sends a launch to every device in one go, and likewise all the launches of a replay.
-bool is_same_enqueue(const OpRow& first, const OpRow& row) {
-  if (first.type != OpRow::Type::kDevice || row.type != OpRow::Type::kDevice) return false;
-  return row.order == first.order ||
-         (first.replay != 0 && row.replay == first.replay && row.trace_id == first.trace_id);
+bool is_same_enqueue(const Ops& ops, size_t first, size_t row) {
+  if (ops.kind(first) != OpKind::kDevice || ops.kind(row) != OpKind::kDevice) return false;
+  return ops.order[row] == ops.order[first] || (ops.replay[first] && ops.replay[row] == ops.replay[first] &&
+                                                ops.trace_id[row] == ops.trace_id[first]);
 }
 
 class OpTracks {
  public:
-  OpTracks(const TraceClock& clock, const CutOffs& cut_offs, TraceWriter& writer)
-      : clock_(clock), cut_offs_(cut_offs), writer_(writer) {}
+  OpTracks(const Ops& ops, const TraceClock& clock, const CutOffs& cut_offs, TraceWriter& writer)
+      : ops_(ops), clock_(clock), cut_offs_(cut_offs), writer_(writer) {}
 
-  void add_signpost(const OpRow& row) {
-    signposts_.emplace_back(row.name);
-    if (const std::optional<Extent> time = host_extent({&row, 1})) place_signposts(time->begin_ns);
+  void add_signpost(size_t row) {
+    signposts_.emplace_back(ops_.name[row]);
+    if (const std::optional<Extent> time = host_extent(row, row + 1)) place_signposts(time->begin_ns);
   }
 
-  void add_host_op(const OpRow& row) {
-    const std::optional<Extent> time = host_extent({&row, 1});
+  void add_host_op(size_t row) {
+    const std::optional<Extent> time = host_extent(row, row + 1);
     if (!time) return;
     draw(host_lane(), *time,
-         {.label = label(row.name),
-          .op_id = row.op_id,
-          .real_ns = length_of({row.host_start_ns, row.host_end_ns})});
+         {.label = label(ops_.name[row]),
+          .op_id = op_id(row),
+          .real_ns = length_of({ops_.host_start_ns[row], ops_.host_end_ns[row]})});
   }
 
-  void add_enqueue(std::span<const OpRow> rows) {
-    std::optional<Extent> time = host_extent(rows);
+  void add_enqueue(size_t first, size_t end) {
+    std::optional<Extent> time = host_extent(first, end);
     if (time) time->begin_ns = std::max(time->begin_ns, host_lane().ns);
     // Only an unsound clock puts an op before its enqueue, and viewers refuse an arrow that points back.
-    const auto has_arrow = [&](const OpRow& row) {
+    const auto has_arrow = [&](size_t row) {
       const std::optional<Extent> span = span_of(row);
       return time && span && span->begin_ns >= time->begin_ns;
     };
-    const Arrows arrows{next_arrow_, static_cast<uint64_t>(std::ranges::count_if(rows, has_arrow))};
-    const OpRow& first = rows.front();
-    if (time && first.replay != 0) {
+    uint64_t arrow_count = 0;
+    for (size_t row = first; row < end; ++row) arrow_count += has_arrow(row) ? 1 : 0;
+    const Arrows arrows{next_arrow_, arrow_count};
+    if (time && ops_.replay[first]) {
       draw(host_lane(), *time,
-           {.label = label(fmt::format("replay trace {}", first.trace_id)), .arrows_out = arrows});
+           {.label = label(fmt::format("replay trace {}", ops_.trace_id.or_zero(first))),
+            .arrows_out = arrows});
     } else if (time) {
       draw(host_lane(), *time,
-           {.label = label("enqueue " + first.name), .op_id = first.op_id, .arrows_out = arrows});
+           {.label = label("enqueue " + ops_.name[first]), .op_id = op_id(first), .arrows_out = arrows});
     }
-    for (const OpRow& row : rows) {
+    for (size_t row = first; row < end; ++row) {
       const std::optional<Extent> span = span_of(row);
       if (!span) continue;
       place_signposts(span->begin_ns);
-      TraceEvent event{.label = label(row.name), .op_id = row.op_id, .finding = row.findings};
+      TraceEvent event{.label = label(ops_.name[row]), .op_id = op_id(row), .finding = ops_.findings[row]};
       if (has_arrow(row)) event.arrow_in = ArrowHead{arrows, next_arrow_++ - arrows.first};
-      draw(free_lane(row.device, span->begin_ns), *span, event);
+      draw(free_lane(ops_.device.or_zero(row), span->begin_ns), *span, event);
       last_ns_ = std::max(last_ns_, span->end_ns);
     }
   }
@@ -77,13 +79,13 @@ class OpTracks {
     uint64_t ns = 0;  // from which it is free
   };
 
-  std::optional<Extent> host_extent(std::span<const OpRow> rows) const {
+  std::optional<Extent> host_extent(size_t first, size_t end) const {
     std::optional<SharedTime> all;
-    for (const OpRow& row : rows) {
-      if (!row.shared_time) continue;
-      const SharedTime so_far = all.value_or(*row.shared_time);
-      all = SharedTime{std::min(so_far.begin_ns, row.shared_time->begin_ns),
-                       std::max(so_far.end_ns, row.shared_time->end_ns)};
+    for (size_t row = first; row < end; ++row) {
+      const std::optional<SharedTime> time = ops_.shared_time[row];
+      if (!time) continue;
+      const SharedTime so_far = all.value_or(*time);
+      all = SharedTime{std::min(so_far.begin_ns, time->begin_ns), std::max(so_far.end_ns, time->end_ns)};
     }
     if (!all) return std::nullopt;
     const std::optional<uint64_t> begin_ns = clock_.ns_at_host(all->begin_ns);
@@ -91,17 +93,21 @@ class OpTracks {
     return Extent{*begin_ns, clock_.ns_at_host(all->end_ns).value_or(0)};
   }
 
-  std::optional<Extent> span_of(const OpRow& row) const {
-    if (!row.firmware.begin_cycle) return std::nullopt;
-    const uint64_t begin_ns = clock_.ns_at(row.device, *row.firmware.begin_cycle);
-    if (row.firmware.end_cycle) {
-      if (!length_of(row.firmware)) return std::nullopt;
-      return Extent{begin_ns, clock_.ns_at(row.device, *row.firmware.end_cycle)};
+  std::optional<Extent> span_of(size_t row) const {
+    const Interval firmware = ops_.firmware(row);
+    const uint16_t device = ops_.device.or_zero(row);
+    if (!firmware.begin_cycle) return std::nullopt;
+    const uint64_t begin_ns = clock_.ns_at(device, *firmware.begin_cycle);
+    if (firmware.end_cycle) {
+      if (!length_of(firmware)) return std::nullopt;
+      return Extent{begin_ns, clock_.ns_at(device, *firmware.end_cycle)};
     }
-    const auto cut_off = cut_offs_.find({row.device, row.serial});
+    const auto cut_off = cut_offs_.find({device, ops_.serial.or_zero(row)});
     if (cut_off == cut_offs_.end()) return std::nullopt;
     return Extent{begin_ns, cut_off->second};
   }
+
+  OpId op_id(size_t row) const { return static_cast<OpId>(ops_.op_id.or_zero(row)); }
 
   LabelId label(const std::string& name) {
     const auto [entry, is_new] = labels_.try_emplace(name);
@@ -141,6 +147,7 @@ class OpTracks {
     signposts_.clear();
   }
 
+  const Ops& ops_;
   const TraceClock& clock_;
   const CutOffs& cut_offs_;
   TraceWriter& writer_;
@@ -155,19 +162,16 @@ class OpTracks {
 
 }  // namespace
 
-void write_op_tracks(std::span<const OpRow> rows, const TraceClock& clock, const CutOffs& cut_offs,
-                     TraceWriter& writer) {
-  OpTracks tracks(clock, cut_offs, writer);
-  while (!rows.empty()) {
-    const OpRow& first = rows.front();
-    size_t count = 1;
-    while (count < rows.size() && is_same_enqueue(first, rows[count])) ++count;
-    switch (first.type) {
-      case OpRow::Type::kSignpost: tracks.add_signpost(first); break;
-      case OpRow::Type::kHost: tracks.add_host_op(first); break;
-      case OpRow::Type::kDevice: tracks.add_enqueue(rows.first(count)); break;
+void write_op_tracks(const Ops& ops, const TraceClock& clock, const CutOffs& cut_offs, TraceWriter& writer) {
+  OpTracks tracks(ops, clock, cut_offs, writer);
+  for (size_t first = 0, end = 0; first < ops.size(); first = end) {
+    end = first + 1;
+    while (end < ops.size() && is_same_enqueue(ops, first, end)) ++end;
+    switch (ops.kind(first)) {
+      case OpKind::kSignpost: tracks.add_signpost(first); break;
+      case OpKind::kHost: tracks.add_host_op(first); break;
+      case OpKind::kDevice: tracks.add_enqueue(first, end); break;
     }
-    rows = rows.subspan(count);
   }
   tracks.finish();
 }

@@ -41,8 +41,8 @@ class TraceSink final : public ProfileSink {
     cut_off_ns = std::max(cut_off_ns, track.ns);
   }
 
-  void finish(std::span<const OpRow> rows) {
-    write_op_tracks(rows, clock_, cut_offs_, *writer_);
+  void finish(const Ops& ops) {
+    write_op_tracks(ops, clock_, cut_offs_, *writer_);
     writer_->commit();
   }
 
@@ -130,15 +130,15 @@ Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                      const std::filesystem::path& output, const InputOptions& options) {
   const std::filesystem::path file = file_to_export(input, options, {output});
   TraceClock clock;
-  clock.align(load_input(file, std::vector<ProfileSink*>{&clock}, options).rows);
+  clock.align_to(load_profile(file, std::vector<ProfileSink*>{&clock}, options).ops);
   std::optional<TraceSink> sink;
   const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
     sink.reset();
     return {&sink.emplace(
         format == TraceFormat::kChrome ? make_chrome_writer(output) : make_perfetto_writer(output), clock)};
   };
-  Input loaded = load_input(file, make_sinks, options);
-  sink->finish(loaded.rows);
+  Loaded loaded = load_profile(file, make_sinks, options);
+  sink->finish(loaded.ops);
   return std::move(loaded.profile);
 }
 

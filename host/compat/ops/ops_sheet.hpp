@@ -1,15 +1,13 @@
-// An ops CSV as text, ours or tt-metal's. Reports work from this, so that they treat both alike.
+// An ops CSV as text, ours or tt-metal's.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
+#include "host/store/host_cells.hpp"
 
 namespace opstamp {
-
-// What another file says of an op, by the names of our columns.
-using HostCells = std::map<std::string, std::string, std::less<>>;
 
 struct OpsSheet {
   std::vector<std::string> columns;

@@ -4,12 +4,10 @@
 #include <functional>
 
 #include "host/base/findings.hpp"
-#include "host/ingest/csv/table_reader.hpp"
-#include "host/store/ops_sheet.hpp"
+#include "host/compat/ops/ops_sheet.hpp"
+#include "host/ingest/csv/ops_rows.hpp"
 
 namespace opstamp {
-
-inline constexpr std::string_view kOpsKeyColumn = "OP CODE";
 
 // A bad row is a finding with its line number, and is left out. Throws Error if no row is good.
 OpsSheet read_ops_sheet(TableReader& table, Findings& findings);
@@ -42,8 +40,5 @@ class SheetColumn {
  private:
   std::optional<size_t> index_;
 };
-
-// Undoes what our CSV writer does to keep a name from being a formula.
-std::string_view plain_name(std::string_view cell);
 
 }  // namespace opstamp

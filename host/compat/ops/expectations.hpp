@@ -4,15 +4,16 @@
 
 #include <map>
 
+#include "host/compat/ops/op_table.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
-#include "host/query/ops/op_table.hpp"
 
 namespace opstamp {
 
+class ExpectedLaunches;
+
 class Expectations final : public ProfileSink {
  public:
-  Expectations(std::vector<ExpectedOp> ops, Findings& findings)
-      : expected_(std::move(ops)), findings_(findings) {}
+  Expectations(std::vector<ExpectedOp> ops, Findings& findings);
 
   void op(const OpRecord& op) override;
 
@@ -22,19 +23,7 @@ class Expectations final : public ProfileSink {
   void describe(std::vector<OpRow>& rows) const;
 
  private:
-  // Op id, device and replay.
-  using Key = std::tuple<OpId, uint16_t, uint32_t>;
-
-  struct Seen {
-    std::vector<uint32_t> serials;  // of each launch, in order
-    size_t matches = 0;             // how many of those were expected
-  };
-
-  bool match(const ExpectedOp& op);
-
-  std::vector<ExpectedOp> expected_;
-  Findings& findings_;
-  std::map<Key, Seen> seen_;
+  std::shared_ptr<ExpectedLaunches> launches_;
   std::map<std::pair<uint32_t, uint16_t>, const ExpectedOp*> by_row_;  // by serial and device
 };
 

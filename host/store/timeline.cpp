@@ -1,4 +1,4 @@
-#include "host/query/ops/timeline.hpp"
+#include "host/store/timeline.hpp"
 
 #include <algorithm>
 #include <cmath>

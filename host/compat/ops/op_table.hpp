@@ -7,13 +7,12 @@
 #include <string>
 #include <vector>
 
-#include "host/query/ops/timeline.hpp"
-#include "host/store/ops_sheet.hpp"
+#include "host/compat/ops/ops_sheet.hpp"
+#include "host/store/cycles.hpp"
 #include "host/store/profile.hpp"
+#include "host/store/timeline.hpp"
 
 namespace opstamp {
-
-using Cycles = std::optional<int64_t>;
 
 struct OpRow {
   enum class Type : uint8_t { kDevice, kHost, kSignpost };
@@ -64,14 +63,9 @@ struct OpRow {
   std::string findings;
 };
 
-Cycles length_of(const Interval& interval);
-
-// `cycles * 1000 / MHz`, rounded half to even.
-int64_t to_ns(int64_t cycles, uint32_t clock_mhz);
-int64_t to_ns(double cycles, uint32_t clock_mhz);
-
 class OpTable final : public ProfileSink {
  public:
+  OpTable();
   void begin(const RunInfo& run, const SiteTable& sites) override;
   void sync_point(const SyncPoint& point) override;
   void op(const OpRecord& op) override;
@@ -83,12 +77,8 @@ class OpTable final : public ProfileSink {
   std::vector<DeviceClock> clocks() const;
 
  private:
-  Cycles total_of(std::span<const RiscRun> runs, Risc risc, std::string_view name) const;
-
-  const SiteTable* sites_ = nullptr;
-  bool has_host_ = true;
-  std::vector<OpRow> rows_;
-  std::vector<Timeline> timelines_;  // for each device
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace opstamp

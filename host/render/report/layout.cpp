@@ -1,7 +1,6 @@
-#include "host/query/report/layout.hpp"
+#include "host/render/report/layout.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 
 #include "host/base/text.hpp"
@@ -130,18 +129,6 @@ std::string wrapped(std::string_view text, size_t width, size_t indent) {
     rest.remove_prefix(breaks_word ? limit : space + 1);
   }
   return lines.append(rest) + '\n';
-}
-
-std::string fixed_text(const Number& number, int decimals) {
-  if (!number) return "";
-  // Several times faster than fmt, with the same digits. The largest double has 309.
-  std::array<char, 400> digits;
-  std::string text(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), *number,
-                                                std::chars_format::fixed, decimals)
-                                      .ptr);
-  const size_t sign = text.starts_with('-') ? 1 : 0;
-  for (size_t at = std::min(text.find('.'), text.size()); at > sign + 3; at -= 3) text.insert(at - 3, ",");
-  return text;
 }
 
 }  // namespace opstamp::report

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/query/report/op.hpp"
+#include "host/query/report/figures.hpp"
 
 namespace opstamp::report {
 
@@ -27,9 +27,6 @@ std::string wrapped(std::string_view text, size_t width, size_t indent = 2);
 // Keeps both ends of a text that has more than `width` characters.
 std::string abridged(const std::string& text, size_t width);
 
-// "1,287.7", or nothing.
-std::string fixed_text(const Number& number, int decimals = 1);
-inline std::string us_text(const Number& ns) { return fixed_text(in_us(ns)); }
 inline std::string count_text(const Count& count) { return count ? std::to_string(*count) : ""; }
 
 }  // namespace opstamp::report

@@ -1,0 +1,83 @@
+#include "host/compat/ops/outputs.hpp"
+
+#include "host/compat/ops/op_rows.hpp"
+#include "host/render/csv/ops_csv.hpp"
+#include "host/render/graph/graph_file.hpp"
+#include "host/render/text/summary.hpp"
+#include "host/render/text/text_reports.hpp"
+#include "host/render/trace/op_tracks.hpp"
+
+namespace opstamp {
+
+OpsSheet sheet_of(std::span<const OpRow> rows, const Chip& chip) {
+  OpsSheet sheet;
+  each_ops_csv_row(ops_of(rows, chip), chip, [&](std::vector<std::string> cells) {
+    (sheet.columns.empty() ? sheet.columns : sheet.rows.emplace_back()) = std::move(cells);
+  });
+  return sheet;
+}
+
+void write_ops_csv(const std::filesystem::path& path, std::span<const OpRow> rows, const Chip& chip) {
+  write_ops_csv(path, ops_of(rows, chip), chip);
+}
+
+std::string render_summary(const Profile& profile, std::span<const OpRow> rows) {
+  return summary_text(profile, ops_of(rows, profile.run.chip));
+}
+
+void write_time_report(const std::filesystem::path& path, const Profile& profile, std::span<const OpRow> rows,
+                       const OpUsages& usages) {
+  write_time_text(path, profile, ops_of(rows, profile.run.chip), usages);
+}
+
+void write_memory_report(const std::filesystem::path& path, const Profile& profile,
+                         std::span<const OpRow> rows, const OpUsages& usages) {
+  write_memory_text(path, profile, ops_of(rows, profile.run.chip), usages);
+}
+
+void write_op_tracks(std::span<const OpRow> rows, const TraceClock& clock, const CutOffs& cut_offs,
+                     TraceWriter& writer) {
+  write_op_tracks(ops_of(rows), clock, cut_offs, writer);
+}
+
+void TraceClock::align(std::span<const OpRow> rows) { align_to(ops_of(rows)); }
+
+DecodedFolder decode_to_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
+                               const OutputOptions& options) {
+  WrittenFolder written = write_folder(input, folder, options);
+  return {std::move(written.profile), rows_of(written.ops), std::move(written.files)};
+}
+
+GraphFile::GraphFile(std::filesystem::path path) : file_(std::make_shared<GraphJson>(std::move(path))) {}
+void GraphFile::graph_event(const GraphEvent& event) { file_->graph_event(event); }
+bool GraphFile::is_empty() const { return file_->is_empty(); }
+void GraphFile::commit(const Profile& profile, const std::vector<OpRow>& rows) {
+  file_->commit(profile, ops_of(rows, profile.run.chip));
+}
+
+// Rows do not hold their calls, so those are gathered here.
+struct ReportPage::Parts final : ProfileSink {
+  explicit Parts(const PageLimits& limits) : report(limits) {}
+  void begin(const RunInfo& /*run*/, const SiteTable& /*sites*/) override { calls = {}; }
+  void graph_event(const GraphEvent& event) override { calls.add(event); }
+
+  HtmlReport report;
+  OpCalls calls;
+};
+
+ReportPage::ReportPage(const PageLimits& limits) : parts_(std::make_unique<Parts>(limits)) {}
+ReportPage::~ReportPage() = default;
+
+std::vector<ProfileSink*> ReportPage::sinks() {
+  std::vector<ProfileSink*> sinks = parts_->report.sinks();
+  sinks.push_back(parts_.get());
+  return sinks;
+}
+
+void ReportPage::write(const std::filesystem::path& path, const Input& input) {
+  Loaded loaded = loaded_of(input);
+  loaded.ops.calls = std::move(parts_->calls);
+  parts_->report.write(path, loaded);
+}
+
+}  // namespace opstamp

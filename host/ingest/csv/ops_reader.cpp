@@ -1,0 +1,114 @@
+#include "host/ingest/csv/ops_reader.hpp"
+
+#include "host/base/text.hpp"
+
+namespace opstamp {
+namespace {
+
+constexpr std::array kChipColumns{
+    "DEVICE ARCH", "AVAILABLE WORKER CORE COUNT", "CHIP CLOCK [MHz]", "CHIP", "CHIP CORE COUNT", "CHIP CPU"};
+
+uint32_t kinds_named_in(std::string_view cell) {
+  const std::string names = in_capitals(cell);
+  uint32_t kinds = 0;
+  for (size_t kind = 0; kind < kFindingTypes.size(); ++kind) {
+    if (names.find(in_capitals(kFindingTypes.at(kind).name)) != std::string::npos) kinds |= 1U << kind;
+  }
+  return kinds;
+}
+
+}  // namespace
+
+OpKind kind_of_listed_op(std::string_view op_type, std::string_view name) {
+  if (op_type.empty())
+    return name.find("(torch)") == std::string_view::npos ? OpKind::kDevice : OpKind::kHost;
+  const std::string type = column_key(op_type);
+  if (type == "signpost") return OpKind::kSignpost;
+  return type == "pythonfallback" || type == "ttdnncpu" ? OpKind::kHost : OpKind::kDevice;
+}
+
+OpsCsvReader::OpsCsvReader(std::span<const std::string> header, bool has_decimal_comma, Ops& ops)
+    : ops_(ops),
+      has_decimal_comma_(has_decimal_comma),
+      name_(find_column(header, kOpsKeyColumn)),
+      type_(find_column(header, "OP TYPE")),
+      findings_(find_column(header, "FINDINGS")),
+      description_(header, has_decimal_comma),
+      firmware_{find_column(header, "DEVICE FW START CYCLE"), find_column(header, "DEVICE FW END CYCLE"),
+                find_column(header, "DEVICE FW DURATION [ns]")} {
+  for (const auto& [name, column] : {std::pair("GLOBAL CALL COUNT", &ops.op_id),
+                                     {"DEVICE ID", &ops.device},
+                                     {"CORE COUNT", &ops.cores},
+                                     {"METAL TRACE REPLAY SESSION ID", &ops.replay},
+                                     {"MARKERS LOST", &ops.lost_markers}}) {
+    if (const Place place = find_column(header, name)) counts_.emplace_back(*place, column);
+  }
+  for (const auto& [name, column] : {std::pair("HOST START TS", &ops.listed_start_ns),
+                                     {"HOST DURATION [ns]", &ops.host_ns},
+                                     {"DEVICE KERNEL DURATION [ns]", &ops.kernel_ns},
+                                     {"OP TO OP LATENCY [ns]", &ops.gap_ns},
+                                     {"DEVICE KERNEL DURATION PER CORE MAX [ns]", &ops.core_max_ns},
+                                     {"DEVICE KERNEL DURATION PER CORE AVG [ns]", &ops.core_mean_ns}}) {
+    if (const Place place = find_column(header, name)) numbers_.emplace_back(*place, column);
+  }
+  for (size_t i = 0; i < chip_.size(); ++i) chip_.at(i).first = find_column(header, kChipColumns.at(i));
+}
+
+void OpsCsvReader::append(std::span<const std::string_view> cells) {
+  cells_ = cells;
+  const size_t row = ops_.append(kind_of_listed_op(text(type_), text(name_)), text(name_));
+  for (const auto& [place, column] : counts_) column->set(row, parse_count(cells[place], has_decimal_comma_));
+  for (const auto& [place, column] : numbers_) column->set(row, number_in(cells[place], has_decimal_comma_));
+  if (const std::string_view findings = text(findings_); !findings.empty()) {
+    ops_.findings.set(row, findings);
+    ops_.listed_findings.set(row, kinds_named_in(findings));
+  }
+  append_description(row);
+  note_chip();
+}
+
+void OpsCsvReader::append_description(size_t row) {
+  description_.write_key(cells_, key_);
+  const auto [known, is_new] = known_.try_emplace(key_);
+  if (is_new) {
+    description_.read(cells_, ops_.descriptions.emplace_back());
+    known->second = &ops_.descriptions.back();
+  }
+  ops_.described_by.set(row, known->second);
+}
+
+void OpsCsvReader::note_chip() {
+  for (auto& [place, cell] : chip_) {
+    if (cell.empty()) cell = text(place);
+  }
+  // A row gives its firmware's span both in cycles and in ns. The longest is the least rounded.
+  const double ns = number_in(text(firmware_[2]), has_decimal_comma_).value_or(0);
+  if (ns <= longest_firmware_ns_) return;
+  const auto cycle = [&](Place place) {
+    return parse_count(plain_number(text(place), has_decimal_comma_), false);
+  };
+  const std::optional<uint64_t> first = cycle(firmware_[0]);
+  const std::optional<uint64_t> last = cycle(firmware_[1]);
+  if (!first || !last || *last <= *first) return;
+  longest_firmware_ns_ = ns;
+  implied_mhz_ = 1000 * static_cast<double>(*last - *first) / ns;
+}
+
+void OpsCsvReader::finish() {
+  const auto& [arch, workers, clock, our_arch, our_cores, cpu] = chip_;
+  const auto number = [&](const auto& column) { return number_in(column.second, has_decimal_comma_); };
+  ChipFacts& chip =
+      ops_.chip = {.arch = arch.second.empty() ? our_arch.second : arch.second, .cpu = cpu.second};
+  chip.workers = number(chip.arch == Chip().arch ? our_cores : workers);
+  chip.clock_mhz = number(clock) ? number(clock) : implied_mhz_;
+}
+
+Ops read_ops_csv(TableReader& table, Findings& findings) {
+  Ops ops;
+  OpsCsvReader reader(table.header(), table.has_decimal_comma(), ops);
+  each_good_op_row(table, findings, [&] { reader.append(table.cells()); });
+  reader.finish();
+  return ops;
+}
+
+}  // namespace opstamp

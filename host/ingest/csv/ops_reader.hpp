@@ -1,0 +1,48 @@
+// Reads an ops CSV into the `ops` table.
+#pragma once
+
+#include <unordered_map>
+
+#include "host/ingest/csv/op_description.hpp"
+#include "host/ingest/csv/ops_rows.hpp"
+
+namespace opstamp {
+
+// By its OP TYPE cell. Only where that is empty does the name count: tt-metal marks its fallbacks "(torch)".
+OpKind kind_of_listed_op(std::string_view op_type, std::string_view name);
+
+class OpsCsvReader {
+ public:
+  OpsCsvReader(std::span<const std::string> header, bool has_decimal_comma, Ops& ops);
+
+  // There must be a cell for each column.
+  void append(std::span<const std::string_view> cells);
+  // Sets the table's `chip`.
+  void finish();
+
+ private:
+  using Place = std::optional<size_t>;
+
+  std::string_view text(Place column) const { return column ? plain_name(cells_[*column]) : ""; }
+  void append_description(size_t row);
+  void note_chip();
+
+  Ops& ops_;
+  bool has_decimal_comma_;
+  std::span<const std::string_view> cells_;
+  Place name_, type_, findings_;
+  std::vector<std::pair<size_t, NullableColumn<uint64_t>*>> counts_;
+  std::vector<std::pair<size_t, NullableColumn<double>*>> numbers_;
+  DescriptionColumns description_;
+  std::string key_;
+  std::unordered_map<std::string, const OpDescription*> known_;
+  std::array<std::pair<Place, std::string>, 6> chip_;  // each column, and its first cell that is not empty
+  std::array<Place, 3> firmware_;                      // its first cycle, its last, and its ns
+  double longest_firmware_ns_ = 100;
+  std::optional<double> implied_mhz_;
+};
+
+// A bad row is a finding with its line number, and is left out. Throws Error if no row is good.
+Ops read_ops_csv(TableReader& table, Findings& findings);
+
+}  // namespace opstamp

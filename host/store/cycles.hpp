@@ -1,0 +1,17 @@
+// Lengths of time in a device's cycles, and in ns.
+#pragma once
+
+#include "host/base/run.hpp"
+
+namespace opstamp {
+
+using Cycles = std::optional<int64_t>;
+
+// Nothing if an end is unknown, or it runs backwards.
+Cycles length_of(const Interval& interval);
+
+// `cycles * 1000 / MHz`, rounded half to even.
+int64_t to_ns(int64_t cycles, uint32_t clock_mhz);
+int64_t to_ns(double cycles, uint32_t clock_mhz);
+
+}  // namespace opstamp
