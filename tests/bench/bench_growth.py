@@ -6,9 +6,7 @@ It takes 20 GB of disk. OPSTAMP_BENCH_MARKERS sets the larger count.
 import os
 
 from harness import OPSTAMP, figure, interleaved, remove, timed
-from workloads import write_workload
-
-RISCS = ("brisc", "ncrisc", "trisc0", "trisc1", "trisc2")
+from workloads import ALL_RISCS, write_workload
 
 
 def measure(scratch, workload, rounds):
@@ -49,5 +47,5 @@ def compare(scratch, noun, count, workload_of):
 
 def run(scratch):
     markers = int(os.environ.get("OPSTAMP_BENCH_MARKERS", 100_000_000))
-    compare(scratch, "markers", markers, lambda n: write_workload(scratch, "loop", n // 5, RISCS))
-    compare(scratch, "launches", 100_000, lambda n: write_workload(scratch, "loop", 6, RISCS, 2048, n))
+    compare(scratch, "markers", markers, lambda n: write_workload(scratch, "loop", n // 5, ALL_RISCS))
+    compare(scratch, "launches", 100_000, lambda n: write_workload(scratch, "loop", 6, ALL_RISCS, 2048, n))

@@ -27,29 +27,29 @@ def risc_template(core, risc, zones):
     )
 
 
-def write_device_log(path, rows, by_core, zones=1):
-    """At least `rows` from 64 cores: firmware and kernel zones on five RISCs, and `zones` more on one."""
+def write_device_log(path, rows, by_core, zones=1, cores=CORES, patterns=61):
+    """At least `rows` from those cores: firmware and kernel zones on five RISCs, and `zones` more on one."""
     rng = random.Random(1)
     counts = [4 + 2 * zones * (risc == "TRISC_1") for risc in RISCS]
     templates = {
         core: "".join(risc_template(core, risc, zones * (risc == "TRISC_1")) for risc in RISCS)
-        for core in CORES
+        for core in cores
     }
     span = 10_000 * max(counts)
     # A prime number of patterns, so that neither a core nor a launch repeats its neighbour's.
-    patterns = [
-        [time for count in counts for time in sorted(rng.sample(range(span), count))] for _ in range(61)
+    times_by_pattern = [
+        [time for count in counts for time in sorted(rng.sample(range(span), count))] for _ in range(patterns)
     ]
-    launches = range(-(-rows // (sum(counts) * len(CORES))))
+    launches = range(-(-rows // (sum(counts) * len(cores))))
     if by_core:
-        order = ((launch, core) for core in CORES for launch in launches)
+        order = ((launch, core) for core in cores for launch in launches)
     else:
-        order = ((launch, core) for launch in launches for core in CORES)
+        order = ((launch, core) for launch in launches for core in cores)
     with path.open("w") as file:
         file.write(LOG_HEAD)
         for launch, core in order:
             start = 388_889_935_988 + 2 * span * launch
-            times = patterns[(launch * 7 + core[0] * 8 + core[1]) % len(patterns)]
+            times = times_by_pattern[(launch * 7 + core[0] * 8 + core[1]) % patterns]
             text = templates[core].replace(",ID,", f",{(launch + 1) << 10},")
             file.write(text % tuple(start + time for time in times))
 

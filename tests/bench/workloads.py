@@ -1,5 +1,6 @@
 """Workloads that are little but markers."""
 
+ALL_RISCS = ("brisc", "ncrisc", "trisc0", "trisc1", "trisc2")
 KERNELS = {
     # Two zones inside a third, again and again.
     "loop": """
@@ -24,13 +25,13 @@ KERNELS = {
 }
 
 
-def write_workload(folder, shape, markers, riscs=("brisc",), buffer_bytes=65536, launches=1):
+def write_workload(folder, shape, markers, riscs=("brisc",), buffer_bytes=65536, launches=1, grid=(1, 1)):
     """`markers` is for each RISC and launch."""
     kernel = f"#include <opstamp/kernel.hpp>\nvoid kernel_main() {{{KERNELS[shape]}\n}}\n"
     (folder / f"{shape}.cpp").write_text(kernel)
     path = folder / "workload.toml"
     path.write_text(
-        f"device.grid = [1, 1]\nprofiler.buffer_bytes = {buffer_bytes}\n"
+        f"device.grid = {list(grid)}\nprofiler.buffer_bytes = {buffer_bytes}\n"
         f'[[step]]\nop = "{shape}"\nargs = [{markers}]\nrepeat = {launches}\n'
         + "".join(f'{risc} = "{shape}.cpp"\n' for risc in riscs)
     )
