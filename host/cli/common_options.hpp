@@ -32,6 +32,13 @@ inline void add_expect(CLI::App& command, std::filesystem::path& file) {
       ->type_name("FILE");
 }
 
+inline void add_op(CLI::App& command, std::vector<std::string>& patterns) {
+  command
+      .add_option("--op", patterns, "Only this op: an op id, FIRST-LAST, a name or a pattern with *; repeats")
+      ->type_name("OP")
+      ->allow_extra_args(false);
+}
+
 inline void add_strict(CLI::App& command, bool& strict) {
   command.add_flag("--strict", strict, "Make warnings errors");
 }

@@ -52,7 +52,7 @@ Comparison compare_inputs(const DiffArguments& arguments) {
     return load_side(path, {expect.empty() && !is_csv ? arguments.expect : expect, arguments.strict, show});
   };
   const ComparedSide base = read(arguments.base, arguments.expect_base, base_is_csv);
-  return compare(base, read(arguments.next, arguments.expect_next, next_is_csv), gate);
+  return compare(base, read(arguments.next, arguments.expect_next, next_is_csv), gate, arguments.ops);
 }
 
 }  // namespace

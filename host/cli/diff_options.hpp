@@ -27,6 +27,7 @@ inline CLI::App* add_diff(CLI::App& app, DiffArguments& diff) {
       ->check(CLI::IsMember({"text", "markdown", "junit"}));
   command->add_option("-o,--output", diff.output, "Write that format here, and print the text")
       ->type_name("FILE");
+  add_op(*command, diff.ops);
   command->add_flag("--all", diff.all, "List every op, and every zone that changed");
   add_expect(*command, diff.expect);
   command->add_option("--expect-base", diff.expect_base, "The same, for the base alone")->type_name("FILE");

@@ -33,7 +33,8 @@ report::Options report_options(const ReportArguments& arguments) {
           .shows_host_ops = !arguments.no_host_ops,
           .keeps_file_order = arguments.tracing_mode,
           .gives_advice = !arguments.no_advice,
-          .gives_summary = !arguments.no_summary};
+          .gives_summary = !arguments.no_summary,
+          .ops = arguments.ops};
 }
 
 report::TextStyle report_style(const ReportArguments& arguments) {

@@ -12,6 +12,7 @@ struct ReportArguments {
   std::filesystem::path expect;
   std::optional<std::string> start_signpost;
   std::optional<std::string> end_signpost;
+  std::vector<std::string> ops;
   std::optional<std::string> id_range;
   std::string group_by = "memory";
   std::string arch;

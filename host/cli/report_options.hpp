@@ -17,7 +17,8 @@ inline void add_report_selection(CLI::App& command, ReportArguments& report) {
       .add_flag("--ignore-signposts", report.ignore_signposts, "Take the whole file, and show its signposts")
       ->excludes(start, end);
   command.add_flag("--print-signposts", report.print_signposts, "Show signposts as rows");
-  command.add_option("--id-range", report.id_range, "Only these IDs: A-B, A- or -B")->type_name("RANGE");
+  add_op(command, report.ops);
+  command.add_option("--id-range", report.id_range, "Only these rows: A-B, A- or -B")->type_name("RANGE");
   command.add_flag("--no-merge-devices", report.no_merge_devices, "Show a row for each device");
   command.add_flag("--no-host-ops", report.no_host_ops, "Leave out ops that ran on the host");
   command.add_flag("--tracing-mode", report.tracing_mode,

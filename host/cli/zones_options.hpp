@@ -17,8 +17,7 @@ inline CLI::App* add_zones(CLI::App& app, ZonesArguments& zones) {
                             const char* help) {
     return command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
   };
-  add_list("--op", zones.flags.ops, "OP",
-           "Only this op: a name, a pattern with *, an id or FIRST-LAST; repeats");
+  add_op(*command, zones.flags.ops);
   add_list("--device", zones.flags.devices, "N,N...", "Only these devices")->delimiter(',');
   add_list("--core", zones.flags.cores, "X,Y", "Only this core; repeats");
   add_list("--risc", zones.flags.riscs, "NAME,...", "Only these: brisc, ncrisc, trisc0 to 2, trisc, erisc")

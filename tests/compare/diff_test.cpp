@@ -31,8 +31,8 @@ TEST_F(Diff, AnInsertedOpSpoilsNothingElse) {
                              {"mm,64,5000", "mm,32,100", "add,32,10", "mm,32,900"});
   EXPECT_EQ(answer.status, 0);
   EXPECT_THAT(answer.out, HasSubstr("Launches: 3 matched, 1 appeared, 1 vanished"));
-  EXPECT_THAT(answer.out, HasSubstr("  mm 1 1 - 5,000 appeared 64\n"));
-  EXPECT_THAT(answer.out, HasSubstr("  exp 4 1 7 - vanished 32\n"));
+  EXPECT_THAT(answer.out, HasSubstr(" 1 mm 1 - 5,000 appeared 64\n"));
+  EXPECT_THAT(answer.out, HasSubstr(" 4 exp 1 7 - vanished 32\n"));
   EXPECT_THAT(answer.out, Not(HasSubstr("Changed")));
 }
 
@@ -40,7 +40,7 @@ TEST_F(Diff, TheLimitItselfPasses) {
   EXPECT_EQ(gate({"mm,32,1000"}, {"mm,32,1050"}).status, 0);
   const Answer answer = gate({"mm,32,1000"}, {"mm,32,1051"});
   EXPECT_EQ(answer.status, 1);
-  EXPECT_THAT(answer.out, HasSubstr("op \"mm\" grew from 1,000 to 1,051 ns (+5.1%) at id 1 on device 0\n"));
+  EXPECT_THAT(answer.out, HasSubstr("op 1 \"mm\" grew from 1,000 to 1,051 ns (+5.1%) on device 0\n"));
   EXPECT_EQ(run("diff a.csv b.csv").status, 0);
   EXPECT_EQ(run("diff a.csv b.csv --max-regression 5% --min-ns 51").status, 0);
 }
@@ -50,9 +50,20 @@ TEST_F(Diff, RepeatsMayTradePlacesButNoneMayHideInTheMean) {
   EXPECT_EQ(gate(base, {"mm,32,120", "mm,32,100", "mm,32,9000"}).status, 0);
   const Answer answer = gate(base, {"mm,32,100", "mm,32,240", "mm,32,9000"});
   EXPECT_EQ(answer.status, 1);
-  EXPECT_THAT(answer.out, HasSubstr("  mm 1 3 3,073 3,113 +1.3% 100..9,000 100..9,000 32\n"));
-  EXPECT_THAT(answer.out,
-              HasSubstr("from 120 to 240 ns (+100.0%) at id 2 on device 0, the worst of 3 launches"));
+  EXPECT_THAT(answer.out, HasSubstr(" 1 mm 3 3,073 3,113 +1.3% 100..9,000 100..9,000 32\n"));
+  EXPECT_THAT(
+      answer.out,
+      HasSubstr("op 2 \"mm\" grew from 120 to 240 ns (+100.0%) on device 0, the worst of 3 launches"));
+}
+
+TEST_F(Diff, OpSelectsByTheNewProfilesIdAfterAllAreMatched) {
+  const std::vector<std::string> base{"a,1,10", "b,1,100"};
+  const std::vector<std::string> next{"new,1,5", "a,1,10", "b,1,200"};
+  const Answer steady = gate(base, next, "--op 2");
+  EXPECT_EQ(steady.status, 0);
+  EXPECT_THAT(steady.out, HasSubstr("Launches: 1 matched, 0 appeared, 0 vanished\nKernel time: 10 to 10 ns"));
+  EXPECT_THAT(gate(base, next, "--op b").out, HasSubstr("op 3 \"b\" grew from 100 to 200 ns"));
+  EXPECT_EQ(gate(base, next, "--op 4").status, 2);
 }
 
 TEST_F(Diff, AMovedOpIsStillChecked) {
@@ -63,7 +74,7 @@ TEST_F(Diff, AMovedOpIsStillChecked) {
 
 TEST_F(Diff, WhatCannotBeCheckedDoesNotPass) {
   EXPECT_THAT(gate({"a,1,10", "b,1,10"}, {"a,1,10", "b,1,"}).out,
-              HasSubstr("\"b\" has lost its device time"));
+              HasSubstr("op 2 \"b\" has lost its device time"));
   const Answer answer = gate({"a,1,10"}, {"b,1,10"});
   EXPECT_EQ(answer.status, 1);
   EXPECT_THAT(answer.out, HasSubstr("the gate has nothing to check"));
@@ -93,9 +104,9 @@ TEST_F(Diff, NamesTheZoneThatGrewThoughItsLineMoved) {
   EXPECT_EQ(answer.status, 1);
   EXPECT_THAT(
       answer.out,
-      HasSubstr("op \"mm\" grew from 1,000 to 1,300 ns (+30.0%) at id 1 on device 0; the zone that grew "
+      HasSubstr("op 1 \"mm\" grew from 1,000 to 1,300 ns (+30.0%) on device 0; the zone that grew "
                 "most is \"load\" on BRISC (k.cpp:30), by 300 ns of self time on its busiest core\n"));
-  EXPECT_THAT(answer.out, HasSubstr("mm BRISC outer 1 500 800 +60.0% 0 0 k.cpp:30\n"));
+  EXPECT_THAT(answer.out, HasSubstr(" 1 mm BRISC outer 1 500 800 +60.0% 0 0 k.cpp:30\n"));
   EXPECT_THAT(answer.out, HasSubstr("mm BRISC old 1 to - 10 - vanished -10 -10 k.cpp:7\n"));
   EXPECT_THAT(answer.out, Not(HasSubstr("not checked")));
 }
@@ -118,7 +129,7 @@ TEST_F(Diff, ZonesTellUnnamedLaunchesApart) {
   write("b.csv", log.kernel(1100, 1200).zone("x", 1110, 1120).text);
   const Answer answer = run("diff a.csv b.csv --max-regression 0");
   EXPECT_EQ(answer.status, 0);
-  EXPECT_THAT(answer.out, HasSubstr("(unnamed) 1 1 1 - 800 appeared"));
+  EXPECT_THAT(answer.out, HasSubstr(" 1 (unnamed) 1 1 - 800 appeared"));
   EXPECT_THAT(answer.out, HasSubstr("Op ids were not checked in the new profile."));
 }
 
@@ -133,9 +144,9 @@ TEST_F(Diff, ACaptureEqualsItsOwnOpsCsvAndLog) {
 
 TEST_F(Diff, OddNamesStayPlainText) {
   const std::string name = "\"=<b>|\"\"x\"\",*\x1bz\"";
-  EXPECT_THAT(gate({name + ",1,10"}, {name + ",1,20"}).out, HasSubstr(R"(  =<b>|"x",*\x1bz 1 1 10 20)"));
+  EXPECT_THAT(gate({name + ",1,10"}, {name + ",1,20"}).out, HasSubstr(R"( 1 =<b>|"x",*\x1bz 1 10 20)"));
   EXPECT_THAT(run("diff a.csv b.csv --format markdown").out,
-              HasSubstr(R"(| =&lt;b&gt;\|"x",\*\\x1bz | 1 | 1 | 10 | 20 | +100.0% |)"));
+              HasSubstr(R"(| 1 | =&lt;b&gt;\|"x",\*\\x1bz | 1 | 10 | 20 | +100.0% |)"));
   EXPECT_THAT(run("diff a.csv b.csv --max-regression 5 --format junit -o j.xml").out, HasSubstr("FAILED"));
   const std::string xml = read_file(folder / "j.xml", 1 << 20);
   EXPECT_THAT(xml, HasSubstr(R"(tests="2" failures="1" errors="0" skipped="0")"));

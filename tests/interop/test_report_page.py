@@ -90,6 +90,17 @@ def test_table_and_chart_follow_the_controls(demo, open_page):
     expect(page.locator("#totals")).to_contain_text("0 ops")
 
 
+def test_an_op_is_found_by_its_id_and_keeps_the_row_that_report_gives_it(demo, open_page):
+    page = open_page(demo / "report.html")
+    assert page.locator("#op-table th").first.text_content() == "Op id"
+    assert (column(page, "Op id")[0], column(page, "Row")[0]) == ("7", "10")
+    # Op 4 is before the window, and "4" is also in the matmuls' shapes.
+    page.fill("#filter", "4")
+    assert (column(page, "Op id"), column(page, "Row")) == (["4"], ["6"])
+    page.evaluate("location.hash = '#op=10'")
+    expect(page.locator("#op-title")).to_contain_text("Op 10: Matmul")
+
+
 def test_pointing_at_the_slow_core_lights_its_pages(demo, open_page):
     page = open_page(demo / "report.html")
     expect(page.locator("#op-title")).to_contain_text("Op 7: Matmul")
@@ -199,7 +210,7 @@ def test_devices_merge_and_split(opstamp, open_page, tmp_path):
     assert column(page, "Device") == ["0", "1", "0", "1"]
     expect(page.locator("#stacks .bar")).to_have_count(2)
     page.select_option("#op-device", index=1)
-    expect(page.locator("#op-table [aria-current] td").nth(7)).to_have_text("1")
+    expect(page.locator("#op-table [aria-current] td").nth(6)).to_have_text("1")
 
 
 @pytest.mark.parametrize("policy", ["stall", "drop"])

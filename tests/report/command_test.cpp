@@ -96,8 +96,35 @@ TEST_F(Report, AnIdRangeIsInclusiveAndSharesAreOfTheRowsShown) {
   EXPECT_THAT(rows.column("ID"), ElementsAre("4", "6"));
   EXPECT_THAT(rows.column("Op-to-Op Gap"), ElementsAre("", "0.5"));
   EXPECT_THAT(rows.column("Total %"), ElementsAre("40", "60"));
-  EXPECT_THAT(report({file, "--id-range", "9-"}, 2), HasSubstr("IDs run from 8 to 8"));
+  EXPECT_THAT(report({file, "--id-range", "9-"}, 2), HasSubstr("rows run from 8 to 8"));
   EXPECT_THAT(report({file, "--id-range", "6-4"}, 2), HasSubstr("not a rising range"));
+}
+
+TEST_F(Report, TablesAndAdviceLeadWithTheOpIdAndTheRowHasItsOwnHeading) {
+  const std::string file = sheet(op_line("A", 7) + "B,tt_dnn_device,8,0,1000,9000,\nC,tt_dnn_cpu,9,,,,\n");
+  EXPECT_THAT(report({file}),
+              AllOf(testing::ContainsRegex("\nOp id  Total [^\n]*  Row\n    7 [^\n]* 2\n    8 [^\n]* 3\n"),
+                    HasSubstr("starting with op 9, C."), HasSubstr("longest before op 8.")));
+  EXPECT_THAT(table({file}).column("ID"), ElementsAre("2", "3", "4"));
+  EXPECT_THAT(report({sheet("C,tt_dnn_cpu,,,,,\n")}), HasSubstr("starting with row 2, C."));
+}
+
+TEST_F(Report, OpSelectsByIdOrNameEvenBeforeTheLastSignpost) {
+  const std::string file = three_passes();
+  EXPECT_THAT(names({file, "--op", "2"}), ElementsAre("B"));
+  EXPECT_THAT(names({file, "--op", "3-9", "--op", "A*"}), ElementsAre("A", "C", "D"));
+  EXPECT_THAT(names({file, "--op", "1-3", "--start-signpost", "pass#2"}), ElementsAre("C"));
+  EXPECT_THAT(report({file, "--op", "8"}, 2),
+              HasSubstr(R"(no op matches "8"; the profile has "A", "B", "C", "D", with ids from 1 to 4)"));
+}
+
+TEST_F(Report, OnlyWithoutAnOpTypeDoesANameMakeAHostOp) {
+  const std::string file = sheet(op_line("relu (torch)", 1) + "abs (torch),,2,,,,\n");
+  EXPECT_THAT(table({file}).column("Bound"), ElementsAre("", "HOST"));
+  const std::string log = OPSTAMP_SOURCE_DIR "/tests/golden/v1/clean/profile_log_device.csv";
+  const nlohmann::json op = json({log, "--expect", file, "--op", "1"}, 1)["ops"][0];
+  EXPECT_EQ(op["name"], "relu (torch)");
+  EXPECT_EQ(op["type"], "device");
 }
 
 TEST_F(Report, OneMissingRowSpoilsNoOtherMerge) {
@@ -156,7 +183,7 @@ TEST_F(Report, RowsAreSortedByHostTimeUnlessTracing) {
 TEST_F(Report, AnErrorInTheInputFailsEvenOutsideTheWindow) {
   const std::string rest = signpost_line("go") + op_line("B", 2);
   EXPECT_THAT(report({sheet("A,tt_dnn_device,1,0,5,0,op_id_mismatch\n" + rest)}, 1),
-              HasSubstr("error: op_id_mismatch: ID 2"));
+              HasSubstr("error: op_id_mismatch: op 1 \"A\" has it"));
   const std::string lossy = sheet("A,tt_dnn_device,1,0,5,0,markers_dropped\n" + rest);
   EXPECT_THAT(report({lossy}),
               AllOf(HasSubstr("warning: markers_dropped"), HasSubstr("ids were not checked")));
@@ -186,7 +213,7 @@ TEST_F(Report, AwkwardNamesStayPlainText) {
 
 TEST_F(Report, ColourCanBeForcedAndDimsSmallOps) {
   const std::string file = sheet(op_line("Small", 1, 0, 1) + op_line("Large", 2, 0, 9000));
-  EXPECT_THAT(report({file, "--color"}), HasSubstr("\x1b[2m 2 "));
+  EXPECT_THAT(report({file, "--color"}), HasSubstr("\x1b[2m    1 "));
   EXPECT_THAT(report({file, "--color", "--min-percentage", "0"}), Not(HasSubstr("\x1b[2m")));
 }
 

@@ -41,6 +41,7 @@
  * @property {PackedOp[]} ops
  * @property {Record<number, Note | undefined>} notes
  * @property {Tensor[]} tensors
+ * @property {number[]} [rowNumbers] each op's row in its CSV, if they are not in that order
  * @property {string[]} spans each packed row, in base64
  * @property {{grainCycles: number, tooDeep: number, lanes: PackedLane[],
  *             deviceStartNs: Record<number, number | undefined>}} timeline
@@ -48,7 +49,8 @@
 
 /**
  * @typedef {object} Op
- * @property {number} row
+ * @property {number} row its place among the page's ops
+ * @property {number} rowNumber in the ops CSV, where the header is 1
  * @property {"device" | "host" | "signpost"} type
  * @property {string} name
  * @property {string} label
@@ -100,6 +102,7 @@ export function unpackOps(profile) {
     const op = {
       row, type, name, label, bound, findings, byMemory, category, id, device, cores, gapNs, dram,
       flops, replay, mergedNs,
+      rowNumber: profile.rowNumbers?.[row] ?? row + 2,
       ns: type === "host" ? null : ns,
       hostNs: type === "host" ? ns : null,
       beginNs: begin === null ? null : timelineNs(profile, device ?? 0, begin),

@@ -24,6 +24,15 @@ function showProfile(profile) {
   watchTheme(() => timeline?.redraw());
   const first = overview.firstChoice();
   if (first !== undefined) choose(first.row);
+  // report.html#op=7 opens at op 7.
+  const followLink = () => {
+    const linked = ops.find((op) => op.id !== null && location.hash === `#op=${op.id}`);
+    if (linked === undefined) return;
+    choose(linked.row);
+    byId("op", HTMLElement).scrollIntoView();
+  };
+  addEventListener("hashchange", followLink);
+  followLink();
   for (const id of [first === undefined && "op", timeline === null && "timeline"]) {
     if (id === false) continue;
     byId(id, HTMLElement).hidden = true;

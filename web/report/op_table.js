@@ -13,9 +13,11 @@ const PAGE_ROWS = 100;
 /** @param {number | null} ns */
 const inMicroseconds = (ns) => (ns === null ? null : ns / 1000);
 
+/** @type {Column} */
+const ROW_COLUMN = { title: "Row", of: (op) => op.rowNumber, digits: 0 };
+
 /** @type {Column[]} */
 const OP_COLUMNS = [
-  { title: "#", of: (op) => op.row + 1, digits: 0 },
   { title: "Op id", of: (op) => op.id, digits: 0 },
   { title: "Op", of: (op) => op.label + (op.replay === 0 ? "" : ` (replay ${op.replay})`) },
   { title: "Share", of: (op) => op.ns, digits: 1 },
@@ -28,6 +30,7 @@ const OP_COLUMNS = [
   { title: "FLOPs %", of: (op) => op.flops, digits: 1 },
   { title: "Bound", of: (op) => op.bound },
   { title: "Findings", of: (op) => op.findings },
+  ROW_COLUMN,
 ];
 
 export class OpTable {
@@ -43,7 +46,8 @@ export class OpTable {
     this.hueOf = () => 0;
     this.totalNs = 0;
     this.page = 0;
-    this.sortColumn = OP_COLUMNS[0];
+    /** @type {Column | null} with none, ops are in the order that they ran */
+    this.sortColumn = null;
     this.sortSign = 1;
     this.headings = OP_COLUMNS.map((column) => {
       const button = element("button", { type: "button" }, column.title);
@@ -62,7 +66,7 @@ export class OpTable {
   show(ops, hueOf) {
     this.hueOf = hueOf;
     this.totalNs = ops.reduce((sum, op) => sum + (op.ns ?? 0), 0);
-    const keyed = ops.map((op) => ({ op, key: this.sortColumn.of(op) ?? "" }));
+    const keyed = ops.map((op) => ({ op, key: this.sortColumn?.of(op) ?? "" }));
     // Blanks go last, whichever way it is sorted.
     keyed.sort((a, b) => Number(a.key === "") - Number(b.key === "") ||
       (a.key < b.key ? -1 : Number(a.key > b.key)) * this.sortSign || a.op.row - b.op.row);
@@ -144,7 +148,7 @@ export class OpTable {
     if (typeof value === "string") {
       return element("td", { class: column.title === "Findings" ? "text error" : "text", title: value }, value);
     }
-    if (column.title === "Op id") return element("td", {}, `${value ?? ""}`);
+    if (column.title === "Op id" || column === ROW_COLUMN) return element("td", {}, `${value ?? ""}`);
     if (column.title !== "Share" || value === null) return element("td", {}, fixed(value, column.digits ?? 0));
     const share = this.totalNs > 0 ? (100 * value) / this.totalNs : 0;
     return element("td", { class: "share", style: `--share: ${share}%; --hue: var(--hue-${this.hueOf(op)})` },

@@ -65,12 +65,17 @@ export class Overview {
     const words = byId("filter", HTMLInputElement).value.trim().toLowerCase();
     const hidesHost = byId("hide-host", HTMLInputElement).checked;
     const all = this.merge.checked ? mergeDevices(this.all) : this.all;
-    const inWindow = all.filter((op) => op.row > start && op.row < end);
+    // An op id finds its op wherever it lies, and is not looked for in the shapes of labels.
+    /** @param {Op} op */
+    const hasId = (op) =>
+      (this.merge.checked ? op.peers : [op]).some((peer) => peer.id !== null && `${peer.id}` === words);
+    const isId = words !== "" && all.some(hasId);
+    const inWindow = all.filter((op) => (op.row > start && op.row < end) || (isId && hasId(op)));
     const first = inWindow.findIndex((op) => op.type === "device");
     // That gap reaches back to an op outside the window.
     if (first >= 0) inWindow[first] = { ...inWindow[first], gapNs: null };
     const ops = inWindow.filter((op) => !(hidesHost && op.type === "host") &&
-      (words === "" || `${op.id}` === words || `${op.label} ${op.findings}`.toLowerCase().includes(words)));
+      (isId ? hasId(op) : `${op.label} ${op.findings}`.toLowerCase().includes(words)));
     const key = /** @type {import("./stack_chart.js").StackKey} */ (byId("stack-by", HTMLSelectElement).value);
     this.table.show(ops, showStacks(ops, key, !this.merge.checked));
     const gapNs = ops.reduce((sum, op) => sum + (op.gapNs ?? 0), 0);

@@ -9,8 +9,10 @@
 #include <tuple>
 #include <utility>
 
+#include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/query/diff/matching.hpp"
+#include "host/query/ops/op_filter.hpp"
 
 namespace opstamp {
 namespace {
@@ -82,8 +84,8 @@ bool exceeds(const OpChange& change, const Gate& gate, double percent) {
   return false;
 }
 
-std::string describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
-                                const Gate& gate) {
+void describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
+                         const Gate& gate, OpChange& change) {
   const auto times_of = [&](const std::pair<size_t, size_t>& pair) {
     return std::pair(base.ops[pair.first].kernel_ns().value_or(0),
                      next.ops[pair.second].kernel_ns().value_or(0));
@@ -94,21 +96,23 @@ std::string describe_regression(const ComparedSide& base, const ComparedSide& ne
   });
   const auto [before, after] = times_of(worst);
   const ComparedOp& op = next.ops[worst.second];
-  return fmt::format(
-      "grew from {} to {} ns ({}) {}on device {}{}{}", ns_text(before), ns_text(after),
-      percent_text(before, after), op.id().empty() ? "" : "at id " + op.id() + " ", op.device(),
-      timed.size() > 1 ? fmt::format(", the worst of {}", counted(timed.size(), "launch")) : "",
-      blame(zone_changes(base, next, {worst})));
+  change.failed_id = op.id();
+  change.failure =
+      fmt::format("grew from {} to {} ns ({}) on device {}{}{}", ns_text(before), ns_text(after),
+                  percent_text(before, after), op.device(),
+                  timed.size() > 1 ? fmt::format(", the worst of {}", counted(timed.size(), "launch")) : "",
+                  blame(zone_changes(base, next, {worst})));
 }
 
 OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
                        const Gate& gate, OpChange change) {
   IndexPairs timed;
   size_t lost_times = 0;
+  std::string lost_id;
   for (const auto& [i, j] : pairs) {
     const std::optional<double> before = base.ops[i].kernel_ns();
     const std::optional<double> after = next.ops[j].kernel_ns();
-    if (before && !after) ++lost_times;
+    if (before && !after && lost_times++ == 0) lost_id = next.ops[j].id();
     if (!before || !after) continue;
     timed.emplace_back(i, j);
     change.base.ns.push_back(*before);
@@ -120,12 +124,40 @@ OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const
   change.zones = zone_changes(base, next, pairs);
   if (!gate.max_percent) return change;
   if (exceeds(change, gate, *gate.max_percent)) {
-    change.failure = describe_regression(base, next, timed, gate);
+    describe_regression(base, next, timed, gate, change);
   } else if (lost_times != 0) {
+    change.failed_id = lost_id;
     change.failure =
         fmt::format("has lost its device time in {}, so it cannot be checked", counted(lost_times, "launch"));
   }
   return change;
+}
+
+// Whose name and op id a pair goes by.
+const ComparedOp& shown_of(const ComparedOp& base, const ComparedOp& next) {
+  return base.is_named() && !next.is_named() ? base : next;
+}
+
+// All ops are matched first, so that a choice of some does not change which is which.
+void select_ops(const ComparedSide& base, const ComparedSide& next, OpFilter filter, Matching& matching) {
+  const auto fails = [&](const ComparedOp& op) { return !filter.passes(op.name, op.ops->op_id[op.row]); };
+  std::erase_if(matching.pairs, [&](const auto& pair) {
+    return fails(shown_of(base.ops[pair.first], next.ops[pair.second]));
+  });
+  std::erase_if(matching.appeared, [&](size_t op) { return fails(next.ops[op]); });
+  std::erase_if(matching.vanished, [&](size_t op) { return fails(base.ops[op]); });
+  if (const std::string complaint = filter.complaint(); !complaint.empty()) throw Error(complaint);
+  matching.moved = std::ranges::count_if(matching.pairs, [&](const auto& pair) {
+    return std::ranges::binary_search(matching.moved_from, pair.first);
+  });
+}
+
+// In the order that they ran.
+std::vector<size_t> compared_ops(const IndexPairs& pairs, size_t IndexPairs::value_type::*side,
+                                 std::vector<size_t> unmatched) {
+  for (const auto& pair : pairs) unmatched.push_back(pair.*side);
+  std::ranges::sort(unmatched);
+  return unmatched;
 }
 
 void add_matched(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
@@ -133,7 +165,7 @@ void add_matched(const ComparedSide& base, const ComparedSide& next, const Index
   std::map<GroupKey, size_t> numbers;
   std::vector<std::pair<OpChange, IndexPairs>> groups;
   for (const auto& [i, j] : pairs) {
-    const ComparedOp& op = base.ops[i].is_named() && !next.ops[j].is_named() ? base.ops[i] : next.ops[j];
+    const ComparedOp& op = shown_of(base.ops[i], next.ops[j]);
     const auto [entry, is_new] = numbers.try_emplace(group_of(op), groups.size());
     if (is_new) groups.emplace_back(change_for(OpChange::Kind::kMatched, op), IndexPairs());
     groups[entry->second].second.emplace_back(i, j);
@@ -157,8 +189,9 @@ void add_unmatched(const ComparedSide& side, const std::vector<size_t>& ops, OpC
   for (const auto& [key, number] : numbers) std::ranges::sort((result.ops[number].*times).ns);
 }
 
-// Returns its kernel time.
-double add_remarks(const ComparedSide& side, std::string_view which, Comparison& result) {
+// Returns the kernel time of `ops`.
+double add_remarks(const ComparedSide& side, const std::vector<size_t>& ops, std::string_view which,
+                   Comparison& result) {
   constexpr size_t kMostErrors = 10;
   for (size_t i = 0; i < std::min(side.errors.size(), kMostErrors); ++i)
     result.errors.push_back(fmt::format("the {} profile has an error finding: {}", which, side.errors[i]));
@@ -172,12 +205,12 @@ double add_remarks(const ComparedSide& side, std::string_view which, Comparison&
     result.notes.push_back(fmt::format("The {} profile lost {}, so its zones' figures are short.", which,
                                        counted(side.lost_markers, "marker")));
   }
-  const auto untimed = std::ranges::count_if(side.ops, [](const ComparedOp& op) { return !op.kernel_ns(); });
+  const auto untimed = std::ranges::count_if(ops, [&](size_t op) { return !side.ops[op].kernel_ns(); });
   if (untimed != 0)
     result.notes.push_back(
         fmt::format("The {} profile has no kernel time for {}.", which, counted(untimed, "launch")));
-  return std::accumulate(side.ops.begin(), side.ops.end(), 0.0,
-                         [](double sum, const ComparedOp& op) { return sum + op.kernel_ns().value_or(0); });
+  return std::accumulate(ops.begin(), ops.end(), 0.0,
+                         [&](double sum, size_t op) { return sum + side.ops[op].kernel_ns().value_or(0); });
 }
 
 }  // namespace
@@ -199,8 +232,10 @@ size_t Comparison::failed_ops() const {
   return std::ranges::count_if(ops, [](const OpChange& op) { return !op.failure.empty(); });
 }
 
-Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate) {
-  const Matching matching = match_ops(base, next);
+Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate,
+                   const std::vector<std::string>& ops) {
+  Matching matching = match_ops(base, next);
+  select_ops(base, next, OpFilter(ops), matching);
   Comparison result{base.file,
                     next.file,
                     gate,
@@ -209,8 +244,10 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
                     matching.moved,
                     matching.appeared.size(),
                     matching.vanished.size()};
-  result.base_ns = add_remarks(base, "base", result);
-  result.next_ns = add_remarks(next, "new", result);
+  result.base_ns = add_remarks(
+      base, compared_ops(matching.pairs, &IndexPairs::value_type::first, matching.vanished), "base", result);
+  result.next_ns = add_remarks(
+      next, compared_ops(matching.pairs, &IndexPairs::value_type::second, matching.appeared), "new", result);
   if (!matching.by_name) result.notes.emplace_back("One profile has no op names, so names were not matched.");
   if (!matching.by_shape) result.notes.emplace_back("One profile has no shapes, so shapes were not matched.");
   if (base.zones.empty() != next.zones.empty())

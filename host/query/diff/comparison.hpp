@@ -53,6 +53,7 @@ struct OpChange {
   OpTimes base, next;             // if matched, only of the pairs that have both
   std::vector<ZoneChange> zones;  // those that differ
   std::string failure;            // empty if it passes the gate
+  std::string failed_id;          // the op id of the launch that `failure` is about
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
   double growth_ns() const { return next.total() - base.total(); }
@@ -72,7 +73,9 @@ struct Comparison {
   bool passes() const { return errors.empty() && failed_ops() == 0; }
 };
 
-Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate);
+// `ops` are patterns for OpFilter. Throws Error if they match nothing.
+Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gate& gate,
+                   const std::vector<std::string>& ops = {});
 
 // "1,250"; "+12.5%"
 std::string ns_text(double ns);

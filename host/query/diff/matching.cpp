@@ -110,6 +110,7 @@ class Matcher {
       pair(i, like.back());
       like.pop_back();
       ++matching_.moved;
+      matching_.moved_from.push_back(i);
     }
   }
 

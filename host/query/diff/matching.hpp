@@ -17,6 +17,7 @@ struct Matching {
   // False if one side has none, so that they could not be used.
   bool by_name = true;
   bool by_shape = true;
+  std::vector<size_t> moved_from;  // the base's ops in the pairs that moved, rising
 };
 
 Matching match_ops(const ComparedSide& base, const ComparedSide& next);

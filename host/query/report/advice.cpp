@@ -125,8 +125,8 @@ std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
   Advice advice;
   const auto is_host = [](const RatedLine& op) { return op.kind() == OpKind::kHost; };
   if (const auto first = std::ranges::find_if(ops, is_host); first != ops.end()) {
-    advice.push_back(fmt::format("The host runs {}, starting with ID {}, {}. Move that work to the device.",
-                                 counted(std::ranges::count_if(ops, is_host), "op"), first->id,
+    advice.push_back(fmt::format("The host runs {}, starting with {}, {}. Move that work to the device.",
+                                 counted(std::ranges::count_if(ops, is_host), "op"), reference_to(*first),
                                  first->name()));
   }
   size_t gaps = 0;
@@ -137,10 +137,11 @@ std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
     excess_ns += *op.gap_ns - kLongGapNs;
   }
   if (gaps > 0) {
-    advice.push_back(fmt::format(
-        "The device idles for over 6.5 µs before {}, longest before ID {}. Replaying a "
-        "trace could save up to {} µs.",
-        counted(gaps, "op"), std::ranges::max_element(ops, {}, &RatedLine::gap_ns)->id, us_text(excess_ns)));
+    advice.push_back(
+        fmt::format("The device idles for over 6.5 µs before {}, longest before {}. Replaying a "
+                    "trace could save up to {} µs.",
+                    counted(gaps, "op"), reference_to(*std::ranges::max_element(ops, {}, &RatedLine::gap_ns)),
+                    us_text(excess_ns)));
   }
   return advice;
 }

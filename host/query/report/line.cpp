@@ -28,6 +28,11 @@ void find_launches(std::vector<Line>& lines) {
 const OpTensor& Line::input(size_t index) const { return tensor_at(description().inputs, index); }
 const OpTensor& Line::output() const { return tensor_at(description().outputs, 0); }
 
+std::string reference_to(const Line& line) {
+  const Count id = line.op_id();
+  return id ? "op " + std::to_string(*id) : "row " + std::to_string(line.id);
+}
+
 std::vector<Line> lines_of(const Ops& ops, uint64_t first_id, size_t file) {
   std::vector<Line> lines;
   lines.reserve(ops.size());

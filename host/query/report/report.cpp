@@ -10,6 +10,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/compat/sink_load.hpp"
+#include "host/query/ops/op_filter.hpp"
 #include "host/query/report/advice.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/peaks.hpp"
@@ -29,9 +30,9 @@ std::vector<Problem> problems_of(const Loaded& input, uint64_t first_id) {
   const Ops& ops = input.ops;
   for (size_t row = 0; row < ops.size(); ++row) {
     for (const FindingKind kind : ops.listed_finding_kinds(row)) {
-      problems.push_back(
-          {std::string(name_of(kind)), findings.is_error(kind),
-           fmt::format("ID {}, \"{}\", has it in its FINDINGS cell", first_id + row, ops.name[row])});
+      problems.push_back({std::string(name_of(kind)), findings.is_error(kind),
+                          fmt::format("{} \"{}\" has it in its FINDINGS cell",
+                                      reference_to({&ops, row, first_id + row}), ops.name[row])});
     }
   }
   return problems;
@@ -47,6 +48,11 @@ void cut_source(std::vector<Line>& ops, const Options& options, Source& source) 
     const auto& findings = source.findings;
     throw Error(fmt::format("there is no op to report{}{}", ops.empty() ? "" : ", only signposts",
                             findings.empty() ? "" : "; " + printable(findings.front().message)));
+  }
+  // An op that is asked for by name or id is wanted wherever it lies, unless a signpost is named too.
+  if (!options.ops.empty() && !options.window.start && !options.window.end) {
+    source.window = cut_window(ops, {.ignores_signposts = true});
+    return;
   }
   // Counting launches is slow, and only a signpost can leave some outside.
   if (std::ranges::all_of(ops, &Line::is_op)) {
@@ -88,14 +94,24 @@ std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs,
   return all;
 }
 
+// It comes before merging, which keeps the op id of only one of tt-metal's devices.
+void select_ops(std::vector<Line>& ops, const Options& options) {
+  OpFilter filter(options.ops);
+  if (filter.is_empty()) return;
+  std::erase_if(ops, [&](const Line& op) { return op.is_op() && !filter.passes(op.name(), op.op_id()); });
+  if (const std::string complaint = filter.complaint(); !complaint.empty())
+    throw Error((options.window.start || options.window.end ? "in this window, " : "") + complaint);
+}
+
 void filter_rows(std::vector<Line>& ops, const Options& options) {
   if (!options.prints_signposts && !options.window.ignores_signposts)
     std::erase_if(ops, [](const Line& op) { return !op.is_op(); });
   if (options.id_range) {
     const IdRange range = parse_id_range(*options.id_range);
     const auto [first, last] = std::ranges::minmax_element(ops, {}, &Line::id);
-    const std::string complaint = fmt::format("--id-range {} holds no op; the window's IDs run from {} to {}",
-                                              *options.id_range, first->id, last->id);
+    const std::string complaint =
+        fmt::format("--id-range {} holds no op; the window's rows run from {} to {}", *options.id_range,
+                    first->id, last->id);
     std::erase_if(ops, [&](const Line& op) { return op.id < range.first || op.id > range.last; });
     if (std::ranges::none_of(ops, &Line::is_op)) throw Error(complaint);
   }
@@ -188,6 +204,7 @@ OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Opt
   OpReport report;
   std::deque<BalanceSink> balances;
   std::vector<Line> lines = read_sources(inputs, options, report, balances);
+  select_ops(lines, options);
   if (options.merges_devices) lines = merge_devices(std::move(lines));
   filter_rows(lines, options);
   report.ops.reserve(lines.size());

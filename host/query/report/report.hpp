@@ -24,6 +24,7 @@ struct Options {
   bool keeps_file_order = false;
   bool gives_advice = true;
   bool gives_summary = true;
+  std::vector<std::string> ops;  // as OpFilter takes them
 };
 
 struct Problem {

@@ -1,32 +1,24 @@
 #include "host/query/zones/selection.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/base/words.hpp"
 
 namespace opstamp {
 namespace {
 
 template <typename Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && stop == text.data() + text.size() ? std::optional(number) : std::nullopt;
-}
-
-template <typename Number>
 std::optional<std::pair<Number, Number>> two_numbers(std::string_view text, char separator) {
   const size_t cut = text.find(separator);
   if (cut == std::string_view::npos) return std::nullopt;
-  const auto first = whole_number<Number>(text.substr(0, cut));
-  const auto second = whole_number<Number>(text.substr(cut + 1));
+  const auto first = whole_number_in<Number>(text.substr(0, cut));
+  const auto second = whole_number_in<Number>(text.substr(cut + 1));
   return first && second ? std::optional(std::pair(*first, *second)) : std::nullopt;
 }
 
@@ -52,17 +44,6 @@ ZoneGrouping grouping_of(const std::vector<std::string>& words) {
   return {has(0), has(1), has(2), has(3), has(4)};
 }
 
-std::string some_of(const auto& values, auto describe) {
-  constexpr size_t kMost = 12;
-  std::string text;
-  size_t listed = 0;
-  for (const auto& value : values) {
-    if (listed == kMost) return fmt::format("{} and {} more", text, values.size() - kMost);
-    text += fmt::format("{}{}", listed++ == 0 ? "" : ", ", describe(value));
-  }
-  return text;
-}
-
 template <typename T>
 std::string complaint(std::string_view noun, const std::set<T>& wanted, const std::set<T>& seen,
                       auto describe) {
@@ -76,7 +57,7 @@ std::string complaint(std::string_view noun, const std::set<T>& wanted, const st
 
 ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping_(grouping_of(flags.by)) {
   for (const std::string& text : flags.devices) {
-    const auto device = whole_number<uint16_t>(text);
+    const auto device = whole_number_in<uint16_t>(text);
     if (!device) throw Error(fmt::format("--device: \"{}\" is not a device's number", printable(text)));
     devices_.insert(*device);
   }
@@ -88,34 +69,18 @@ ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping
   for (const std::string& text : flags.riscs) add_riscs(text, riscs_);
 }
 
-bool ZoneSelection::passes_op(const std::string& name, OpId id) const {
-  return ops_.empty() || std::ranges::any_of(ops_, [&](const std::string& text) {
-           const auto range = two_numbers<uint32_t>(text, '-');
-           return text == name || whole_number<uint32_t>(text) == value_of(id) ||
-                  (range && range->first <= value_of(id) && value_of(id) <= range->second) ||
-                  (text.find('*') != std::string::npos && ::fnmatch(text.c_str(), name.c_str(), 0) == 0);
-         });
-}
-
 bool ZoneSelection::passes(const std::string& op_name, OpId op_id, const RiscAddress& where) {
-  seen_names_.insert(op_name);
-  seen_ids_.insert(value_of(op_id));
   seen_devices_.insert(where.device);
   seen_cores_.insert(where.core);
   seen_riscs_.insert(where.risc);
-  if (!passes_op(op_name, op_id)) return false;
-  an_op_passed_ = true;
+  if (!ops_.passes(op_name, value_of(op_id))) return false;
   return (devices_.empty() || devices_.contains(where.device)) &&
          (cores_.empty() || cores_.contains(where.core)) && (riscs_.empty() || riscs_.contains(where.risc));
 }
 
 std::string ZoneSelection::why_nothing_passed() const {
-  if (seen_ids_.empty()) return "the profile has no zones";
-  const auto quoted = [](const std::string& name) { return fmt::format("\"{}\"", printable(name)); };
-  if (!an_op_passed_) {
-    return fmt::format("no op matches {}; the profile has {}, with ids from {} to {}", some_of(ops_, quoted),
-                       some_of(seen_names_, quoted), *seen_ids_.begin(), *seen_ids_.rbegin());
-  }
+  if (seen_devices_.empty()) return "the profile has no zones";
+  if (std::string why = ops_.complaint(); !why.empty()) return why;
   for (const std::string& text :
        {complaint("device", devices_, seen_devices_, [](uint16_t device) { return device; }),
         complaint("core", cores_, seen_cores_,

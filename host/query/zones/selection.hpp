@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/base/run.hpp"
+#include "host/query/ops/op_filter.hpp"
 
 namespace opstamp {
 
@@ -29,7 +30,7 @@ class ZoneSelection {
   explicit ZoneSelection(const ZoneFlags& flags);
 
   const ZoneGrouping& grouping() const { return grouping_; }
-  bool needs_names() const { return !ops_.empty() || grouping_.op || grouping_.launch; }
+  bool needs_names() const { return !ops_.is_empty() || grouping_.op || grouping_.launch; }
 
   // Also remembers what it is asked about.
   bool passes(const std::string& op_name, OpId op_id, const RiscAddress& where);
@@ -37,15 +38,10 @@ class ZoneSelection {
   std::string why_nothing_passed() const;
 
  private:
-  bool passes_op(const std::string& name, OpId id) const;
-
-  std::vector<std::string> ops_;
+  OpFilter ops_;
   std::set<uint16_t> devices_, seen_devices_;
   std::set<CoreCoord> cores_, seen_cores_;
   std::set<Risc> riscs_, seen_riscs_;
-  std::set<std::string> seen_names_;
-  std::set<uint32_t> seen_ids_;
-  bool an_op_passed_ = false;
   ZoneGrouping grouping_;
 };
 

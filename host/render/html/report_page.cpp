@@ -225,6 +225,11 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
                   {"rowCount", lines.size()},
                   {"sites", page::sites_json(input.profile.sites)}};
   lines.resize(std::min(lines.size(), limits_.op_rows));
+  // Only an ops CSV's lines can be out of their rows' order.
+  if (!std::ranges::is_sorted(lines, {}, &report::Line::id) ||
+      (!lines.empty() && lines.back().row >= lines.size())) {
+    for (const report::Line& line : lines) json["rowNumbers"].push_back(line.id);
+  }
   parts_->clock.align_to(input.ops);
   std::string text = "{";
   page::append_ops(text, lines, source.peaks, parts_->clock);

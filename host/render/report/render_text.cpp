@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "host/base/text.hpp"
@@ -60,9 +61,11 @@ std::string device_time_text(uint64_t device, double ns) {
 std::string op_table(const OpReport& report, const TextStyle& style) {
   // Our scalar cores would read 0.0 in TFLOP/s.
   const bool in_giga = report.sources.front().peaks.is_ours;
+  const bool has_ids =
+      std::ranges::all_of(report.ops, [](const Line& op) { return op.op_id() || !op.is_op(); });
   const bool has_devices =
       std::ranges::any_of(report.ops, [](const RatedLine& op) { return op.device > 0U || op.spread(); });
-  const std::vector<FittedColumn> columns{{"ID"},
+  const std::vector<FittedColumn> columns{{"Op id"},
                                           {"Total %", 3},
                                           {"Time %"},
                                           {"Bound", 2, true},
@@ -78,19 +81,20 @@ std::string op_table(const OpReport& report, const TextStyle& style) {
                                           {in_giga ? "GOP/s" : "TFLOP/s", 10},
                                           {"FLOPs %", 6},
                                           {"Precision", 13, true},
-                                          {"Findings", 1, true}};
+                                          {"Findings", 1, true},
+                                          {"Row", has_ids ? 4 : 0}};
   Cells rows;
   rows.reserve(report.ops.size() + 1);
   for (const RatedLine& op : report.ops) {
     const std::optional<DeviceSpread> spread = op.spread();
     rows.push_back(row_of(
-        std::to_string(op.id), fixed_text(op.total_percent), fixed_text(op.time_percent), op.bound,
+        count_text(op.op_id()), fixed_text(op.total_percent), fixed_text(op.time_percent), op.bound,
         style.shows_raw_names && op.is_op() ? op.name() : op.label, count_text(op.device),
         us_text(op.time_ns), us_text(op.gap_ns), count_text(op.cores),
         spread ? device_time_text(spread->fastest, spread->fastest_ns) : "",
         spread ? device_time_text(spread->slowest, spread->slowest_ns) : "", fixed_text(op.dram_gb_per_s),
         fixed_text(op.dram_percent), fixed_text(op.tflops && in_giga ? *op.tflops * 1000 : op.tflops),
-        fixed_text(op.flops_percent), precision_of(op), op.findings()));
+        fixed_text(op.flops_percent), precision_of(op), op.findings(), std::to_string(op.id)));
   }
   const std::vector<std::string> lines = fit_table(columns, std::move(rows), 4, style.width);
   std::string text = "\n" + painted(lines.front() + '\n', kBold, style);
@@ -114,18 +118,19 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
   for (const RatedLine& op : report.ops) {
     if (!op.balance) continue;
     const CoreBalance& of = *op.balance;
-    rows.push_back(
-        {std::to_string(op.id), abridged(op.name(), style.width / 6),
-         fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y), std::string(name_of(of.slowest_risc)),
-         us_text(of.slowest_ns), us_text(of.mean_ns), us_text(of.fastest_ns),
-         of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
-         of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
-         of.split ? fixed_text(of.split->compute_percent, 0) : "",
-         of.split ? fixed_text(of.split->wait_percent, 0) : "",
-         of.split ? std::string(name_of(of.busiest_risc)) : "", of.split ? of.split->longest_wait : ""});
+    rows.push_back({count_text(op.op_id()), abridged(op.name(), style.width / 6),
+                    fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
+                    std::string(name_of(of.slowest_risc)), us_text(of.slowest_ns), us_text(of.mean_ns),
+                    us_text(of.fastest_ns),
+                    of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
+                    of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
+                    of.split ? fixed_text(of.split->compute_percent, 0) : "",
+                    of.split ? fixed_text(of.split->wait_percent, 0) : "",
+                    of.split ? std::string(name_of(of.busiest_risc)) : "",
+                    of.split ? of.split->longest_wait : "", std::to_string(op.id)});
   }
   if (rows.empty()) return "";
-  const std::vector<FittedColumn> columns{{"ID"},
+  const std::vector<FittedColumn> columns{{"Op id"},
                                           {"Op", 0, true},
                                           {"Core", 0, true},
                                           {"RISC", 3, true},
@@ -137,7 +142,8 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
                                           {"Compute %", 2},
                                           {"Wait %", 1},
                                           {"Busiest", 7, true},
-                                          {"Longest wait", 8, true}};
+                                          {"Longest wait", 8, true},
+                                          {"Row", 9}};
   return heading("Each op's slowest core", style) +
          joined(fit_table(columns, std::move(rows), 1, style.width));
 }
@@ -172,35 +178,41 @@ std::string stacked_table(const OpReport& report, const TextStyle& style) {
 // Ops with the same label and the same advice.
 struct AdviceGroup {
   const RatedLine* first = nullptr;
-  std::vector<uint64_t> ids;
+  std::set<uint64_t> ids;  // op ids, or rows for ops that have none
   double time_ns = 0;
 };
 
 std::vector<AdviceGroup> group_advice(const std::vector<RatedLine>& ops) {
-  std::map<std::pair<std::string, std::vector<std::string>>, size_t> places;
+  std::map<std::tuple<std::string, std::vector<std::string>, bool>, size_t> places;
   std::vector<AdviceGroup> groups;
   for (const RatedLine& op : ops) {
     if (op.advice.empty()) continue;
-    const size_t place = places.try_emplace({op.label, op.advice}, groups.size()).first->second;
+    const size_t place =
+        places.try_emplace({op.label, op.advice, op.op_id().has_value()}, groups.size()).first->second;
     if (place == groups.size()) groups.push_back({&op});
-    groups[place].ids.push_back(op.id);
+    groups[place].ids.insert(op.op_id().value_or(op.id));
     groups[place].time_ns += op.time_ns.value_or(0);
   }
   std::ranges::stable_sort(groups, std::greater(), &AdviceGroup::time_ns);
   return groups;
 }
 
+// "Op 7", "Ops 1, 2, 3, 4 and 2 more"
+std::string ids_text(const AdviceGroup& group) {
+  const size_t shown = std::min(group.ids.size(), kShownIds);
+  return fmt::format(
+      "{}{} {}{}", group.first->op_id() ? "Op" : "Row", group.ids.size() > 1 ? "s" : "",
+      fmt::join(group.ids.begin(), std::next(group.ids.begin(), static_cast<std::ptrdiff_t>(shown)), ", "),
+      shown < group.ids.size() ? fmt::format(" and {} more", group.ids.size() - shown) : "");
+}
+
 std::string advice_text(const OpReport& report, const TextStyle& style) {
   std::string text;
   const std::vector<AdviceGroup> groups = group_advice(report.ops);
   for (const AdviceGroup& group : std::span(groups).first(std::min(groups.size(), kShownAdvice))) {
-    const size_t shown = std::min(group.ids.size(), kShownIds);
-    text += wrapped(
-        fmt::format("{} (ID {}{}), {:.1f}% of device time", group.first->label,
-                    fmt::join(std::span(group.ids).first(shown), ", "),
-                    shown < group.ids.size() ? fmt::format(" and {} more", group.ids.size() - shown) : "",
-                    percent_of(group.time_ns, report.time_ns).value_or(0)),
-        style.width);
+    text += wrapped(fmt::format("{}: {}, {:.1f}% of device time", ids_text(group), group.first->label,
+                                percent_of(group.time_ns, report.time_ns).value_or(0)),
+                    style.width);
     for (const std::string& advice : group.first->advice) text += wrapped("  - " + advice, style.width, 4);
   }
   if (groups.size() > kShownAdvice)

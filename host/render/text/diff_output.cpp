@@ -37,8 +37,8 @@ std::string change_text(const OpChange& op) {
 
 DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::string title, bool shows_all) {
   DiffTable table{std::move(title),
-                  {{"Op", true},
-                   {"First id"},
+                  {{"Op id"},
+                   {"Op", true},
                    {"Launches"},
                    {"Base ns"},
                    {"New ns"},
@@ -52,7 +52,7 @@ DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::strin
       ++table.left_out;
       continue;
     }
-    table.rows.push_back({op.name, op.first_id, grouped(op.launches), mean_text(op.base), mean_text(op.next),
+    table.rows.push_back({op.first_id, op.name, grouped(op.launches), mean_text(op.base), mean_text(op.next),
                           change_text(op), spread_text(op.base), spread_text(op.next), op.shape});
   }
   return table;
@@ -70,7 +70,8 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   };
   const std::string before = count(zone.base);
   const std::string after = count(zone.next);
-  return {op.name,
+  return {op.first_id,
+          op.name,
           std::string(name_of(zone.zone.risc)),
           zone.zone.name,
           before == after ? after : before + " to " + after,
@@ -84,7 +85,8 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
 
 DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   DiffTable table{"Zones (totals over cores and launches)",
-                  {{"Op", true},
+                  {{"Op id"},
+                   {"Op", true},
                    {"RISC", true},
                    {"Zone", true},
                    {"Count"},
@@ -128,7 +130,9 @@ std::vector<std::string> overview_of(const Comparison& comparison) {
                       ns_text(comparison.next_ns), percent_text(comparison.base_ns, comparison.next_ns))};
 }
 
-std::string failure_of(const OpChange& op) { return fmt::format("op \"{}\" {}", op.name, op.failure); }
+std::string failure_of(const OpChange& op) {
+  return fmt::format("op {}\"{}\" {}", op.failed_id.empty() ? "" : op.failed_id + " ", op.name, op.failure);
+}
 
 std::vector<std::string> failures_of(const Comparison& comparison, bool shows_all) {
   std::vector<std::string> lines = comparison.errors;
