@@ -27,7 +27,6 @@ host_library(render PUBLIC opstamp::query PRIVATE ${json})
 opstamp_embed_page(opstamp_render explorer)
 opstamp_embed_page(opstamp_render report)
 host_library(compat PUBLIC opstamp::render PRIVATE ${json})
-target_link_libraries(opstamp_query PRIVATE opstamp::compat)
 
 add_library(opstamp_host INTERFACE)
 add_library(opstamp::host ALIAS opstamp_host)

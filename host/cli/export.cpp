@@ -2,6 +2,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/render/csv/tables_export.hpp"
 #include "host/render/folder/visualizer_export.hpp"
 #include "host/render/html/report_page.hpp"
 #include "host/render/text/summary.hpp"
@@ -14,6 +15,7 @@ Profile write_export(const ExportArguments& arguments) {
   Progress progress;
   const InputOptions options{arguments.expect, arguments.strict, progress.of_reading()};
   if (arguments.format == "html") return export_page(arguments.input, arguments.output, options);
+  if (arguments.format == "tables") return export_tables(arguments.input, arguments.output, options);
   if (arguments.format == "visualizer")
     return export_for_visualizer(arguments.input, arguments.output, options);
   const TraceFormat format = arguments.format == "chrome" ? TraceFormat::kChrome : TraceFormat::kPerfetto;

@@ -129,6 +129,8 @@ class MarkerCursor {
     return true;
   }
 
+  bool is_done() { return open_.empty() && !zones_.has_row() && !points_.has_row(); }
+
  private:
   // These three return how many markers they have passed.
   uint64_t enter(auto& visit) {

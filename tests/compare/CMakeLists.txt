@@ -1,5 +1,5 @@
 file(GLOB compare_tests CONFIGURE_DEPENDS *.cpp)
-opstamp_test(compare_test SOURCES ${compare_tests} LIBRARIES opstamp::host)
+opstamp_test(compare_test SOURCES ${compare_tests} LIBRARIES opstamp::test_support)
 target_compile_definitions(compare_test PRIVATE OPSTAMP_CLI="$<TARGET_FILE:opstamp>"
                                                 OPSTAMP_GOLDEN="${PROJECT_SOURCE_DIR}/tests/golden/v1")
 add_dependencies(compare_test opstamp)

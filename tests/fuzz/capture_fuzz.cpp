@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "host/query/ops/zone_totals.hpp"
+#include "host/compat/zones/totals.hpp"
 #include "tests/support/decoded.hpp"
 #include "tests/support/transcript.hpp"
 

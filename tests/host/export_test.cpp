@@ -7,7 +7,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
-#include "host/query/ops/trace_clock.hpp"
+#include "host/compat/zones/trace_clock.hpp"
 #include "host/render/folder/visualizer_export.hpp"
 #include "host/render/trace/trace_export.hpp"
 #include "tests/support/captures.hpp"

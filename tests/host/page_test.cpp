@@ -6,7 +6,7 @@
 #include <protozero/varint.hpp>
 
 #include "host/base/files.hpp"
-#include "host/render/html/lanes.hpp"
+#include "host/compat/zones/lanes.hpp"
 #include "host/render/html/report_page.hpp"
 
 namespace opstamp {

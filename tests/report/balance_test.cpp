@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
+#include "host/compat/zones/figures.hpp"
 #include "host/query/report/advice.hpp"
-#include "host/query/report/core_balance.hpp"
 
 namespace opstamp::test {
 namespace {

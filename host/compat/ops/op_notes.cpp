@@ -2,6 +2,7 @@
 
 #include "host/compat/ops/op_rows.hpp"
 #include "host/compat/ops/report_lines.hpp"
+#include "host/compat/zones/trees.hpp"
 #include "host/render/html/op_notes.hpp"
 
 namespace opstamp::page {
@@ -16,8 +17,9 @@ void add_op_notes(Json& page, std::span<const report::Op> ops, const report::Pea
   }
   const std::vector<report::Line> lines(all.ops.begin(), all.ops.end());
   std::string text = "{";
-  append_op_notes(text, {lines, [&](size_t index) { return all.ops[index]; }, peaks, flow.calls(), launches},
-                  max_bytes);
+  append_op_notes(
+      text, {lines, [&](size_t index) { return all.ops[index]; }, peaks, flow.calls(), launches.longest()},
+      max_bytes);
   page.update(Json::parse(text + "}"));
 }
 

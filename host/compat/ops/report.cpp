@@ -5,6 +5,7 @@
 
 #include "host/compat/ops/op_rows.hpp"
 #include "host/compat/ops/report_lines.hpp"
+#include "host/compat/zones/figures.hpp"
 #include "host/query/report/advice.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/rates.hpp"

@@ -7,6 +7,8 @@
 
 namespace opstamp::report {
 
+class BalanceSink;
+
 using opstamp::ChipFacts;
 struct TextStyle;
 

@@ -60,12 +60,12 @@ std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSid
 }
 
 // Firmware zones lie outside the kernel's time, and grow by waiting for it. A kernel zone's self time also
-// grows with its sum zones, which say more. A wait on a circular buffer grows with the work at its other end.
+// grows with its sum zones, which say more. A wait grows with the work that it waits for.
 std::string blame(const std::vector<ZoneChange>& changes) {
   const auto weight = [](const ZoneChange& change) {
-    if (change.zone.name.ends_with("RISC-FW")) return 0.0;
-    if (change.zone.name.ends_with("RISC-KERNEL")) return change.peak_growth_ns() / 2;
-    return change.peak_growth_ns() * (change.zone.name.starts_with("CB-") ? 0.6 : 1);
+    if (change.zone.role == Role::kFirmware) return 0.0;
+    if (change.zone.role == Role::kKernel) return change.peak_growth_ns() / 2;
+    return change.peak_growth_ns() * (change.zone.role == Role::kWait ? 0.6 : 1);
   };
   const auto most = std::ranges::max_element(changes, {}, weight);
   if (most == changes.end() || weight(*most) <= 0) return "";

@@ -3,66 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
-#include "host/compat/sink_load.hpp"
-#include "host/query/zones/collector.hpp"
+#include "host/query/diff/launch_zones.hpp"
 
 namespace opstamp {
 namespace {
-
-class LaunchZones final : public ZoneCollector {
- public:
-  explicit LaunchZones(std::vector<NamedZone>& names) : names_(names) {}
-
-  std::vector<ZoneTime> take_launch(uint32_t serial, uint16_t device) {
-    return std::move(launches_[{serial, device}]);
-  }
-
- private:
-  void restart() override {
-    names_.clear();
-    numbers_.clear();
-    launches_.clear();
-  }
-
-  void take(const OpRecord& op, const RiscRun& run, const ZoneTree& tree, const SiteTable& sites) override {
-    std::vector<ZoneTime>& times = launches_[{op.launch.serial, op.device}];
-    std::vector<size_t> zones(tree.size());
-    std::map<size_t, uint64_t> self_on_core;
-    for (size_t i = 1; i < tree.size(); ++i) {
-      const ZoneNode& node = tree[i];
-      zones[i] = number_of(run.origin.where.risc, sites[node.site]);
-      auto time = std::ranges::lower_bound(times, zones[i], {}, &ZoneTime::zone);
-      if (time == times.end() || time->zone != zones[i]) time = times.insert(time, {zones[i]});
-      // A zone inside another of its name is already in that one's total.
-      size_t outer = node.parent;
-      while (outer != ZoneTree::kRoot && zones[outer] != zones[i]) outer = tree[outer].parent;
-      if (outer == ZoneTree::kRoot) time->total_cycles += node.raw.total() + node.passes.cycles;
-      time->count += node.raw.count() + node.passes.count.value_or(0);
-      const uint64_t self_cycles = node.self_cycles + node.passes.cycles;
-      time->self_cycles += self_cycles;
-      time->peak_self_cycles = std::max(time->peak_self_cycles, self_on_core[zones[i]] += self_cycles);
-    }
-  }
-
-  size_t number_of(Risc risc, const Site& site) {
-    const auto [entry, is_new] = numbers_.try_emplace({risc, site.name}, names_.size());
-    if (is_new) {
-      const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
-      names_.push_back(
-          {risc, printable(site.name), site.line == 0 ? "" : fmt::format("{}:{}", file, site.line)});
-    }
-    return entry->second;
-  }
-
-  std::vector<NamedZone>& names_;
-  std::map<std::pair<Risc, std::string>, size_t> numbers_;
-  std::map<std::pair<uint32_t, uint16_t>, std::vector<ZoneTime>> launches_;
-};
 
 std::string input_shapes(const OpDescription& description) {
   std::string text;
@@ -119,7 +67,7 @@ std::optional<double> ComparedOp::kernel_ns() const {
 ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options) {
   ComparedSide side;
   LaunchZones zones(side.zones);
-  Loaded input = load_profile(path, std::vector<ProfileSink*>{&zones}, options);
+  Loaded input = load(path, {.folds = {&zones}}, options);
   side.file = printable(input.file.string());
   side.ns_per_cycle = 1000.0 / input.profile.run.chip.clock_mhz;
   side.ids_checked = input.profile.ids_checked;
@@ -131,7 +79,7 @@ ComparedSide load_side(const std::filesystem::path& path, const InputOptions& op
     if (input.kind == InputKind::kOpsCsv) side.lost_markers += ops.lost_markers.or_zero(row);
     if (ops.kind(row) != OpKind::kDevice) continue;
     ComparedOp& op = side.ops.emplace_back(compared_op(ops, row));
-    if (const auto serial = ops.serial[row]) op.zones = zones.take_launch(*serial, op.device());
+    if (const auto serial = ops.serial[row]) op.zones = zones.take(*serial, op.device());
   }
   if (side.ops.empty() && side.errors.empty()) throw Error(side.file + ": there is no device op to compare");
   return side;

@@ -15,6 +15,7 @@ struct NamedZone {
   Risc risc = Risc::kBrisc;
   std::string name;
   std::string source;  // "file:line", if it has one
+  Role role = Role::kUser;
   bool operator<(const NamedZone& other) const {
     return std::tie(risc, name) < std::tie(other.risc, other.name);
   }

@@ -1,12 +1,10 @@
 // How a launch's time and pages are spread over its cores.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
-#include <utility>
 
-#include "host/store/records.hpp"
+#include "host/base/chip.hpp"
 
 namespace opstamp::report {
 
@@ -34,21 +32,6 @@ struct CoreBalance {
   double fastest_ns = 0;
   std::optional<PageShare> pages;
   std::optional<TimeSplit> split;  // unknown unless waits were recorded
-};
-
-class BalanceSink final : public ProfileSink {
- public:
-  void begin(const RunInfo& run, const SiteTable& sites) override;
-  void op(const OpRecord& op) override;
-
-  // Nothing for a launch with no whole kernel, or with one that never ended.
-  std::optional<CoreBalance> find(uint32_t serial, uint16_t device) const;
-
- private:
-  const SiteTable* sites_ = nullptr;
-  uint32_t clock_mhz_ = 1;
-  bool records_waits_ = false;  // so a kernel with no wait total has not waited
-  std::map<std::pair<uint32_t, uint16_t>, CoreBalance> launches_;
 };
 
 }  // namespace opstamp::report

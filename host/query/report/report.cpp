@@ -9,9 +9,9 @@
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
-#include "host/compat/sink_load.hpp"
 #include "host/query/ops/op_filter.hpp"
 #include "host/query/report/advice.hpp"
+#include "host/query/report/balances.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/peaks.hpp"
 #include "host/query/report/rates.hpp"
@@ -73,13 +73,13 @@ void cut_source(std::vector<Line>& ops, const Options& options, Source& source) 
 
 // Adds a table, a source and a sink of `balances` for each input.
 std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs, const Options& options,
-                               OpReport& report, std::deque<BalanceSink>& balances) {
+                               OpReport& report, std::deque<Balances>& balances) {
   std::vector<Line> all;
   uint64_t host_devices = 1;
   uint64_t first_id = kFirstRowId;
   for (const std::filesystem::path& path : inputs) {
-    const auto input = std::make_shared<Loaded>(
-        load_profile(path, std::vector<ProfileSink*>{&balances.emplace_back()}, options.input));
+    const auto input =
+        std::make_shared<Loaded>(load(path, {.folds = {&balances.emplace_back()}}, options.input));
     report.tables.emplace_back(input, &input->ops);
     std::vector<Line> ops = lines_in_order(*input, options, first_id, report.sources.size());
     Source& source = report.sources.emplace_back(describe_source(*input, options, first_id, report.warnings));
@@ -185,7 +185,7 @@ std::vector<Line> lines_in_order(const Loaded& input, const Options& options, ui
   return lines;
 }
 
-RatedLine rated(const Line& line, const Peaks& peaks, const BalanceSink* balances) {
+RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances) {
   RatedLine op{line};
   if (const auto serial = line.ops->serial[line.row]; serial && balances != nullptr)
     op.balance = balances->find(*serial, line.ops->device.or_zero(line.row));
@@ -202,7 +202,7 @@ size_t OpReport::errors() const {
 OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Options& options) {
   if (inputs.empty()) throw Error("a report needs an input");
   OpReport report;
-  std::deque<BalanceSink> balances;
+  std::deque<Balances> balances;
   std::vector<Line> lines = read_sources(inputs, options, report, balances);
   select_ops(lines, options);
   if (options.merges_devices) lines = merge_devices(std::move(lines));

@@ -12,6 +12,8 @@
 
 namespace opstamp::report {
 
+class Balances;
+
 struct Options {
   InputOptions input;
   WindowOptions window;
@@ -65,7 +67,7 @@ Source describe_source(const Loaded& input, const Options& options, uint64_t fir
 std::vector<Line> lines_in_order(const Loaded& input, const Options& options, uint64_t first_id, size_t file);
 
 // The line, with its rates and its label.
-RatedLine rated(const Line& line, const Peaks& peaks, const BalanceSink* balances);
+RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances);
 
 // One input for each host. Throws Error if one cannot be read, or the options leave no op.
 OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Options& options);

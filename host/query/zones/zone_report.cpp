@@ -2,56 +2,88 @@
 
 #include <fmt/core.h>
 
+#include <future>
 #include <map>
 #include <tuple>
 #include <utility>
 
 #include "host/base/error.hpp"
-#include "host/compat/sink_load.hpp"
-#include "host/query/zones/collector.hpp"
+#include "host/ingest/load.hpp"
+#include "host/query/zones/tree_filler.hpp"
 
 namespace opstamp {
 namespace {
 
-using NamesByLaunch = std::map<std::pair<uint32_t, uint16_t>, std::string>;
-
-class Grouper final : public ZoneCollector {
+class Grouper final : public Fold {
  public:
-  Grouper(ZoneSelection& selection, NamesByLaunch names) : selection_(selection), names_(std::move(names)) {}
+  explicit Grouper(ZoneSelection& selection) : selection_(selection) {}
+
+  void launch(const Store& store, const OpRecord& op) override {
+    // Below this, a thread costs more to start than it saves.
+    constexpr uint64_t kLeastSharedMarkers = 200'000;
+    chosen_.clear();
+    uint64_t markers = 0;
+    for (const RiscRun& run : op.runs) {
+      if (!has_zone_figures(run) || !selection_.passes(op.launch.name, op.launch.op_id, run.origin.where))
+        continue;
+      chosen_.push_back({&run, &tree_for(op.launch, run.origin.where)});
+      markers += run.kept_markers;
+      lost_markers_ += run.lost_markers;
+    }
+    if (chosen_.size() > 1 && markers >= kLeastSharedMarkers)
+      return fill_on_two_threads(store.profile, markers);
+    for (const auto& [run, tree] : chosen_)
+      filler_.add(*tree, *run, store.profile.sites, store.profile.run.costs);
+  }
 
   void move_into(ZoneReport& report) {
-    for (auto& [key, group] : groups_) report.groups.push_back(std::move(group));
+    for (auto& [key, group] : groups_) {
+      if (group.tree.size() > 1) report.groups.push_back(std::move(group));
+    }
     report.lost_markers = lost_markers_;
   }
 
  private:
-  void restart() override {
-    groups_.clear();
-    op_numbers_.clear();
-    lost_markers_ = 0;
+  struct Chosen {
+    const RiscRun* run = nullptr;
+    ZoneTree* tree = nullptr;
+  };
+
+  // The later runs go to trees of their own, which are added last, so that paths keep the order that one
+  // thread gives them.
+  void fill_on_two_threads(const Profile& profile, uint64_t markers) {
+    size_t ours = 1;
+    for (uint64_t sum = chosen_[0].run->kept_markers; ours + 1 < chosen_.size(); ++ours) {
+      if (2 * sum + chosen_[ours].run->kept_markers > markers) break;
+      sum += chosen_[ours].run->kept_markers;
+    }
+    std::future<std::map<ZoneTree*, ZoneTree>> later = std::async([&] {
+      TreeFiller filler;
+      std::map<ZoneTree*, ZoneTree> trees;
+      for (const auto& [run, tree] : std::span(chosen_).subspan(ours))
+        filler.add(trees[tree], *run, profile.sites, profile.run.costs);
+      return trees;
+    });
+    for (const auto& [run, tree] : std::span(chosen_).first(ours))
+      filler_.add(*tree, *run, profile.sites, profile.run.costs);
+    for (const auto& [tree, part] : later.get()) tree->add(part);
   }
 
-  void take(const OpRecord& op, const RiscRun& run, const ZoneTree& tree,
-            const SiteTable& /*sites*/) override {
-    const auto given = names_.find({op.launch.serial, op.device});
-    const std::string& name = given == names_.end() ? op.launch.name : given->second;
-    const RiscAddress& where = run.origin.where;
-    if (tree.size() == 1 || !selection_.passes(name, op.launch.op_id, where)) return;
+  ZoneTree& tree_for(const Launch& launch, const RiscAddress& where) {
     const ZoneGrouping& by = selection_.grouping();
-    const size_t op_number = by.op ? op_numbers_.try_emplace(name, op_numbers_.size()).first->second : 0;
+    const size_t op_number =
+        by.op ? op_numbers_.try_emplace(launch.name, op_numbers_.size()).first->second : 0;
     const RiscAddress place{by.device ? where.device : uint16_t{0}, by.core ? where.core : CoreCoord{},
                             by.risc ? where.risc : Risc::kBrisc};
-    const auto [entry, is_new] = groups_.try_emplace({op_number, by.launch ? op.launch.serial : 0, place});
-    if (is_new) entry->second.labels = labels_of(name, op.launch, where);
-    entry->second.tree.add(tree);
-    lost_markers_ += run.lost_markers;
+    const auto [entry, is_new] = groups_.try_emplace({op_number, by.launch ? launch.serial : 0, place});
+    if (is_new) entry->second.labels = labels_of(launch, where);
+    return entry->second.tree;
   }
 
-  std::vector<std::string> labels_of(const std::string& name, const Launch& launch,
-                                     const RiscAddress& where) const {
+  std::vector<std::string> labels_of(const Launch& launch, const RiscAddress& where) const {
     const ZoneGrouping& by = selection_.grouping();
     std::vector<std::string> labels;
-    if (by.op || by.launch) labels.push_back("op " + name);
+    if (by.op || by.launch) labels.push_back("op " + launch.name);
     if (by.launch) labels.push_back(fmt::format("id {}", value_of(launch.op_id)));
     if (by.launch && launch.replay != 0) labels.push_back(fmt::format("replay {}", launch.replay));
     if (by.device) labels.push_back(fmt::format("device {}", where.device));
@@ -61,7 +93,8 @@ class Grouper final : public ZoneCollector {
   }
 
   ZoneSelection& selection_;
-  NamesByLaunch names_;
+  TreeFiller filler_;
+  std::vector<Chosen> chosen_;  // of the launch under way
   std::map<std::string, size_t> op_numbers_;
   std::map<std::tuple<size_t, uint32_t, RiscAddress>, ZoneGroup> groups_;
   uint64_t lost_markers_ = 0;
@@ -71,26 +104,17 @@ class Grouper final : public ZoneCollector {
 
 ZoneReport read_zones(const std::filesystem::path& path, ZoneSelection selection,
                       const InputOptions& options) {
-  if (const auto [file, kind] = identify_input(path); kind == InputKind::kOpsCsv)
+  const auto [file, kind] = identify_input(path);
+  if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no zones; give a capture or a device log");
-  // The names that --expect gives are known only after a pass, which is cheaper than a tree for each launch.
-  NamesByLaunch names;
-  if (!options.expect.empty() && selection.needs_names()) {
-    const Ops ops = load_profile(path, std::vector<ProfileSink*>{}, options).ops;
-    for (size_t row = 0; row < ops.size(); ++row) {
-      if (ops.kind(row) == OpKind::kDevice)
-        names[{ops.serial.or_zero(row), ops.device.or_zero(row)}] = ops.name[row];
-    }
-  }
-  Grouper grouper(selection, std::move(names));
-  Loaded input = load_profile(path, std::vector<ProfileSink*>{&grouper}, options);
-  ZoneReport report{std::move(input.profile)};
+  Grouper grouper(selection);
+  ZoneReport report{std::move(load(file, {.folds = {&grouper}}, options).profile)};
   grouper.move_into(report);
   if (!report.groups.empty()) return report;
   std::string why = report.profile.run.profiled ? selection.why_nothing_passed()
                                                 : "the run was made with --no-profile, so it has no zones";
   if (!report.profile.findings.ok()) why += "; it also has error findings, which opstamp decode lists";
-  throw Error(fmt::format("{}: {}", input.file.string(), why));
+  throw Error(fmt::format("{}: {}", file.string(), why));
 }
 
 }  // namespace opstamp

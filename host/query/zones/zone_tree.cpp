@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/query/ops/zone_totals.hpp"
+#include "host/query/zones/zone_total.hpp"
 
 namespace opstamp {
 

@@ -1,14 +1,16 @@
 #include "host/render/folder/output_folder.hpp"
 
+#include <future>
+
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
-#include "host/compat/sink_load.hpp"
-#include "host/render/csv/device_log.hpp"
+#include "host/query/ops/usages.hpp"
+#include "host/render/csv/log_writer.hpp"
 #include "host/render/csv/ops_csv.hpp"
-#include "host/render/csv/zones_csv.hpp"
+#include "host/render/csv/zone_summary.hpp"
 #include "host/render/folder/findings_json.hpp"
 #include "host/render/graph/graph_file.hpp"
-#include "host/render/html/report_page.hpp"
+#include "host/render/html/html_report.hpp"
 #include "host/render/text/summary.hpp"
 #include "host/render/text/text_reports.hpp"
 
@@ -22,17 +24,54 @@ constexpr std::string_view kTimeName = "reports/time.txt";
 constexpr std::string_view kMemoryName = "reports/memory.txt";
 constexpr std::string_view kHaltName = "reports/halt.txt";
 
-// Those that are written as the stream passes.
-struct StreamedFiles {
-  explicit StreamedFiles(const fs::path& folder)
-      : log(folder / kDeviceLogName), zones(folder / kZonesName), graph(folder / kGraphName) {}
+// What the outputs beyond the ops CSV and the findings gather while the input is read.
+struct Gathered {
+  explicit Gathered(const fs::path& folder) : zones(folder / kZonesName), graph(folder / kGraphName) {}
 
-  DeviceLog log;
-  ZonesCsv zones;
+  std::vector<Fold*> folds() {
+    std::vector<Fold*> all = page.folds();
+    all.insert(all.end(), {&graph, &zones, &usages});
+    return all;
+  }
+
+  ZoneSummary zones;
   GraphJson graph;
-  OpUsages usages;
+  Usages usages;
   HtmlReport page;
 };
+
+// Returns the files' names.
+std::vector<std::string_view> write_everything(const fs::path& folder, const Loaded& loaded,
+                                               Gathered& gathered) {
+  const Profile& profile = loaded.profile;
+  std::vector<std::string_view> names{kOpsName, kDeviceLogName, kZonesName, kTimeName, kMemoryName};
+  ensure_writable_folder((folder / kTimeName).parent_path());
+  // Only this thread reads the store's runs.
+  std::future<void> largest = std::async([&] {
+    write_device_log(folder / kDeviceLogName, loaded, LogLayout::kNewest);
+    write_time_text(folder / kTimeName, profile, loaded.ops, gathered.usages);
+    write_memory_text(folder / kMemoryName, profile, loaded.ops, gathered.usages);
+  });
+  write_ops_csv(folder / kOpsName, loaded.ops, profile.run.chip);
+  gathered.zones.commit();
+  if (!gathered.graph.is_empty()) {
+    gathered.graph.commit(profile, loaded.ops);
+    names.push_back(kGraphName);
+  }
+  if (!profile.halts.empty())
+    write_file(folder / names.emplace_back(kHaltName), render_halts(profile, SIZE_MAX));
+  gathered.page.write(folder / kPageName, loaded);
+  largest.get();
+  write_findings_json(folder / kFindingsName, profile);
+  names.insert(names.end(), {kFindingsName, kPageName});
+  return names;
+}
+
+std::vector<std::string_view> write_only_ops(const fs::path& folder, const Loaded& loaded) {
+  write_ops_csv(folder / kOpsName, loaded.ops, loaded.profile.run.chip);
+  write_findings_json(folder / kFindingsName, loaded.profile);
+  return {kOpsName, kFindingsName};
+}
 
 void refuse_to_overwrite(const fs::path& input, const fs::path& folder) {
   if (is_same_file(input, folder / kDeviceLogName) || is_same_file(input, folder / kOpsName)) {
@@ -49,40 +88,16 @@ WrittenFolder write_folder(const fs::path& input, const fs::path& folder, const 
   refuse_to_overwrite(file, folder);
   refuse_to_overwrite(options.expect, folder);
   ensure_writable_folder(folder);
-  std::optional<StreamedFiles> streamed;
-  const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
-    if (options.only_ops) return {};
-    streamed.emplace(folder);
-    std::vector<ProfileSink*> sinks = streamed->page.sinks();
-    sinks.insert(sinks.end(), {&streamed->graph, &streamed->log, &streamed->zones.sink(), &streamed->usages});
-    return sinks;
-  };
-  Loaded loaded = load_profile(file, make_sinks, {options.expect, options.strict, options.on_progress});
-  const Profile& profile = loaded.profile;
-  std::vector<fs::path> files;
-
+  std::optional<Gathered> gathered;
+  Store::Options store;
+  if (!options.only_ops) store = {.folds = gathered.emplace(folder).folds(), .keeps_runs = true};
+  Loaded loaded = load(file, std::move(store), {options.expect, options.strict, options.on_progress});
   // What this decode does not write must not be left from another profile.
   if (!is_same_file(file, folder / kCaptureName)) remove_outputs(folder);
-  const auto written = [&](std::string_view name) { return files.emplace_back(folder / name); };
-  write_ops_csv(written(kOpsName), loaded.ops, profile.run.chip);
-  if (streamed) {
-    streamed->log.commit();
-    written(kDeviceLogName);
-    streamed->zones.commit();
-    written(kZonesName);
-    ensure_writable_folder((folder / kTimeName).parent_path());
-    write_time_text(written(kTimeName), profile, loaded.ops, streamed->usages);
-    write_memory_text(written(kMemoryName), profile, loaded.ops, streamed->usages);
-  }
-  if (streamed && !streamed->graph.is_empty()) {
-    streamed->graph.commit(profile, loaded.ops);
-    written(kGraphName);
-  }
-  if (streamed && !profile.halts.empty()) {
-    write_file(written(kHaltName), render_halts(profile, SIZE_MAX));
-  }
-  write_findings_json(written(kFindingsName), profile);
-  if (streamed) streamed->page.write(written(kPageName), loaded);
+  std::vector<fs::path> files;
+  for (const std::string_view name :
+       gathered ? write_everything(folder, loaded, *gathered) : write_only_ops(folder, loaded))
+    files.push_back(folder / name);
   return {std::move(loaded.profile), std::move(loaded.ops), std::move(files)};
 }
 

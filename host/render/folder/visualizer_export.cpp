@@ -1,8 +1,7 @@
 #include "host/render/folder/visualizer_export.hpp"
 
 #include "host/base/error.hpp"
-#include "host/compat/sink_load.hpp"
-#include "host/render/csv/device_log.hpp"
+#include "host/render/csv/log_writer.hpp"
 #include "host/render/csv/ops_csv.hpp"
 #include "host/render/trace/export_input.hpp"
 
@@ -32,16 +31,12 @@ Profile export_for_visualizer(const std::filesystem::path& input, const std::fil
       file_to_export(input, options, {folder / kDeviceLogName, folder / kOpsName});
   refuse_profilers_folder(folder);
   ensure_writable_folder(folder);
-  std::optional<DeviceLog> log;
-  const auto make_sinks = [&]() -> std::vector<ProfileSink*> {
-    return {&log.emplace(folder / kDeviceLogName, DeviceLog::Columns::kVisualizer)};
-  };
-  Loaded loaded = load_profile(file, make_sinks, options);
-  if (loaded.ops.empty() || !log)
+  const Loaded loaded = load(file, {.keeps_runs = true}, options);
+  if (loaded.ops.empty())
     throw Error(file.string() + ": the profile has no ops, and ttnn-visualizer needs at least one");
   write_file(folder / kHostTraceName, "");
   write_ops_csv(folder / kOpsName, loaded.ops, loaded.profile.run.chip);
-  log->commit();
+  write_device_log(folder / kDeviceLogName, loaded, LogLayout::kVisualizer);
   return std::move(loaded.profile);
 }
 

@@ -6,15 +6,14 @@
 
 #include "host/base/files.hpp"
 #include "host/base/graph/builder.hpp"
-#include "host/store/ops.hpp"
-#include "host/store/profile.hpp"
+#include "host/store/store.hpp"
 
 namespace opstamp {
 
 inline constexpr std::string_view kGraphName = "graph.json";
 
 // A node's edges are known only at the end, so the rest of its text waits in a file, not in memory.
-class GraphJson final : public ProfileSink {
+class GraphJson final : public Fold {
  public:
   explicit GraphJson(std::filesystem::path path) : path_(std::move(path)) {}
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "host/query/report/line.hpp"
-#include "host/render/html/launch_figures.hpp"
+#include "host/query/zones/longest_launches.hpp"
 
 namespace opstamp::page {
 
@@ -13,7 +13,7 @@ struct NoteSources {
   std::function<report::RatedLine(size_t index)> rated;  // is asked only for the lines that get a note
   const report::Peaks& peaks;
   const OpCalls& calls;
-  const LaunchCollector& launches;
+  const LongestLaunches& launches;
 };
 
 // Appends the JSON members "notes", by line, and the "tensors" that they name. Ops with findings and then the

@@ -8,12 +8,10 @@
 #include <utility>
 
 #include "host/base/files.hpp"
-#include "host/compat/sink_load.hpp"
-#include "host/query/ops/trace_clock.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/report.hpp"
 #include "host/render/html/html_page.hpp"
-#include "host/render/html/lanes.hpp"
+#include "host/render/html/html_report.hpp"
 #include "host/render/html/op_notes.hpp"
 #include "host/render/text/summary.hpp"
 
@@ -125,7 +123,7 @@ class Kinds {
 
 // Appends the members "ops" and "kinds". A tree of JSON values would take ten times the room of their text.
 void append_ops(std::string& text, const std::vector<report::Line>& lines, const report::Peaks& peaks,
-                const TraceClock& clock) {
+                const CommonClock& clock) {
   const Merges merges(lines);
   Kinds kinds;
   text += R"("ops":[)";
@@ -154,7 +152,7 @@ void append_ops(std::string& text, const std::vector<report::Line>& lines, const
 
 // The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
 // letters.
-Json timeline_json(Lanes& lanes, const TraceClock& clock, std::string& spans) {
+Json timeline_json(LanePacker& lanes, const CommonClock& clock, std::string& spans) {
   size_t rows = 0;
   Json json{
       {"grainCycles", lanes.grain_cycles()}, {"tooDeep", lanes.zones_too_deep()}, {"lanes", Json::array()}};
@@ -193,23 +191,10 @@ Json sites_json(const SiteTable& sites) {
 }  // namespace
 }  // namespace page
 
-struct HtmlReport::Parts {
-  page::Lanes lanes;
-  page::LaunchCollector launches;
-  report::BalanceSink balances;
-  TraceClock clock;
-};
-
 HtmlReport::HtmlReport(const PageLimits& limits)
     : limits_(limits),
-      parts_(new Parts{page::Lanes(limits.timeline_bytes),
-                       page::LaunchCollector(limits.note_bytes / page::kBytesPerNoteLine)}) {}
-
-HtmlReport::~HtmlReport() = default;
-
-std::vector<ProfileSink*> HtmlReport::sinks() {
-  return {&parts_->lanes, &parts_->launches, &parts_->balances, &parts_->clock};
-}
+      lanes_(limits.timeline_bytes),
+      launches_(limits.note_bytes / page::kBytesPerNoteLine) {}
 
 void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
   std::vector<std::string> warnings;
@@ -230,16 +215,13 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       (!lines.empty() && lines.back().row >= lines.size())) {
     for (const report::Line& line : lines) json["rowNumbers"].push_back(line.id);
   }
-  parts_->clock.align_to(input.ops);
+  const CommonClock clock(chip.clock_mhz, input.sync_points, first_cycles_, input.ops);
   std::string text = "{";
-  page::append_ops(text, lines, source.peaks, parts_->clock);
-  const auto rated = [&](size_t index) {
-    return report::rated(lines[index], source.peaks, &parts_->balances);
-  };
-  page::append_op_notes(text, {lines, rated, source.peaks, input.ops.calls, parts_->launches},
-                        limits_.note_bytes);
+  page::append_ops(text, lines, source.peaks, clock);
+  const auto rated = [&](size_t index) { return report::rated(lines[index], source.peaks, &balances_); };
+  page::append_op_notes(text, {lines, rated, source.peaks, input.ops.calls, launches_}, limits_.note_bytes);
   text += R"(,"spans":[)";
-  json["timeline"] = page::timeline_json(parts_->lanes, parts_->clock, text);
+  json["timeline"] = page::timeline_json(lanes_, clock, text);
   write_html_page(path, page::report_html(), text.append("],").append(page::text_of(json), 1));
 }
 
@@ -247,7 +229,7 @@ Profile export_page(const std::filesystem::path& input, const std::filesystem::p
                     const InputOptions& options, const PageLimits& limits) {
   refuse_to_replace(output, {identify_input(input).first, options.expect});
   HtmlReport page(limits);
-  Loaded loaded = load_profile(input, page.sinks(), options);
+  Loaded loaded = load(input, {.folds = page.folds()}, options);
   page.write(output, loaded);
   return std::move(loaded.profile);
 }

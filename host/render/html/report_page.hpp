@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 
 #include "host/ingest/load.hpp"
 
@@ -17,23 +16,7 @@ struct PageLimits {
   size_t note_bytes = 4'000'000;
 };
 
-class HtmlReport {
- public:
-  explicit HtmlReport(const PageLimits& limits = {});
-  ~HtmlReport();
-
-  // The input must stream past these.
-  std::vector<ProfileSink*> sinks();
-  // Call it once. Throws Error if the file cannot be written.
-  void write(const std::filesystem::path& path, const Loaded& input);
-
- private:
-  struct Parts;
-  PageLimits limits_;
-  std::unique_ptr<Parts> parts_;
-};
-
-// `input` is any that load_profile() takes. Throws Error if nothing can be read or written.
+// `input` is any that load() takes. Throws Error if nothing can be read or written.
 Profile export_page(const std::filesystem::path& input, const std::filesystem::path& output,
                     const InputOptions& options = {}, const PageLimits& limits = {});
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace opstamp::page {
 
@@ -52,6 +53,12 @@ class SpanRow {
   uint64_t first_cycle_ = 0;
   uint64_t packed_end_cycle_ = 0;
   uint64_t packed_op_ = 0;
+};
+
+struct Lane {
+  std::vector<SpanRow> zones;  // by depth
+  SpanRow points;              // events, data markers and totals
+  SpanRow marks;               // launches with loss or damage
 };
 
 }  // namespace opstamp::page

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/query/ops/common_clock.hpp"
+
 namespace opstamp {
 namespace {
 
@@ -16,7 +18,7 @@ bool is_same_enqueue(const Ops& ops, size_t first, size_t row) {
 
 class OpTracks {
  public:
-  OpTracks(const Ops& ops, const TraceClock& clock, const CutOffs& cut_offs, TraceWriter& writer)
+  OpTracks(const Ops& ops, const CommonClock& clock, const CutOffs& cut_offs, TraceWriter& writer)
       : ops_(ops), clock_(clock), cut_offs_(cut_offs), writer_(writer) {}
 
   void add_signpost(size_t row) {
@@ -148,7 +150,7 @@ class OpTracks {
   }
 
   const Ops& ops_;
-  const TraceClock& clock_;
+  const CommonClock& clock_;
   const CutOffs& cut_offs_;
   TraceWriter& writer_;
   std::map<std::string, LabelId> labels_;
@@ -162,7 +164,7 @@ class OpTracks {
 
 }  // namespace
 
-void write_op_tracks(const Ops& ops, const TraceClock& clock, const CutOffs& cut_offs, TraceWriter& writer) {
+void write_op_tracks(const Ops& ops, const CommonClock& clock, const CutOffs& cut_offs, TraceWriter& writer) {
   OpTracks tracks(ops, clock, cut_offs, writer);
   for (size_t first = 0, end = 0; first < ops.size(); first = end) {
     end = first + 1;

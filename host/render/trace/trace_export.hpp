@@ -7,8 +7,7 @@ namespace opstamp {
 
 enum class TraceFormat : uint8_t { kChrome, kPerfetto };
 
-// `input` is a capture or a device log. It is read twice: for its ops, and then for its markers, which
-// stream to the file. Throws Error if nothing can be read or written.
+// `input` is a capture or a device log. Throws Error if nothing can be read or written.
 Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                      const std::filesystem::path& output, const InputOptions& options = {});
 

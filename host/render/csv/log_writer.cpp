@@ -1,4 +1,4 @@
-#include "host/render/csv/device_log.hpp"
+#include "host/render/csv/log_writer.hpp"
 
 #include <cstring>
 #include <utility>
@@ -47,23 +47,23 @@ std::string meta_data(const Marker& marker, bool is_transfer) {
 
 }  // namespace
 
-void DeviceLog::begin(const RunInfo& run, const SiteTable& sites) {
+void LogWriter::write_header(const Chip& chip, const SiteTable& sites) {
   sites_ = &sites;
-  const uint32_t cores = run.chip.grid_x * run.chip.grid_y;
-  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(run.chip.arch), run.chip.clock_mhz,
+  const uint32_t cores = chip.grid_x * chip.grid_y;
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), chip.clock_mhz,
                           cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
   file_.write("PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], ");
-  file_.write(columns_ == Columns::kVisualizer
+  file_.write(layout_ == LogLayout::kVisualizer
                   ? "stat value, run ID, run host ID, zone name, zone phase, source line, source file\n"
                   : "data, run host ID, trace id, trace id counter, zone name, type, source line, source "
                     "file, meta data\n");
 }
 
-DeviceLog::Padded::Padded(std::string text) : bytes(std::move(text)), size(bytes.size()) {
+LogWriter::Padded::Padded(std::string text) : bytes(std::move(text)), size(bytes.size()) {
   bytes.append(kCopyBytes, '\0');
 }
 
-inline char* DeviceLog::Padded::copy_to(char* out) const {
+inline char* LogWriter::Padded::copy_to(char* out) const {
   const char* from = bytes.data();
   const size_t count = size;
   size_t done = 0;
@@ -73,11 +73,11 @@ inline char* DeviceLog::Padded::copy_to(char* out) const {
   return out + count;
 }
 
-void DeviceLog::make_cells(const Marker& marker) {
+void LogWriter::make_cells(const Marker& marker) {
   cells_.resize(sites_->size());
   const Site& site = (*sites_)[marker.site];
   const auto type = static_cast<size_t>(marker.type);
-  const bool is_newest = columns_ == Columns::kNewest;
+  const bool is_newest = layout_ == LogLayout::kNewest;
   cells_[index_of(marker.site)][type] = {
       Padded(fmt::format("{},", index_of(marker.site) + 1)),
       Padded(fmt::format("{},{},{},{}{}\n", csv_text(site.name),
@@ -86,7 +86,7 @@ void DeviceLog::make_cells(const Marker& marker) {
       marker.type == MarkerType::kData && is_transfer_site(site)};
 }
 
-inline const DeviceLog::SiteCells& DeviceLog::cells_of(const Marker& marker) {
+inline const LogWriter::SiteCells& LogWriter::cells_of(const Marker& marker) {
   const size_t site = index_of(marker.site);
   const auto type = static_cast<size_t>(marker.type);
   if (site >= cells_.size() || cells_[site][type].names.size == 0) make_cells(marker);
@@ -94,7 +94,7 @@ inline const DeviceLog::SiteCells& DeviceLog::cells_of(const Marker& marker) {
 }
 
 // Successive times share all but their last digits.
-inline char* DeviceLog::put_cycle(char* out, uint64_t cycle) {
+inline char* LogWriter::put_cycle(char* out, uint64_t cycle) {
   const uint64_t leading = cycle / kFourDigits.size();
   if (leading == 0) return fmt::format_to(out, FMT_COMPILE("{}"), cycle);
   if (std::exchange(leading_, leading) != leading) leading_digits_ = Padded(std::to_string(leading));
@@ -103,35 +103,54 @@ inline char* DeviceLog::put_cycle(char* out, uint64_t cycle) {
   return out + 4;
 }
 
-void DeviceLog::markers(const Origin& origin, std::span<const Marker> markers) {
+void LogWriter::set_origin(const Origin& origin) {
   const auto tied = [](const Origin& of) {
     return std::tie(of.where, of.op_id, of.serial, of.trace_id, of.replay);
   };
-  if (tied(origin) != tied(origin_) || place_.size == 0) {
-    origin_ = origin;
-    const RiscAddress& where = origin.where;
-    const uint32_t id = value_of(origin.op_id);
-    place_ = Padded(fmt::format(FMT_COMPILE("{},{},{},{},"), where.device, where.core.x, where.core.y,
-                                name_of(where.risc)));
-    launch_ = Padded(columns_ == Columns::kVisualizer ? fmt::format(FMT_COMPILE(",{},{},"), origin.serial, id)
-                     : origin.replay == 0
-                         ? fmt::format(FMT_COMPILE(",{},,,"), id)
-                         : fmt::format(FMT_COMPILE(",{},{},{},"), id, origin.trace_id, origin.replay));
-  }
-  for (const Marker& marker : markers) {
-    const SiteCells& cells = cells_of(marker);
-    char* out = file_.room_for(kMostOtherBytes + cells.names.size);
-    out = put_cycle(cells.timer.copy_to(place_.copy_to(out)), marker.cycle);
-    *out++ = ',';
-    *out = '0';
-    out = marker.value == 0 ? out + 1 : fmt::format_to(out, FMT_COMPILE("{}"), marker.value);
-    out = cells.names.copy_to(launch_.copy_to(out));
-    const bool has_meta_data =
-        (cells.is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
-        columns_ == Columns::kNewest;
-    file_.keep(has_meta_data ? out - 1 : out);
-    if (has_meta_data) file_.write(meta_data(marker, cells.is_transfer) + '\n');
-  }
+  if (tied(origin) == tied(origin_) && place_.size != 0) return;
+  origin_ = origin;
+  const RiscAddress& where = origin.where;
+  const uint32_t id = value_of(origin.op_id);
+  place_ = Padded(fmt::format(FMT_COMPILE("{},{},{},{},"), where.device, where.core.x, where.core.y,
+                              name_of(where.risc)));
+  launch_ = Padded(layout_ == LogLayout::kVisualizer ? fmt::format(FMT_COMPILE(",{},{},"), origin.serial, id)
+                   : origin.replay == 0
+                       ? fmt::format(FMT_COMPILE(",{},,,"), id)
+                       : fmt::format(FMT_COMPILE(",{},{},{},"), id, origin.trace_id, origin.replay));
+}
+
+inline void LogWriter::write_row(const Marker& marker) {
+  const SiteCells& cells = cells_of(marker);
+  char* out = file_.room_for(kMostOtherBytes + cells.names.size);
+  out = put_cycle(cells.timer.copy_to(place_.copy_to(out)), marker.cycle);
+  *out++ = ',';
+  *out = '0';
+  out = marker.value == 0 ? out + 1 : fmt::format_to(out, FMT_COMPILE("{}"), marker.value);
+  out = cells.names.copy_to(launch_.copy_to(out));
+  const bool has_meta_data = (cells.is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
+                             layout_ == LogLayout::kNewest;
+  file_.keep(has_meta_data ? out - 1 : out);
+  if (has_meta_data) file_.write(meta_data(marker, cells.is_transfer) + '\n');
+}
+
+void LogWriter::write_markers(const Origin& origin, std::span<const Marker> markers) {
+  set_origin(origin);
+  for (const Marker& marker : markers) write_row(marker);
+}
+
+void LogWriter::write_runs(const Runs& runs) {
+  const auto pass = [this](const RiscRun& run, MarkerCursor& cursor, uint64_t count) {
+    set_origin(run.origin);
+    cursor.advance(count, [this](const Marker& marker, MarkerCursor::Step /*step*/) { write_row(marker); });
+  };
+  runs.replay(pass, [](const RiscRun& /*run*/) {});
+}
+
+void write_device_log(const std::filesystem::path& path, const Store& store, LogLayout layout) {
+  LogWriter log(path, layout);
+  log.write_header(store.profile.run.chip, store.profile.sites);
+  log.write_runs(store.runs());
+  log.commit();
 }
 
 }  // namespace opstamp

@@ -1,6 +1,6 @@
-#include "host/query/ops/zone_totals.hpp"
+#include "host/compat/zones/totals.hpp"
 
-#include <algorithm>
+#include "host/render/csv/zone_summary.hpp"
 
 namespace opstamp {
 
@@ -9,31 +9,21 @@ void ZoneTotals::begin(const RunInfo& run, const SiteTable& sites) {
   costs_ = run.costs;
 }
 
+// These stand in for the rows of a run that is fed by hand, which may come without any markers.
 void ZoneTotals::zones(const Origin& origin, std::span<const Zone> zones) {
   BySite& totals = running_[origin.where];
-  std::array<BySite::value_type*, 32> recent{};
   for (const Zone& zone : zones) {
-    BySite::value_type*& entry = recent[index_of(zone.site) % recent.size()];
-    if (entry == nullptr || entry->first != zone.site) entry = &*totals.try_emplace(zone.site).first;
-    entry->second.add(
+    totals[zone.site].add(
         {1, zone.cycles(), zone.cycles(), zone.cycles(), zone.stall_cycles, zone.corrected_cycles()});
   }
 }
 
 void ZoneTotals::run_ended(const RiscRun& run) {
-  BySite totals = std::move(running_[run.origin.where]);
-  running_.erase(run.origin.where);
+  auto fed = running_.extract(run.origin.where);
   if (run.origin.where.core == kDispatchCore) return;
-  for (const Marker& total : run.totals) {
-    if (total.trust != Trust::kExact) continue;
-    // A sum has no times, so what lay inside it is known only if the kernel had nothing else.
-    ZoneTotal sum{total.sum.count, total.value, total.sum.min_cycles, total.sum.max_cycles, 0, std::nullopt};
-    if (run.stall_cycles != 0) sum.stall_cycles.reset();
-    if (run.kernel_overhead_cycles == costs_.empty_kernel_cycles + sum.count * costs_.sum_cycles) {
-      sum.corrected_cycles = total.value - std::min(total.value, sum.count * costs_.empty_sum_cycles);
-    }
-    totals[total.site].add(sum);
-  }
+  BySite totals = fed && !run.rows ? std::move(fed.mapped()) : BySite();
+  SiteTotals tally;
+  for (const SiteTotals::Row& row : tally.of({&run, 1}, *sites_, costs_)) totals[row.site].add(row.total);
   ended_.try_emplace({run.origin.serial, run.origin.where}, std::move(totals));
 }
 
@@ -46,5 +36,11 @@ void ZoneTotals::op(const OpRecord& op) {
   }
   for (const auto& [key, total] : merged) handler_(op, key.first, (*sites_)[key.second], total);
 }
+
+ZonesCsv::ZonesCsv(const std::filesystem::path& path)
+    : file_(std::make_shared<ZoneSummary>(path)),
+      totals_([this](const auto&... row) { file_->write_row(row...); }) {}
+
+void ZonesCsv::commit() { file_->commit(); }
 
 }  // namespace opstamp

@@ -2,27 +2,29 @@
 // before that.
 #pragma once
 
+#include <cmath>
 #include <map>
 
-#include "host/store/cycles.hpp"
-#include "host/store/records.hpp"
-#include "host/store/timeline.hpp"
+#include "host/store/store.hpp"
 
 namespace opstamp {
 
-struct OpRow;
-struct Ops;
+// When each device stamped its first exact marker.
+struct FirstCycles final : Fold {
+  void run(const Store& store, const RiscRun& run) override;
+  void note(uint16_t device, uint64_t cycle) {
+    uint64_t& first = by_device.try_emplace(device, cycle).first->second;
+    first = std::min(first, cycle);
+  }
+
+  std::map<uint16_t, uint64_t> by_device;
+};
 
 // Devices are aligned at their first sync points and then run free, so that lengths stay as measured. A
-// device without a sync point starts at 0. Stream the profile past it, and then call align_to().
-class TraceClock final : public ProfileSink {
+// device without a sync point starts at 0.
+class CommonClock {
  public:
-  void begin(const RunInfo& run, const SiteTable& sites) override;
-  void sync_point(const SyncPoint& point) override;
-  void markers(const Origin& origin, std::span<const Marker> markers) override;
-  void align_to(const Ops& ops);
-  // As released. It is defined in compat/.
-  void align(std::span<const OpRow> rows);
+  CommonClock(uint32_t clock_mhz, std::span<const SyncPoint> sync_points, FirstCycles first, const Ops& ops);
 
   uint64_t ns_at(uint16_t device, uint64_t cycle) const;
   // From the device's first marker, which lies at ns_at(device, 0). Only a flagged marker is earlier.
@@ -37,14 +39,13 @@ class TraceClock final : public ProfileSink {
     uint64_t ns = 0;
   };
 
-  void note(uint16_t device, uint64_t cycle);
   std::optional<double> slowest_ns_at(uint64_t host_ns) const;
   uint64_t since_origin(double ns) const;
 
-  uint32_t clock_mhz_ = 1;
+  uint32_t clock_mhz_;
   std::map<uint16_t, Timeline> timelines_;
   std::map<uint16_t, Start> starts_;
-  double origin_ns_ = 0;
+  double origin_ns_ = HUGE_VAL;
 };
 
 }  // namespace opstamp

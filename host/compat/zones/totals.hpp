@@ -1,41 +1,17 @@
-// Each zone's figures for one launch, on one device and kind of RISC, over all cores.
+// The released sinks behind zone_summary.csv.
 #pragma once
 
-#include <algorithm>
+#include <filesystem>
 #include <functional>
 #include <map>
-#include <optional>
+#include <memory>
 
+#include "host/query/zones/zone_total.hpp"
 #include "host/store/records.hpp"
 
 namespace opstamp {
 
-inline void add_if_known(std::optional<uint64_t>& sum, const std::optional<uint64_t>& more) {
-  if (sum && more) {
-    *sum += *more;
-  } else {
-    sum.reset();
-  }
-}
-
-struct ZoneTotal {
-  uint64_t count = 0;
-  uint64_t total_cycles = 0;
-  uint64_t min_cycles = UINT64_MAX;
-  uint64_t max_cycles = 0;
-  std::optional<uint64_t> stall_cycles = 0;
-  std::optional<uint64_t> corrected_cycles = 0;
-
-  void add(const ZoneTotal& other) {
-    count += other.count;
-    total_cycles += other.total_cycles;
-    min_cycles = std::min(min_cycles, other.min_cycles);
-    max_cycles = std::max(max_cycles, other.max_cycles);
-    add_if_known(stall_cycles, other.stall_cycles);
-    add_if_known(corrected_cycles, other.corrected_cycles);
-  }
-};
-
+// Each zone's figures for one launch, on one device and kind of RISC, over all cores.
 class ZoneTotals final : public ProfileSink {
  public:
   using Handler = std::function<void(const OpRecord&, Risc, const Site&, const ZoneTotal&)>;
@@ -56,6 +32,20 @@ class ZoneTotals final : public ProfileSink {
   std::map<RiscAddress, BySite> running_;
   std::map<std::pair<uint32_t, RiscAddress>, BySite>
       ended_;  // by serial; a repeat is left out, as in the op's row
+};
+
+class ZoneSummary;
+
+class ZonesCsv {
+ public:
+  explicit ZonesCsv(const std::filesystem::path& path);
+
+  ProfileSink& sink() { return totals_; }
+  void commit();
+
+ private:
+  std::shared_ptr<ZoneSummary> file_;
+  ZoneTotals totals_;
 };
 
 }  // namespace opstamp

@@ -6,19 +6,21 @@
 
 #include "host/render/csv/block_file.hpp"
 #include "host/render/csv/csv.hpp"
-#include "host/store/records.hpp"
+#include "host/store/store.hpp"
 
 namespace opstamp {
 
-class DeviceLog final : public ProfileSink {
+enum class LogLayout : uint8_t { kNewest, kVisualizer };
+
+class LogWriter {
  public:
-  enum class Columns : uint8_t { kNewest, kVisualizer };
+  LogWriter(const std::filesystem::path& path, LogLayout layout) : file_(path), layout_(layout) {}
 
-  explicit DeviceLog(const std::filesystem::path& path, Columns columns = Columns::kNewest)
-      : file_(path), columns_(columns) {}
-
-  void begin(const RunInfo& run, const SiteTable& sites) override;
-  void markers(const Origin& origin, std::span<const Marker> markers) override;
+  // Call it first. The site table must last.
+  void write_header(const Chip& chip, const SiteTable& sites);
+  // Every marker, in the order of their arrival.
+  void write_runs(const Runs& runs);
+  void write_markers(const Origin& origin, std::span<const Marker> markers);
   void commit() { file_.commit(); }
 
  private:
@@ -38,12 +40,14 @@ class DeviceLog final : public ProfileSink {
     bool is_transfer = false;
   };
 
+  void set_origin(const Origin& origin);
+  void write_row(const Marker& marker);
   const SiteCells& cells_of(const Marker& marker);
   void make_cells(const Marker& marker);
   char* put_cycle(char* out, uint64_t cycle);
 
   BlockFile file_;
-  Columns columns_;
+  LogLayout layout_;
   const SiteTable* sites_ = nullptr;
   std::vector<std::array<SiteCells, 5>> cells_;  // by site and MarkerType
   Origin origin_;                                // of the next two
@@ -52,5 +56,8 @@ class DeviceLog final : public ProfileSink {
   uint64_t leading_ = 0;  // the last cycle but for its last four digits
   Padded leading_digits_;
 };
+
+// The store must have kept its runs.
+void write_device_log(const std::filesystem::path& path, const Store& store, LogLayout layout);
 
 }  // namespace opstamp

@@ -1,0 +1,45 @@
+#include "host/query/diff/launch_zones.hpp"
+
+#include <fmt/core.h>
+
+#include "host/base/text.hpp"
+#include "host/query/zones/tree_filler.hpp"
+
+namespace opstamp {
+
+size_t LaunchZones::number_of(Risc risc, const Site& site) {
+  const auto [entry, is_new] = by_name_.try_emplace({risc, site.name}, names_.size());
+  if (is_new) {
+    const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
+    names_.push_back(
+        {risc, printable(site.name), site.line == 0 ? "" : fmt::format("{}:{}", file, site.line), site.role});
+  }
+  return entry->second;
+}
+
+void LaunchZones::launch(const Store& store, const OpRecord& op) {
+  const SiteTable& sites = store.profile.sites;
+  std::vector<ZoneTime>& times = launches_[{op.launch.serial, op.device}];
+  for (const RiscRun& run : op.runs) {
+    if (!has_zone_figures(run)) continue;
+    const Risc risc = run.origin.where.risc;
+    std::vector<std::optional<size_t>>& numbers = by_site_[index_of(risc)];
+    numbers.resize(sites.size());
+    const auto key_of = [&](SiteId site) {
+      std::optional<size_t>& number = numbers[index_of(site)];
+      if (!number) number = number_of(risc, sites[site]);
+      return *number;
+    };
+    tally_.add_up(run, sites, {}, key_of, [&](size_t zone, const ZoneTally::Entry& entry) {
+      auto time = std::ranges::lower_bound(times, zone, {}, &ZoneTime::zone);
+      if (time == times.end() || time->zone != zone) time = times.insert(time, {zone});
+      time->count += entry.total.count;
+      time->total_cycles += entry.total.total_cycles;
+      time->self_cycles += entry.self_cycles;
+      time->peak_self_cycles = std::max(time->peak_self_cycles, entry.self_cycles);
+    });
+  }
+  times.shrink_to_fit();
+}
+
+}  // namespace opstamp

@@ -1,0 +1,41 @@
+// How long a hart of a dump spent in its interrupts' zones, which is part of the zones that they interrupted.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "host/store/store.hpp"
+
+namespace opstamp::tables {
+
+class Interrupts {
+ public:
+  // The store must have kept its runs.
+  explicit Interrupts(const Store& store);
+
+  // An exact zone's cycles, less those in higher levels of interrupt on its hart. Nothing if markers of
+  // those levels may be missing inside it.
+  std::optional<uint64_t> running_cycles(const RiscAddress& where, const ZoneRow& zone) const;
+
+ private:
+  struct Stretch {
+    uint64_t begin_cycle = 0;
+    uint64_t end_cycle = 0;
+    uint64_t cycles_before = 0;  // in earlier stretches
+  };
+  // When one track was interrupted.
+  struct Away {
+    std::vector<Stretch> stretches;
+    uint64_t known_from_cycle = 0;
+
+    void join_overlaps();
+    uint64_t cycles_until(uint64_t cycle) const;
+  };
+
+  std::vector<Away*> interrupted_by(const RiscAddress& level);
+  void add_run(const RiscRun& run, const SiteTable& sites, std::map<RiscAddress, bool>& awaits_zone);
+
+  std::map<RiscAddress, Away> away_;
+};
+
+}  // namespace opstamp::tables

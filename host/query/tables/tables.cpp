@@ -1,0 +1,183 @@
+#include "host/query/tables/tables.hpp"
+
+#include <array>
+
+#include "host/query/ops/op_arguments.hpp"
+#include "host/query/tables/interrupts.hpp"
+
+namespace opstamp::tables {
+namespace {
+
+template <typename T>
+Cell cell(const T& value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return value;
+  } else if constexpr (std::is_integral_v<T>) {
+    return static_cast<uint64_t>(value);
+  } else {
+    return std::string_view(value);
+  }
+}
+Cell cell(OpId id) { return uint64_t{value_of(id)}; }
+Cell cell(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
+template <typename T>
+Cell cell(const std::optional<T>& value) {
+  return value ? cell(*value) : Cell();
+}
+
+void give(const RowHandler& handle, const auto&... values) { handle(std::array{cell(values)...}); }
+
+template <typename T>
+std::optional<T> only_if(bool is_known, const T& value) {
+  return is_known ? std::optional(value) : std::nullopt;
+}
+
+// A run with the keys of its op and its track.
+struct KeyedRun {
+  RiscRun run;
+  std::optional<size_t> op;
+  std::optional<uint32_t> track;
+};
+
+void each_run(const Store& store, auto visit) {
+  for (uint32_t number = 0; number < store.runs().size(); ++number) {
+    RiscRun run = store.runs()[number];
+    const Origin origin = run.origin;
+    visit(KeyedRun{std::move(run), store.ops.find(origin.serial, origin.where.device),
+                   store.tracks.find(origin.where)});
+  }
+}
+
+void op_rows(const Store& store, const RowHandler& handle) {
+  const Ops& ops = store.ops;
+  for (size_t op = 0; op < ops.size(); ++op) {
+    give(handle, op, ops.op_id[op], ops.name[op], kOpKindNames.at(static_cast<size_t>(ops.kind(op))),
+         ops.device[op], ops.kernel_ns[op], ops.gap_ns[op], ops.cores[op], ops.host_ns[op], ops.replay[op],
+         ops.findings[op]);
+  }
+}
+
+void argument_rows(const Store& store, const RowHandler& handle) {
+  each_argument(store.ops, [&](size_t op, const OpArgument& argument) {
+    give(handle, op, argument.name, argument.text, argument.number);
+  });
+}
+
+void track_rows(const Store& store, const RowHandler& handle) {
+  size_t key = 0;
+  for (const Track& track : store.tracks.all()) {
+    give(handle, key++, track.where.device, track.where.core.x, track.where.core.y, track.hart,
+         Track::kKindNames.at(static_cast<size_t>(track.kind)), track.name);
+  }
+}
+
+// Rows go out as their zones begin, but a self time is known only at the end. So a first walk notes those.
+void note_self_cycles(const RiscRun& run, const SiteTable& sites, SlabVector<uint64_t>& self_cycles) {
+  std::vector<uint64_t> open;
+  self_cycles.resize(0);
+  const auto enter = [&](const ZoneRow& /*zone*/) {
+    open.push_back(self_cycles.size());
+    self_cycles.push_back(0);
+  };
+  walk_zones(run, sites, enter, [&](const ZoneRow& zone) {
+    self_cycles.set(open.back(), zone.self_cycles());
+    open.pop_back();
+  });
+}
+
+std::string_view state_of(const ZoneRow& zone, const RiscRun& run) {
+  if (!zone.is_trusted() || !run.clock_is_sound) return "untrusted";
+  return zone.is_open() ? "open" : "exact";
+}
+
+void zone_rows(const Store& store, const RowHandler& handle) {
+  const SiteTable& sites = store.profile.sites;
+  const Interrupts interrupts(store);
+  SlabVector<uint64_t> self_cycles(store.slabs());
+  std::vector<uint64_t> open;
+  uint64_t key = 0;
+  each_run(store, [&](const KeyedRun& keyed) {
+    const RiscRun& run = keyed.run;
+    note_self_cycles(run, sites, self_cycles);
+    const uint64_t first_key = key;
+    const auto enter = [&](const ZoneRow& zone) {
+      const Site& site = sites[zone.site];
+      const bool is_exact = zone.is_exact() && run.clock_is_sound;
+      give(handle, key, keyed.op, run.origin.op_id, keyed.track, site.name, site.role, site.file,
+           only_if(site.line != 0, site.line), zone.depth,
+           open.empty() ? std::nullopt : std::optional(open.back()), zone.begin_cycle,
+           only_if(is_exact, zone.cycles()),
+           is_exact ? interrupts.running_cycles(run.origin.where, zone) : std::nullopt,
+           only_if(is_exact, self_cycles[key - first_key]), is_exact ? zone.corrected_cycles() : std::nullopt,
+           state_of(zone, run));
+      open.push_back(key++);
+    };
+    walk_zones(run, sites, enter, [&](const ZoneRow& /*zone*/) { open.pop_back(); });
+  });
+}
+
+std::string_view state_of(const Marker& marker, const RiscRun& run) {
+  return marker.trust == Trust::kExact && run.clock_is_sound ? "exact" : "untrusted";
+}
+
+void point_rows(const Store& store, const RowHandler& handle) {
+  each_run(store, [&](const KeyedRun& keyed) {
+    walk_points(keyed.run, [&](const Marker& point) {
+      if (point.type == MarkerType::kZoneTotal) return;
+      give(handle, keyed.op, keyed.track, store.profile.sites[point.site].name, point.cycle,
+           only_if(point.type == MarkerType::kData, point.value), state_of(point, keyed.run));
+    });
+  });
+}
+
+void sum_rows(const Store& store, const RowHandler& handle) {
+  each_run(store, [&](const KeyedRun& keyed) {
+    for (const Marker& total : keyed.run.totals) {
+      const Site& site = store.profile.sites[total.site];
+      const bool is_exact = total.trust == Trust::kExact && keyed.run.clock_is_sound;
+      // An imported sum has only its total.
+      const bool has_count = total.sum.count != 0;
+      give(handle, keyed.op, keyed.track, site.name, site.role, only_if(has_count, total.sum.count),
+           only_if(is_exact, total.value), only_if(is_exact && has_count, total.sum.min_cycles),
+           only_if(is_exact && has_count, total.sum.max_cycles));
+    }
+  });
+}
+
+void finding_rows(const Store& store, const RowHandler& handle) {
+  const Findings& findings = store.profile.findings;
+  for (const Finding& finding : findings.all()) {
+    std::optional<uint32_t> track;
+    if (finding.device && finding.core && finding.risc)
+      track = store.tracks.find({*finding.device, *finding.core, *finding.risc});
+    give(handle, name_of(finding.kind),
+         std::string_view(findings.is_error(finding.kind) ? "error" : "warning"), finding.op_id, track,
+         finding.message);
+  }
+}
+
+// No input has counters.
+void counter_rows(const Store& /*store*/, const RowHandler& /*handle*/) {}
+
+}  // namespace
+
+std::vector<Table> all() {
+  return {
+      {"ops",
+       {"op", "op_id", "name", "kind", "device", "kernel_ns", "gap_ns", "cores", "host_ns", "replay",
+        "findings"},
+       op_rows},
+      {"arguments", {"op", "name", "text", "number"}, argument_rows},
+      {"tracks", {"track", "device", "core_x", "core_y", "hart", "kind", "name"}, track_rows},
+      {"zones",
+       {"zone", "op", "op_id", "track", "name", "role", "file", "line", "depth", "parent", "begin_cycle",
+        "cycles", "running_cycles", "self_cycles", "corrected_cycles", "state"},
+       zone_rows},
+      {"points", {"op", "track", "name", "cycle", "value", "state"}, point_rows},
+      {"sums", {"op", "track", "name", "role", "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
+      {"findings", {"kind", "severity", "op_id", "track", "message"}, finding_rows},
+      {"counters", {"op", "name", "value"}, counter_rows},
+  };
+}
+
+}  // namespace opstamp::tables

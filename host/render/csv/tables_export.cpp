@@ -1,0 +1,75 @@
+#include "host/render/csv/tables_export.hpp"
+
+#include <cmath>
+#include <deque>
+
+#include "host/ingest/load.hpp"
+#include "host/query/tables/tables.hpp"
+#include "host/render/csv/csv.hpp"
+
+namespace opstamp {
+namespace {
+
+class TableFile {
+ public:
+  TableFile(const std::filesystem::path& path, const tables::Table& table)
+      : file_(path), texts_(table.columns.size()) {
+    file_.print(FMT_COMPILE("{}\n"), fmt::format("{}", fmt::join(table.columns, ",")));
+  }
+
+  void write_row(std::span<const tables::Cell> cells) {
+    line_.clear();
+    for (size_t column = 0; column < cells.size(); ++column) {
+      std::visit([&](const auto& value) { append(value, column); }, cells[column]);
+      line_ += column + 1 == cells.size() ? '\n' : ',';
+    }
+    file_.write(line_);
+  }
+  void commit() { file_.commit(); }
+
+ private:
+  struct Quoted {
+    std::string text;
+    std::string cell;
+  };
+
+  void append(std::monostate /*unknown*/, size_t /*column*/) {}
+  void append(uint64_t number, size_t /*column*/) {
+    const fmt::format_int digits(number);
+    line_.append(digits.data(), digits.size());
+  }
+  void append(double number, size_t /*column*/) {
+    if (std::isfinite(number)) line_ += fmt::to_string(number);
+  }
+  // Most texts are the same as in the row before.
+  void append(std::string_view text, size_t column) {
+    if (texts_[column].text != text) texts_[column] = {std::string(text), csv_text(text)};
+    line_ += texts_[column].cell;
+  }
+
+  TextFile file_;
+  std::vector<Quoted> texts_;  // each column's last
+  std::string line_;
+};
+
+}  // namespace
+
+Profile export_tables(const std::filesystem::path& input, const std::filesystem::path& folder,
+                      const InputOptions& options) {
+  const std::vector<tables::Table> all = tables::all();
+  const auto path_of = [&](const tables::Table& table) { return folder / fmt::format("{}.csv", table.name); };
+  const std::filesystem::path source = identify_input(input).first;
+  for (const tables::Table& table : all) refuse_to_replace(path_of(table), {source, options.expect});
+  ensure_writable_folder(folder);
+  const Loaded store = load(source, {.keeps_runs = true}, options);
+  // None is put in place until all are written, since keys hold only within one export.
+  std::deque<TableFile> files;
+  for (const tables::Table& table : all) {
+    TableFile& file = files.emplace_back(path_of(table), table);
+    table.each_row(store, [&](std::span<const tables::Cell> cells) { file.write_row(cells); });
+  }
+  for (TableFile& file : files) file.commit();
+  return std::move(store.profile);
+}
+
+}  // namespace opstamp
