@@ -1,7 +1,7 @@
 #include "host/base/graph/builder.hpp"
 
+#include <algorithm>
 #include <set>
-#include <unordered_set>
 
 #include "host/base/graph/spelling.hpp"
 
@@ -57,13 +57,13 @@ Builder::Builder() { append(NodeType::kCaptureStart, {}); }
 
 Counter Builder::append(NodeType type, Params params) {
   fresh_.push_back({.type = type, .level = static_cast<uint32_t>(open_.size()), .params = std::move(params)});
-  edges_.emplace_back();
-  return edges_.size() - 1;
+  is_sorted_ = false;
+  return size_++;
 }
 
 Counter Builder::append_in_scope(NodeType type, Params params) {
   const Counter node = append(type, std::move(params));
-  edges_[scope()].push_back(node);
+  edges_.push_back({scope(), node});
   return node;
 }
 
@@ -80,7 +80,7 @@ Counter Builder::mention(const GraphTensor& tensor) {
     fresh_.back().layout = std::make_shared<TensorLayout>(TensorLayout{tensor.info.spec, tensor.shard_shape});
   }
   const Counter buffer = buffer_of(tensor);
-  edges_[buffer].push_back(entry->second);
+  edges_.push_back({buffer, entry->second});
   return entry->second;
 }
 
@@ -89,7 +89,7 @@ void Builder::open_call(const GraphEvent& event) {
   const size_t place = fresh_.size();
   const Counter start = append_in_scope(
       NodeType::kFunctionStart, {{"name", event.name}, {"inputs", std::to_string(event.arguments.size())}});
-  if (last_end_) edges_[*last_end_].push_back(start);
+  if (last_end_) edges_.push_back({*last_end_, start});
   last_end_.reset();
   has_calls_ = true;
   open_.push_back({start, event.depth, event.name});
@@ -97,7 +97,7 @@ void Builder::open_call(const GraphEvent& event) {
   fresh_[place].arguments = event.arguments;
   for (const GraphTensor& input : event.tensors) {
     const Counter tensor = mention(input);
-    edges_[tensor].push_back(start);
+    edges_.push_back({tensor, start});
     fresh_[place].input_tensors.push_back(tensor);
   }
 }
@@ -110,7 +110,7 @@ void Builder::close_call(const GraphEvent& event) {
   if (event.duration_ns != 0) fresh_.back().duration_ns = event.duration_ns;
   for (const GraphTensor& output : event.tensors) {
     const Counter tensor = mention(output);
-    edges_[end].push_back(tensor);
+    edges_.push_back({end, tensor});
   }
   last_end_ = end;
   open_.pop_back();
@@ -127,7 +127,7 @@ void Builder::add_memory(const GraphEvent& event) {
     const Counter buffer = buffer_of(tensor);
     const Counter node = append_in_scope(is_free ? NodeType::kBufferDeallocate : NodeType::kBufferAllocate,
                                          allocation_params(tensor));
-    edges_[node].push_back(buffer);
+    edges_.push_back({node, buffer});
     if (!is_free) continue;
     tensors_.erase(tensor.id);
     buffers_.erase(tensor.id);
@@ -136,7 +136,7 @@ void Builder::add_memory(const GraphEvent& event) {
 
 void Builder::add_program(const GraphEvent& event) {
   const Counter release = append_in_scope(NodeType::kCircularBufferDeallocateAll, {{"device_id", "0"}});
-  edges_[release].push_back(scope());
+  edges_.push_back({release, scope()});
   for (const GraphCircularBuffer& buffer : event.circular_buffers) {
     append_in_scope(NodeType::kCircularBufferAllocate, {{"size", std::to_string(buffer.bytes)},
                                                         {"address", std::to_string(buffer.address)},
@@ -147,6 +147,7 @@ void Builder::add_program(const GraphEvent& event) {
 }
 
 void Builder::add(const GraphEvent& event) {
+  is_sorted_ = false;
   const bool is_end = event.type == EventType::kEnd || event.type == EventType::kAbort;
   abandon_from(uint64_t{event.depth} + (is_end ? 1 : 0), "the record of its end is lost");
   switch (event.type) {
@@ -163,7 +164,7 @@ void Builder::add(const GraphEvent& event) {
     case EventType::kLaunch:
     case EventType::kHostOp:
       for (const OpenCall& call : open_)
-        launched_[call.start].push_back({event.op_id, event.serial, event.type == EventType::kHostOp});
+        launched_.push_back({call.start, event.op_id, event.serial, event.type == EventType::kHostOp});
   }
 }
 
@@ -171,46 +172,61 @@ void Builder::end(Params params, std::optional<uint64_t> duration_ns) {
   abandon_from(0, "the capture ended first");
   const Counter end = append(NodeType::kCaptureEnd, std::move(params));
   fresh_.back().duration_ns = duration_ns;
-  edges_[has_calls_ ? last_end_.value_or(0) : 0].push_back(end);
+  edges_.push_back({has_calls_ ? last_end_.value_or(0) : 0, end});
+}
+
+void Builder::sort_by_node() {
+  if (std::exchange(is_sorted_, true)) return;
+  std::ranges::stable_sort(edges_, {}, &Link::from);
+  std::ranges::stable_sort(launched_, {}, &Launched::start);
 }
 
 void Builder::add_times(const std::vector<LaunchTime>& times) {
-  std::unordered_set<uint32_t> claimed;
-  for (const auto& [start, launches] : launched_) {
-    for (const Launched& launch : launches) claimed.insert(launch.serial);
-  }
-  std::unordered_map<uint32_t, DeviceTime> by_serial;
+  sort_by_node();
+  std::vector<uint32_t> claimed(launched_.size());
+  std::ranges::transform(launched_, claimed.begin(), &Launched::serial);
+  std::ranges::sort(claimed);
+  const auto place_of = [&](uint32_t serial) {
+    return std::ranges::lower_bound(claimed, serial) - claimed.begin();
+  };
+  std::vector<DeviceTime> by_serial(claimed.size());
   std::unordered_map<OpId, DeviceTime> by_id;
   for (const LaunchTime& time : times) {
-    if (time.serial != 0 && claimed.contains(time.serial)) {
-      accumulate(by_serial[time.serial], {time.kernel_ns, 1});
+    if (time.serial != 0 && std::ranges::binary_search(claimed, time.serial)) {
+      accumulate(by_serial[place_of(time.serial)], {time.kernel_ns, 1});
     } else if (time.op_id != OpId::kUntagged) {
       accumulate(by_id[time.op_id], {time.kernel_ns, 1});
     }
   }
-  for (const auto& [start, launches] : launched_) {
+  times_.clear();
+  for (auto launch = launched_.begin(); launch != launched_.end();) {
+    const Counter start = launch->start;
     DeviceTime total;
     std::set<OpId> joined;
-    for (const Launched& launch : launches) {
-      if (launch.serial != 0) {
-        accumulate(total, by_serial[launch.serial]);
-      } else if (!launch.is_on_host && joined.insert(launch.op_id).second) {
-        accumulate(total, by_id[launch.op_id]);
+    for (; launch != launched_.end() && launch->start == start; ++launch) {
+      if (launch->serial != 0) {
+        accumulate(total, by_serial[place_of(launch->serial)]);
+      } else if (!launch->is_on_host && joined.insert(launch->op_id).second) {
+        accumulate(total, by_id[launch->op_id]);
       }
     }
-    if (total.runs != 0) times_[start] = total;
+    if (total.runs != 0) times_.emplace_back(start, total);
   }
 }
 
 void Builder::complete(Counter counter, Node& node) {
-  node.connections = std::move(edges_.at(counter));
-  if (const auto time = times_.find(counter); time != times_.end()) node.launches.time = time->second;
-  const auto found = launched_.find(counter);
-  if (found == launched_.end()) return;
-  for (const Launched& launch : found->second) {
+  sort_by_node();
+  node.connections.clear();
+  for (const Link& edge : std::ranges::equal_range(edges_, counter, {}, &Link::from))
+    node.connections.push_back(edge.to);
+  const auto launches = std::ranges::equal_range(launched_, counter, {}, &Launched::start);
+  if (launches.empty()) return;
+  for (const Launched& launch : launches) {
     node.launches.op_ids.push_back(launch.op_id);
     node.launches.serials.push_back(launch.serial);
   }
+  const auto time = std::ranges::lower_bound(times_, counter, {}, &std::pair<Counter, DeviceTime>::first);
+  if (time != times_.end() && time->first == counter) node.launches.time = time->second;
 }
 
 Graph Builder::take_graph() {

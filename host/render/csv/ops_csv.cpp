@@ -222,7 +222,7 @@ class OpsLines {
 
 // Each cell is followed by a comma.
 void append_cell(fmt::memory_buffer& line, const WholeCell& cell) {
-  line.append(std::string_view(cell));
+  if (const std::string_view digits = cell; !digits.empty()) line.append(digits);
   line.push_back(',');
 }
 

@@ -74,8 +74,11 @@ void GraphJson::graph_event(const GraphEvent& event) {
 }
 
 void GraphJson::set_aside(size_t least_bytes) {
-  for (const graph::Node& node : builder_.take_nodes()) pending_ += graph::json_head(next_++, node) + '\n';
-  if (pending_.size() >= least_bytes) heads_->write(std::exchange(pending_, {}));
+  for (const graph::Node& node : builder_.take_nodes())
+    pending_.append(graph::json_head(next_++, node)) += '\n';
+  if (pending_.size() < least_bytes) return;
+  heads_->write(pending_);
+  pending_.clear();
 }
 
 void GraphJson::commit(const Profile& profile, const Ops& ops) {
@@ -90,7 +93,9 @@ void GraphJson::commit(const Profile& profile, const Ops& ops) {
     graph::Node node;
     builder_.complete(counter, node);
     text.append(counter == 0 ? "\n" : ",\n").append(head).append(graph::json_tail(node));
-    if (text.size() >= kGraphBlockBytes) file.write(std::exchange(text, {}));
+    if (text.size() < kGraphBlockBytes) continue;
+    file.write(text);
+    text.clear();
   }
   file.write(text + "\n]\n");
   file.commit();

@@ -12,33 +12,50 @@ constexpr std::array<std::string_view, 8> kNumberParams{"size",      "address", 
                                                         "device_id", "buffer_type",      "page_size",
                                                         "num_cores", "max_size_per_bank"};
 
-std::string json_string(const std::string& text) {
+// A graph has several nodes for each launch, so their text is built in place, without temporary strings.
+void append_string(std::string& json, const std::string& text) {
   const auto is_plain = [](char letter) {
     return letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
   };
-  if (std::ranges::all_of(text, is_plain)) return '"' + text + '"';
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  if (std::ranges::all_of(text, is_plain)) {
+    (json += '"').append(text) += '"';
+  } else {
+    json += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  }
 }
 
-template <typename Items, typename Spell>
-std::string joined(const Items& items, Spell spell) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "" : ", ") + spell(item);
-  return text;
+void append_number(std::string& json, auto number) {
+  const fmt::format_int digits(static_cast<uint64_t>(number));
+  json.append(digits.data(), digits.size());
 }
 
-std::string json_params(const Node& node) {
-  return joined(node.params, [&](const Attribute& param) {
-    const bool is_numeric = std::ranges::find(kNumberParams, param.name) != kNumberParams.end();
-    const std::optional<uint64_t> number = is_numeric ? node.number(param.name) : std::nullopt;
-    return json_string(param.name) + ": " + (number ? std::to_string(*number) : json_string(param.value));
-  });
+// Appends `before`, and then each item, with commas between.
+void append_list(std::string& json, std::string_view before, const auto& items, auto append) {
+  json += before;
+  for (const auto& item : items) {
+    if (&item != items.data()) json += ", ";
+    append(item);
+  }
+}
+
+void append_numbers(std::string& json, std::string_view before, const auto& numbers) {
+  append_list(json, before, numbers, [&](auto number) { append_number(json, number); });
+  json += ']';
+}
+
+void append_param(std::string& json, const Node& node, const Attribute& param) {
+  const bool is_numeric = std::ranges::find(kNumberParams, param.name) != kNumberParams.end();
+  const std::optional<uint64_t> number = is_numeric ? node.number(param.name) : std::nullopt;
+  append_string(json, param.name);
+  json += ": ";
+  number ? append_number(json, *number) : append_string(json, param.value);
 }
 
 // In the form that `opstamp shard --spec` reads.
 std::string json_spec(const TensorSpec& spec) {
-  const std::string grid = joined(spec.grid, [](const CoreRange& range) {
-    return fmt::format("[{}, {}, {}, {}]", range.first.x, range.first.y, range.last.x, range.last.y);
+  std::string grid;
+  append_list(grid, "", spec.grid, [&](const CoreRange& range) {
+    grid += fmt::format("[{}, {}, {}, {}]", range.first.x, range.first.y, range.last.x, range.last.y);
   });
   return fmt::format(
       R"({{"shape": [{}], "dtype": "{}", "layout": "{}", "tile": [{}, {}], "scheme": "{}", "grid": [{}], )"
@@ -55,17 +72,22 @@ std::string json_spec(const TensorSpec& spec) {
 }  // namespace
 
 std::string json_head(Counter counter, const Node& node) {
-  std::string text = fmt::format(
-      R"({{"counter": {}, "node_type": "{}", "params": {{{}}}, "arguments": [{}], "input_tensors": [{}], "stacking_level": {})",
-      counter, name_in(kNodeTypeNames, node.type), json_params(node),
-      joined(node.arguments, [](const Attribute& argument) { return json_string(argument.value); }),
-      fmt::join(node.input_tensors, ", "), node.level);
+  std::string text;
+  text.reserve(512);
+  append_number(text += R"({"counter": )", counter);
+  text.append(R"(, "node_type": ")").append(name_in(kNodeTypeNames, node.type));
+  append_list(text, R"(", "params": {)", node.params,
+              [&](const Attribute& param) { append_param(text, node, param); });
+  append_list(text, R"(}, "arguments": [)", node.arguments,
+              [&](const Attribute& argument) { append_string(text, argument.value); });
+  append_numbers(text, R"(], "input_tensors": [)", node.input_tensors);
+  append_number(text += R"(, "stacking_level": )", node.level);
   if (std::ranges::any_of(node.arguments, [](const Attribute& argument) { return !argument.name.empty(); })) {
-    text += fmt::format(R"(, "argument_names": [{}])", joined(node.arguments, [](const Attribute& argument) {
-                          return json_string(argument.name);
-                        }));
+    append_list(text, R"(, "argument_names": [)", node.arguments,
+                [&](const Attribute& argument) { append_string(text, argument.name); });
+    text += ']';
   }
-  if (node.duration_ns) text += fmt::format(R"(, "duration_ns": {})", *node.duration_ns);
+  if (node.duration_ns) append_number(text += R"(, "duration_ns": )", *node.duration_ns);
   if (node.layout) {
     text += fmt::format(R"(, "tensor_spec": {}, "shard_shape": [{}])", json_spec(node.layout->spec),
                         fmt::join(node.layout->shard_shape, ", "));
@@ -74,18 +96,20 @@ std::string json_head(Counter counter, const Node& node) {
 }
 
 std::string json_tail(const Node& node) {
-  std::string text = fmt::format(R"(, "connections": [{}])", fmt::join(node.connections, ", "));
+  std::string text;
+  text.reserve(160);
+  append_numbers(text, R"(, "connections": [)", node.connections);
   const Launches& launches = node.launches;
   if (!launches.op_ids.empty()) {
-    text += fmt::format(
-        R"(, "op_ids": [{}], "launch_serials": [{}])",
-        joined(launches.op_ids, [](OpId id) { return std::to_string(static_cast<uint32_t>(id)); }),
-        fmt::join(launches.serials, ", "));
+    append_numbers(text, R"(, "op_ids": [)", launches.op_ids);
+    append_numbers(text, R"(, "launch_serials": [)", launches.serials);
   }
-  if (launches.time)
-    text += fmt::format(R"(, "device_time_ns": {}, "device_runs": {})", launches.time->kernel_ns,
-                        launches.time->runs);
-  return text + "}";
+  if (launches.time) {
+    append_number(text += R"(, "device_time_ns": )", launches.time->kernel_ns);
+    append_number(text += R"(, "device_runs": )", launches.time->runs);
+  }
+  text += '}';
+  return text;
 }
 
 std::string to_json(const Graph& graph) {
