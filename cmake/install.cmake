@@ -8,13 +8,13 @@ set(include_root ${CMAKE_INSTALL_INCLUDEDIR}/opstamp)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/opstamp)
 set(doc_folder share/doc/opstamp)
 
-# Lists the libraries declared so far in `folder` and below.
+# Lists the libraries declared so far in `folder` and below, but for the one that is a part of the program.
 function(opstamp_libraries_in folder result)
   set(libraries)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
-    if(type MATCHES "_LIBRARY$")
+    if(type MATCHES "_LIBRARY$" AND NOT target STREQUAL "opstamp_main")
       list(APPEND libraries ${target})
     endif()
   endforeach()
