@@ -44,6 +44,7 @@ struct ExportArguments {
   std::string format;
   std::filesystem::path output;
   std::filesystem::path expect;
+  std::filesystem::path elf;
   bool strict = false;
 };
 

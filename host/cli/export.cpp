@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "host/base/files.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/ingest/dump/dump.hpp"
 #include "host/render/csv/tables_export.hpp"
 #include "host/render/folder/visualizer_export.hpp"
 #include "host/render/html/report_page.hpp"
@@ -25,6 +27,15 @@ Profile write_export(const ExportArguments& arguments) {
 }  // namespace
 
 int export_profile(const ExportArguments& arguments) {
+  if (!arguments.elf.empty()) {
+    refuse_to_replace(arguments.output, {arguments.input, arguments.elf});
+    const TemporaryFolder scratch;
+    ExportArguments converted = arguments;
+    converted.input = scratch / kCaptureName;
+    converted.elf.clear();
+    convert_dump(arguments.input, arguments.elf, converted.input);
+    return export_profile(converted);
+  }
   const Profile profile = write_export(arguments);
   // An ops CSV has no markers or ids to speak of.
   const bool has_markers = identify_input(arguments.input).second != InputKind::kOpsCsv;

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "host/base/findings.hpp"
-#include "host/store/records.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/capture/capture.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/store/profile.hpp"
 
 namespace opstamp {

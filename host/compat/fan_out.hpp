@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "host/store/records.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/ingest/log/log_rows.hpp"
 #include "host/store/profile.hpp"
 

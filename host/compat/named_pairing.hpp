@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/ingest/log/row_file.hpp"
 #include "host/store/profile.hpp"
 

@@ -7,8 +7,8 @@
 #include <array>
 #include <span>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/ingest/pages/symbols.hpp"
-#include "host/store/records.hpp"
 
 namespace opstamp {
 

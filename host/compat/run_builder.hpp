@@ -8,7 +8,7 @@
 
 #include "host/base/findings.hpp"
 #include "host/compat/plain_page.hpp"
-#include "host/store/records.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

@@ -1,6 +1,7 @@
 // Passes the store's rows on to a ProfileSink, as the stream that it used to get from the readers.
 #pragma once
 
+#include "host/compat/profile_sink.hpp"
 #include "host/store/store.hpp"
 
 namespace opstamp {

@@ -1,6 +1,7 @@
 // Any input, streamed past sinks.
 #pragma once
 
+#include "host/compat/profile_sink.hpp"
 #include "host/ingest/load.hpp"
 
 namespace opstamp {

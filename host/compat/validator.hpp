@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/base/findings.hpp"
-#include "host/store/records.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

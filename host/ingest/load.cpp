@@ -25,6 +25,7 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
   if (input.kind == InputKind::kOpsCsv) {
     TableReader table(std::move(source), name, std::array{kOpsKeyColumn});
     input.ops = read_ops_csv(table, profile.findings);
+    add_listed_findings(input.ops, profile);
   } else if (input.kind == InputKind::kDeviceLog) {
     TableReader table(std::move(source), name, kDeviceLogKeyColumns);
     read_device_log(table, input, {.expected = expected, .on_read = [&] {
@@ -32,7 +33,10 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
                                    }});
   } else {
     CaptureReader capture(std::move(source), name);
-    read_capture(capture, name, input, {.checks_ids = !list, .expected = expected, .on_record = on_record});
+    CaptureOptions reading{.checks_ids = !list, .expected = expected, .on_record = on_record};
+    // Where every run is kept, writing them takes most of the time, and reading ahead would only take memory.
+    reading.uses_second_thread = !input.keeps_runs();
+    read_capture(capture, name, input, reading);
     input.ops.chip.dram_banks = dram_banks(profile.run.chip);
   }
   profile.ids_checked =

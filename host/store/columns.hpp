@@ -12,7 +12,7 @@ namespace opstamp {
 
 // A zone's depth, and what is unusual about it, in one word. A usual zone's word is just its depth.
 struct ZoneShape {
-  uint32_t depth : 21 = 0;       // counting orphans
+  uint32_t depth : 20 = 0;       // counting orphans
   uint32_t begin_trust : 2 = 0;  // a Trust
   uint32_t end_trust : 2 = 0;
   uint32_t is_open : 1 = 0;    // it never ended, and `cycles` runs to where it was cut off
@@ -22,10 +22,11 @@ struct ZoneShape {
   uint32_t begin_is_point : 1 = 0;
   uint32_t end_is_point : 1 = 0;
   uint32_t has_no_overhead : 1 = 0;
-  uint32_t is_wide : 1 =
-      0;  // its figures need more than 32 bits, and `cycles` is its place in RowSpace::wide
+  uint32_t has_loss_inside : 1 = 0;
+  // Its figures need more than 32 bits, and `cycles` is its place in RowSpace::wide.
+  uint32_t is_wide : 1 = 0;
 
-  static constexpr uint32_t kMaxDepth = (1 << 21) - 1;
+  static constexpr uint32_t kMaxDepth = (1 << 20) - 1;
 };
 static_assert(sizeof(ZoneShape) == 4);
 

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "host/store/cycles.hpp"
 #include "host/store/records.hpp"
 
 namespace opstamp {
@@ -32,13 +33,6 @@ class Hull {
   bool has_end_ = false;
   bool is_open_ = false;
 };
-
-// Nothing unless it has both ends, in order.
-inline std::optional<int64_t> cycles_in(const Interval& interval) {
-  if (!interval.begin_cycle || !interval.end_cycle) return std::nullopt;
-  const auto cycles = static_cast<int64_t>(*interval.end_cycle - *interval.begin_cycle);
-  return cycles >= 0 ? std::optional(cycles) : std::nullopt;
-}
 
 struct CoreSpan {
   CoreCoord core;

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/store/core_spans.hpp"
-
 namespace opstamp {
 
-Cycles length_of(const Interval& interval) { return cycles_in(interval); }
+Cycles length_of(const Interval& interval) {
+  if (!interval.begin_cycle || !interval.end_cycle) return std::nullopt;
+  const auto cycles = static_cast<int64_t>(*interval.end_cycle - *interval.begin_cycle);
+  return cycles >= 0 ? std::optional(cycles) : std::nullopt;
+}
 
 int64_t to_ns(int64_t cycles, uint32_t clock_mhz) {
   const __int128 scaled = (cycles < 0 ? -__int128{cycles} : __int128{cycles}) * 1000;

@@ -1,7 +1,6 @@
 #include "host/store/ops.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
 
 namespace opstamp {
@@ -32,22 +31,15 @@ const OpDescription& Ops::description(size_t row) const {
   return *described_by[row].value_or(&kNone);
 }
 
-std::vector<FindingKind> Ops::listed_finding_kinds(size_t row) const {
-  std::vector<FindingKind> kinds;
-  for (uint32_t bits = listed_findings.or_zero(row); bits != 0; bits &= bits - 1)
-    kinds.push_back(static_cast<FindingKind>(std::countr_zero(bits)));
-  return kinds;
-}
-
 void Ops::reorder(std::span<const size_t> sources) {
   const auto each = [&](auto&... columns) { (columns.reorder(sources), ...); };
   each(kinds_, name, findings, op_id, device, cores, lost_markers, replay, described_by, kernel_ns, gap_ns,
-       core_max_ns, core_mean_ns, host_ns, listed_start_ns, listed_findings, order, program_hash, markers,
-       serial, trace_id, is_cache_hit, host_start_ns, host_end_ns, shared_time, firmware_begin_cycle,
-       firmware_end_cycle, kernel_begin_cycle, kernel_end_cycle, mover_begin_cycle, start_spread_cycles,
-       core_min_cycles, core_max_cycles, core_mean_cycles, wait_front_cycles, reserve_back_cycles,
-       dispatcher_cycles, gap_cycles, mover_gap_cycles, start_ns, start_skew_ns, corrected_cycles,
-       stall_cycles, flush_after_cycles, flush_before_cycles);
+       core_max_ns, core_mean_ns, host_ns, listed_start_ns, order, program_hash, markers, serial, trace_id,
+       is_cache_hit, host_start_ns, host_end_ns, shared_time, firmware_begin_cycle, firmware_end_cycle,
+       kernel_begin_cycle, kernel_end_cycle, mover_begin_cycle, start_spread_cycles, core_min_cycles,
+       core_max_cycles, core_mean_cycles, wait_front_cycles, reserve_back_cycles, dispatcher_cycles,
+       gap_cycles, mover_gap_cycles, start_ns, start_skew_ns, corrected_cycles, stall_cycles,
+       flush_after_cycles, flush_before_cycles);
   std::apply(each, risc_kernel_cycles);
 }
 

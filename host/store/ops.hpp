@@ -64,7 +64,6 @@ struct Ops {
 
   OpKind kind(size_t row) const { return kinds_.or_zero(row); }
   const OpDescription& description(size_t row) const;
-  std::vector<FindingKind> listed_finding_kinds(size_t row) const;
   // Each runs from the first begin to the last end. A zone that is still open leaves it without an end.
   Interval firmware(size_t row) const { return {firmware_begin_cycle[row], firmware_end_cycle[row]}; }
   Interval kernel(size_t row) const { return {kernel_begin_cycle[row], kernel_end_cycle[row]}; }
@@ -78,8 +77,7 @@ struct Ops {
   NullableColumn<double> kernel_ns, gap_ns, core_max_ns, core_mean_ns, host_ns;
 
   // Only from an ops CSV.
-  NullableColumn<double> listed_start_ns;    // HOST START TS, which a spreadsheet may have rounded
-  NullableColumn<uint32_t> listed_findings;  // a bit for each FindingKind in its FINDINGS cell
+  NullableColumn<double> listed_start_ns;  // HOST START TS, which a spreadsheet may have rounded
 
   // Only from a capture or a device log.
   NullableColumn<uint64_t> order, program_hash, markers;

@@ -24,7 +24,7 @@ using Slab = std::shared_ptr<SlabBytes>;
 // Any thread may call any of these.
 class Slabs {
  public:
-  static constexpr size_t kUsualResidentBytes = 8 << 20;
+  static constexpr size_t kUsualResidentBytes = 512 << 10;
 
   void set_resident_bytes(size_t bytes) { most_resident_ = bytes / kSlabBytes; }
 

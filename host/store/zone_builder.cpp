@@ -91,7 +91,8 @@ OpenRow ZoneBuilder::end(Layer layer, size_t index, const Marker& marker, uint64
   zone.end_cycle = marker.cycle;
   zone.shape.end_trust = static_cast<uint32_t>(marker.trust);
   zone.overhead_cycles = overhead_cycles_ - zone.overhead_cycles + own_cycles;
-  zone.shape.has_no_overhead = !knows_costs_ || zone.losses != losses_ ? 1 : 0;
+  zone.shape.has_loss_inside = zone.losses != losses_ ? 1 : 0;
+  zone.shape.has_no_overhead = knows_costs_ ? zone.shape.has_loss_inside : 1;
   if (zone.shape.outlasts_parent != 0 || marker.site != zone.site || marker.value != 0) {
     zone.shape.end_is_point = 1;
     point({marker.cycle, marker.value, marker.site, MarkerType::kZoneEnd, marker.trust});

@@ -50,7 +50,7 @@ TEST_F(Diff, RepeatsMayTradePlacesButNoneMayHideInTheMean) {
   EXPECT_EQ(gate(base, {"mm,32,120", "mm,32,100", "mm,32,9000"}).status, 0);
   const Answer answer = gate(base, {"mm,32,100", "mm,32,240", "mm,32,9000"});
   EXPECT_EQ(answer.status, 1);
-  EXPECT_THAT(answer.out, HasSubstr(" 1 mm 3 3,073 3,113 +1.3% 100..9,000 100..9,000 32\n"));
+  EXPECT_THAT(answer.out, HasSubstr(" 1, 2, 3 mm 3 3,073 3,113 +1.3% 100..9,000 100..9,000 32\n"));
   EXPECT_THAT(
       answer.out,
       HasSubstr("op 2 \"mm\" grew from 120 to 240 ns (+100.0%) on device 0, the worst of 3 launches"));

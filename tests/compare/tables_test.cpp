@@ -135,5 +135,45 @@ TEST_F(Tables, DiffBlamesAUsersZoneWhateverItsName) {
   EXPECT_THAT(answer.out + answer.err, HasSubstr("the zone that grew most is \"CB-math\""));
 }
 
+TEST_F(Tables, AnOpsCsvKeepsTheErrorsInItsFindingsCells) {
+  EXPECT_EQ(run("export $G/rough/ops_perf_results.csv --format tables -o t").status, 1);
+  EXPECT_THAT(read_file(folder / "t/findings.csv", 1 << 20), HasSubstr("trap,error,"));
+  EXPECT_EQ(run("export $G/rough/ops_perf_results.csv --format html -o p.html").status, 1);
+}
+
+TEST_F(Tables, ADumpGivesTheTablesOfItsCapture) {
+  run("export $G/dump/memory.bin --elf $G/dump/firmware.elf --format tables -o a");
+  run("export $G/dump --format tables -o b");
+  EXPECT_EQ(read_file(folder / "a/zones.csv", 1 << 20), read_file(folder / "b/zones.csv", 1 << 20));
+}
+
+TEST_F(Tables, AZoneThatLostInnerZonesHasNoSelfTime) {
+  run("export $G/rough --format tables -o t");
+  EXPECT_THAT(read_file(folder / "t/zones.csv", 1 << 20), HasSubstr(",8653,8653,,,exact\n"));
+}
+
+TEST_F(Tables, RolesInOurLogDoNotDependOnTheOrderOfRows) {
+  const std::string header = DeviceLog().text.substr(DeviceLog().text.find('\n'));
+  write("a.csv", "ARCH: opstamp, CHIP_FREQ[MHz]: 1000" + header +
+                     "0,0,0,BRISC,1,30,0,1,,,BRISC-FW,ZONE_START,3,k.cpp,\n"
+                     "0,0,0,BRISC,1,40,0,1,,,BRISC-FW,ZONE_END,3,k.cpp,\n"
+                     "0,0,0,BRISC,1,10,0,1,,,BRISC-FW,ZONE_START,0,firmware,\n"
+                     "0,0,0,BRISC,1,50,0,1,,,BRISC-FW,ZONE_END,0,firmware,\n"
+                     "0,0,0,BRISC,1,70,0,2,,,BRISC-KERNEL,ZONE_START,9,brisck.cc,\n"
+                     "0,0,0,BRISC,1,95,0,2,,,BRISC-KERNEL,ZONE_END,9,brisck.cc,\n");
+  EXPECT_EQ(run("export a.csv --format tables -o t").status, 0);
+  EXPECT_THAT(read_file(folder / "t/zones.csv", 1 << 20),
+              AllOf(HasSubstr("BRISC-FW,user,k.cpp"), HasSubstr("BRISC-KERNEL,kernel,brisck.cc")));
+}
+
+TEST_F(Tables, AnyDevicesOpIdSelectsTheWholeLaunch) {
+  write("a.csv",
+        "OP CODE,GLOBAL CALL COUNT,DEVICE ID,DEVICE KERNEL DURATION [ns]\n"
+        "a,1024,0,3000\na,1025,1,9000\nb,2048,0,1000\nb,2049,1,1000\n");
+  const std::string out = run("report a.csv --op 1024 --json").out;
+  EXPECT_EQ(out, run("report a.csv --op 1025 --json").out);
+  EXPECT_THAT(out, AllOf(HasSubstr("1025"), Not(HasSubstr("2048"))));
+}
+
 }  // namespace
 }  // namespace opstamp::test

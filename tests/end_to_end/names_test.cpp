@@ -27,6 +27,21 @@ TEST_F(Names, OurLogImportsAsItsCaptureDecodesWhateverItsZonesAreCalled) {
   }
 }
 
+TEST_F(Names, AUsersZoneJoinsNoFirmwareZoneInADiff) {
+  const auto record = [&](int cycles, const std::string& folder) {
+    kernel(fmt::format(R"(void kernel_main() {{
+      {{ OPSTAMP_ZONE("TRISC-FW"); opstamp::sleep({}); }}
+    }})",
+                       cycles));
+    return cli({"run", write("w.toml", "[device]\ngrid = [1, 1]\n[[step]]\nop = 'a'\ntrisc0 = 'k.cpp'\n")},
+               folder);
+  };
+  const Result base = record(1000, "base");
+  ASSERT_STATUS(base, 0);
+  EXPECT_THAT(cli({"diff", base.folder, record(9000, "next").folder, "--max-regression", "5"}, "").text,
+              HasSubstr("the zone that grew most is \"TRISC-FW\" on TRISC_0 (k.cpp:"));
+}
+
 TEST_F(Names, FromExpectReachTheHangMessageAndTheZoneSummary) {
   kernel("void kernel_main() { { OPSTAMP_ZONE(\"before\"); } for (;;) asm volatile(\"\"); }");
   const Result hung = run(one_launch(""), {"--max-cycles", "20000"});

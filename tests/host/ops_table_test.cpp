@@ -2,7 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "host/ingest/csv/ops_reader.hpp"
-#include "host/ingest/ops/ops_sink.hpp"
+#include "host/ingest/expect/expected_launches.hpp"
+#include "host/ingest/ops/appender.hpp"
 #include "host/query/ops/op_arguments.hpp"
 
 namespace opstamp::test {

@@ -36,7 +36,7 @@
  * @property {boolean} hasTimeline
  * @property {Verdict} verdict
  * @property {number} rowCount more than there are ops, if some were left out
- * @property {[name: string, file: string, line: number][]} sites
+ * @property {[name: string, file: string, line: number, role: string][]} sites
  * @property {[type: number, ...texts: string[]][]} kinds
  * @property {PackedOp[]} ops
  * @property {Record<number, Note | undefined>} notes

@@ -51,9 +51,9 @@ export class Timeline {
     this.match = null;
     const ranked = stacksOf(ops, (op) => [op.name, 0]);
     const opHues = new Map(ranked.slice(0, HUES - 1).map((stack, hue) => [stack.name, hue]));
-    // The firmware's own zones have no source line, and are grey.
-    const siteHues = profile.sites.map(([name, , line], site) =>
-      (line === 0 || name.endsWith("-FW") ? (name.endsWith("-KERNEL") ? 0 : HUES - 1) : 1 + (site % (HUES - 2))));
+    /** @type {Record<string, number | undefined>} */
+    const roleHues = { kernel: 0, firmware: HUES - 1, stall: HUES - 1, dispatch: HUES - 1 };
+    const siteHues = profile.sites.map(([, , , role], site) => roleHues[role] ?? 1 + (site % (HUES - 2)));
     /** @type {import("./painter.js").Scene} */
     this.scene = {
       lanes, signposts: placeSignposts(ops, lastNs), fromNs: 0, toNs: lastNs, isSearching: false, focus: null,

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/compat/ops/op_table.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/store/op_calls.hpp"
 
 namespace opstamp::page {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "host/compat/ops/op_table.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
 
 namespace opstamp {

@@ -3,6 +3,7 @@
 
 #include "host/compat/ops/op_table.hpp"
 #include "host/compat/ops/sheet_reader.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/compat/sink_load.hpp"
 
 namespace opstamp {

@@ -102,6 +102,7 @@ Loaded loaded_of(const Input& input) {
   loaded.profile = input.profile;
   loaded.ops = input.kind == InputKind::kOpsCsv ? ops_of(input.read_sheet)
                                                 : ops_of(input.rows, input.profile.run.chip);
+  if (input.kind == InputKind::kOpsCsv) add_listed_findings(loaded.ops, loaded.profile);
   if (input.kind == InputKind::kCapture) loaded.ops.chip.dram_banks = dram_banks(input.profile.run.chip);
   return loaded;
 }

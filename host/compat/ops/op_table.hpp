@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/compat/ops/ops_sheet.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/store/cycles.hpp"
 #include "host/store/profile.hpp"
 #include "host/store/timeline.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/compat/ops/input.hpp"
+#include "host/compat/profile_sink.hpp"
 #include "host/render/folder/output_folder.hpp"
 #include "host/render/html/report_page.hpp"
 

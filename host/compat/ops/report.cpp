@@ -126,7 +126,7 @@ std::vector<Op> add_source(Report& report, const Input& input, const BalanceSink
     if (ops[i].type == Op::Type::kDevice)
       ops[i].balance = balances.find(input.rows[i].serial, input.rows[i].device);
   }
-  report.sources.push_back(describe_source(loaded, options, first_id, report.warnings));
+  report.sources.push_back(describe_source(loaded, options, report.warnings));
   return ops;
 }
 

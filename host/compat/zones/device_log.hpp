@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "host/store/records.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/store/zone_builder.hpp"
 
 namespace opstamp {

@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/query/ops/op_usage.hpp"
 #include "host/query/report/core_balance.hpp"
-#include "host/store/records.hpp"
 
 namespace opstamp {
 

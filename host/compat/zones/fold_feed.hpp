@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/compat/zones/fed_runs.hpp"
 #include "host/compat/zones/figures.hpp"
 #include "host/store/store.hpp"

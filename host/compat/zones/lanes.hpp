@@ -4,8 +4,8 @@
 #include <map>
 #include <memory>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/render/html/spans.hpp"
-#include "host/store/records.hpp"
 
 namespace opstamp::page {
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <memory>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/query/zones/zone_total.hpp"
-#include "host/store/records.hpp"
 
 namespace opstamp {
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "host/compat/ops/op_table.hpp"
+#include "host/compat/profile_sink.hpp"
 
 namespace opstamp {
 

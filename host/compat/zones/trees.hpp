@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
+#include "host/compat/profile_sink.hpp"
 #include "host/query/zones/launch_figures.hpp"
-#include "host/store/records.hpp"
 
 namespace opstamp {
 

@@ -1,5 +1,7 @@
 #include "host/ingest/csv/ops_reader.hpp"
 
+#include <fmt/core.h>
+
 #include "host/base/text.hpp"
 
 namespace opstamp {
@@ -7,15 +9,6 @@ namespace {
 
 constexpr std::array kChipColumns{
     "DEVICE ARCH", "AVAILABLE WORKER CORE COUNT", "CHIP CLOCK [MHz]", "CHIP", "CHIP CORE COUNT", "CHIP CPU"};
-
-uint32_t kinds_named_in(std::string_view cell) {
-  const std::string names = in_capitals(cell);
-  uint32_t kinds = 0;
-  for (size_t kind = 0; kind < kFindingTypes.size(); ++kind) {
-    if (names.find(in_capitals(kFindingTypes.at(kind).name)) != std::string::npos) kinds |= 1U << kind;
-  }
-  return kinds;
-}
 
 }  // namespace
 
@@ -59,10 +52,7 @@ void OpsCsvReader::append(std::span<const std::string_view> cells) {
   const size_t row = ops_.append(kind_of_listed_op(text(type_), text(name_)), text(name_));
   for (const auto& [place, column] : counts_) column->set(row, parse_count(cells[place], has_decimal_comma_));
   for (const auto& [place, column] : numbers_) column->set(row, number_in(cells[place], has_decimal_comma_));
-  if (const std::string_view findings = text(findings_); !findings.empty()) {
-    ops_.findings.set(row, findings);
-    ops_.listed_findings.set(row, kinds_named_in(findings));
-  }
+  ops_.findings.set(row, text(findings_));
   append_description(row);
   note_chip();
 }
@@ -101,6 +91,22 @@ void OpsCsvReader::finish() {
       ops_.chip = {.arch = arch.second.empty() ? our_arch.second : arch.second, .cpu = cpu.second};
   chip.workers = number(chip.arch == Chip().arch ? our_cores : workers);
   chip.clock_mhz = number(clock) ? number(clock) : implied_mhz_;
+}
+
+void add_listed_findings(const Ops& ops, Profile& profile) {
+  for (size_t row = 0; row < ops.size(); ++row) {
+    profile.lost_markers += ops.lost_markers.or_zero(row);
+    const std::string cell = in_capitals(ops.findings[row]);
+    for (size_t kind = 0; !cell.empty() && kind < kFindingTypes.size(); ++kind) {
+      if (cell.find(in_capitals(kFindingTypes.at(kind).name)) == std::string::npos) continue;
+      const std::optional<uint64_t> id = ops.op_id[row];
+      profile.findings.add(
+          {.kind = static_cast<FindingKind>(kind),
+           .message = fmt::format("op {}\"{}\" has it in its FINDINGS cell",
+                                  id ? fmt::format("{} ", *id) : "", ops.name[row]),
+           .op_id = id && *id <= UINT32_MAX ? std::optional(static_cast<OpId>(*id)) : std::nullopt});
+    }
+  }
 }
 
 Ops read_ops_csv(TableReader& table, Findings& findings) {

@@ -5,6 +5,7 @@
 
 #include "host/ingest/csv/op_description.hpp"
 #include "host/ingest/csv/ops_rows.hpp"
+#include "host/store/profile.hpp"
 
 namespace opstamp {
 
@@ -41,6 +42,9 @@ class OpsCsvReader {
   double longest_firmware_ns_ = 100;
   std::optional<double> implied_mhz_;
 };
+
+// What the FINDINGS and MARKERS LOST cells remember of the run that the file came from.
+void add_listed_findings(const Ops& ops, Profile& profile);
 
 // A bad row is a finding with its line number, and is left out. Throws Error if no row is good.
 Ops read_ops_csv(TableReader& table, Findings& findings);

@@ -96,6 +96,10 @@ Role role_by_tt_metal_name(std::string_view name) {
   return std::ranges::count(kWaits, name) != 0 ? Role::kWait : Role::kUser;
 }
 
+bool is_tt_metal_firmware(std::string_view file) {
+  return file.ends_with("risc.cc") || file.ends_with("risck.cc");
+}
+
 LogRow::Role row_role_of(Role role, MarkerType type) {
   if (type > MarkerType::kZoneEnd) return LogRow::Role::kOther;
   if (role == Role::kFirmware || role == Role::kDispatch) return LogRow::Role::kFirmware;
@@ -108,6 +112,8 @@ class RowParser {
     if (name_ && !type_)
       throw Error(table.name() + ": the header has \"zone name\", but neither \"type\" nor \"zone phase\"");
   }
+
+  void note_chip(const Chip& chip) { is_ours_ = chip.arch == Chip().arch; }
 
   // What was wrong with the last row.
   const std::string& complaint() const { return complaint_; }
@@ -251,8 +257,9 @@ class RowParser {
     const auto line = static_cast<uint32_t>(parse_count(text(line_), false).value_or(0));
     Named& named = known_[identity_];
     std::ranges::copy(naming, named.cells.begin());
-    const Role role =
-        is_ours_ ? role_by_source(text(file_), *type == MarkerType::kZoneTotal) : role_by_tt_metal_name(name);
+    const Role role = is_ours_ && !is_tt_metal_firmware(text(file_))
+                          ? role_by_source(text(file_), *type == MarkerType::kZoneTotal)
+                          : role_by_tt_metal_name(name);
     named.site = sites_.intern({name, std::string(text(file_)), line, role});
     named.type = *type;
     named.role = row_role_of(sites_[named.site].role, *type);
@@ -291,7 +298,7 @@ class RowParser {
   std::optional<size_t> line_ = table_.column("source line");
   std::optional<size_t> file_ = table_.column("source file");
   std::optional<size_t> meta_ = table_.column("meta data");
-  bool is_ours_ = false;  // the log has a zone of our own firmware, so names mean nothing in it
+  bool is_ours_ = false;  // by its title or by a zone of our own firmware, so names mean nothing in it
   std::string complaint_;
   std::array<SpelledRisc, 64> riscs_;
   std::string identity_;
@@ -304,6 +311,7 @@ class RowParser {
 void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   RowParser parser(table, profile.sites);
   profile.run.chip = read_chip(table);
+  parser.note_chip(profile.run.chip);
   BadRows bad_rows(table, profile.findings);
   uint64_t good_rows = 0;
   while (table.next()) {

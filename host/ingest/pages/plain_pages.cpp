@@ -78,7 +78,9 @@ PlainPages::PlainPages(Slabs& slabs, const MarkerCosts& costs, bool uses_avx2)
 void PlainPages::pair(const PageBatchView& batch, uint32_t image, const ImageSymbols& symbols,
                       std::vector<PlainStretch>& out) {
   if (!are_small(costs_)) return;
-  for (size_t next = 0; next < batch.pages.size();) {
+  // A stretch takes two slabs however short it is, so a batch with many gaps is left to the general way.
+  const size_t most_stretches = out.size() + 2 + batch.pages.size() / 8;
+  for (size_t next = 0; next < batch.pages.size() && out.size() < most_stretches;) {
     PlainStretch stretch{.first_page = next};
     for (; next < batch.pages.size(); ++next) {
       const std::optional<opstamp_page> header = parse_header(batch.pages[next]);

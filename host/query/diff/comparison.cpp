@@ -29,6 +29,13 @@ OpChange change_for(OpChange::Kind kind, const ComparedOp& op) {
           .first_id = op.id()};
 }
 
+void note_id(OpChange& change, const ComparedOp& op) {
+  constexpr size_t kMostOtherIds = 3;
+  std::vector<std::string>& ids = change.other_ids;
+  if (ids.size() < kMostOtherIds && op.id() != change.first_id && std::ranges::count(ids, op.id()) == 0)
+    ids.push_back(op.id());
+}
+
 std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSide& next,
                                      const IndexPairs& pairs) {
   if (base.zones.empty() || next.zones.empty()) return {};
@@ -168,6 +175,7 @@ void add_matched(const ComparedSide& base, const ComparedSide& next, const Index
     const ComparedOp& op = shown_of(base.ops[i], next.ops[j]);
     const auto [entry, is_new] = numbers.try_emplace(group_of(op), groups.size());
     if (is_new) groups.emplace_back(change_for(OpChange::Kind::kMatched, op), IndexPairs());
+    note_id(groups[entry->second].first, op);
     groups[entry->second].second.emplace_back(i, j);
   }
   for (auto& [change, members] : groups)
@@ -184,6 +192,7 @@ void add_unmatched(const ComparedSide& side, const std::vector<size_t>& ops, OpC
     if (is_new) result.ops.push_back(change_for(kind, op));
     OpChange& change = result.ops[entry->second];
     ++change.launches;
+    note_id(change, op);
     if (op.kernel_ns()) (change.*times).ns.push_back(*op.kernel_ns());
   }
   for (const auto& [key, number] : numbers) std::ranges::sort((result.ops[number].*times).ns);

@@ -50,10 +50,11 @@ struct OpChange {
   std::string shape;
   std::string first_id;
   size_t launches = 0;
-  OpTimes base, next;             // if matched, only of the pairs that have both
-  std::vector<ZoneChange> zones;  // those that differ
-  std::string failure;            // empty if it passes the gate
-  std::string failed_id;          // the op id of the launch that `failure` is about
+  OpTimes base, next;                  // if matched, only of the pairs that have both
+  std::vector<ZoneChange> zones;       // those that differ
+  std::string failure;                 // empty if it passes the gate
+  std::string failed_id;               // the op id of the launch that `failure` is about
+  std::vector<std::string> other_ids;  // a few, after `first_id`
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
   double growth_ns() const { return next.total() - base.total(); }

@@ -8,7 +8,7 @@
 namespace opstamp {
 
 size_t LaunchZones::number_of(Risc risc, const Site& site) {
-  const auto [entry, is_new] = by_name_.try_emplace({risc, site.name}, names_.size());
+  const auto [entry, is_new] = by_name_.try_emplace({risc, site.name, site.role}, names_.size());
   if (is_new) {
     const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
     names_.push_back(

@@ -20,7 +20,7 @@ class LaunchZones final : public Fold {
   size_t number_of(Risc risc, const Site& site);
 
   std::vector<NamedZone>& names_;
-  std::map<std::pair<Risc, std::string>, size_t> by_name_;
+  std::map<std::tuple<Risc, std::string, Role>, size_t> by_name_;
   std::array<std::vector<std::optional<size_t>>, kRiscKinds> by_site_;
   ZoneTally tally_;
   std::map<std::pair<uint32_t, uint16_t>, std::vector<ZoneTime>> launches_;

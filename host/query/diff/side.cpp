@@ -25,11 +25,6 @@ std::string input_shapes(const OpDescription& description) {
   return text;
 }
 
-std::string op_id_text(const Ops& ops, size_t row) {
-  const std::optional<uint64_t> id = ops.op_id[row];
-  return id ? std::to_string(*id) : "";
-}
-
 ComparedOp compared_op(const Ops& ops, size_t row) {
   const OpDescription& description = ops.description(row);
   return {&ops, row, ops.name[row].empty() ? "(unnamed)" : printable(ops.name[row]),
@@ -44,20 +39,12 @@ std::vector<std::string> errors_in(const Loaded& input) {
     if (findings.is_error(finding.kind))
       errors.push_back(fmt::format("{}: {}", name_of(finding.kind), printable(finding.message)));
   }
-  // What an ops CSV remembers of the findings of the run that it came from.
-  for (size_t row = 0; row < input.ops.size(); ++row) {
-    for (const FindingKind kind : input.ops.listed_finding_kinds(row)) {
-      if (!findings.is_error(kind)) continue;
-      errors.push_back(fmt::format("{}: in the FINDINGS cell of op {} \"{}\"", name_of(kind),
-                                   op_id_text(input.ops, row), printable(input.ops.name[row])));
-    }
-  }
   return errors;
 }
 
 }  // namespace
 
-std::string ComparedOp::id() const { return op_id_text(*ops, row); }
+std::string ComparedOp::id() const { return ops->op_id[row] ? std::to_string(ops->op_id.or_zero(row)) : ""; }
 
 std::optional<double> ComparedOp::kernel_ns() const {
   const std::optional<double> ns = ops->kernel_ns[row];
@@ -76,7 +63,6 @@ ComparedSide load_side(const std::filesystem::path& path, const InputOptions& op
   side.table = std::make_shared<Ops>(std::move(input.ops));
   const Ops& ops = *side.table;
   for (size_t row = 0; row < ops.size(); ++row) {
-    if (input.kind == InputKind::kOpsCsv) side.lost_markers += ops.lost_markers.or_zero(row);
     if (ops.kind(row) != OpKind::kDevice) continue;
     ComparedOp& op = side.ops.emplace_back(compared_op(ops, row));
     if (const auto serial = ops.serial[row]) op.zones = zones.take(*serial, op.device());

@@ -17,7 +17,7 @@ struct NamedZone {
   std::string source;  // "file:line", if it has one
   Role role = Role::kUser;
   bool operator<(const NamedZone& other) const {
-    return std::tie(risc, name) < std::tie(other.risc, other.name);
+    return std::tie(risc, name, role) < std::tie(other.risc, other.name, other.role);
   }
 };
 

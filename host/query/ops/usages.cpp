@@ -69,7 +69,7 @@ OpUsage usage_of(const OpRecord& op, const RunInfo& run, const SiteTable& sites,
                  const std::map<uint32_t, uint32_t>& image_bytes) {
   OpUsage usage;
   for (const CoreSpan& core : core_spans(op.runs)) {
-    const std::optional<int64_t> cycles = cycles_in(core.kernel);
+    const std::optional<int64_t> cycles = length_of(core.kernel);
     add_core(usage.kernel_cycles, cycles.value_or(0));
     usage.has_open_kernel = usage.has_open_kernel || (core.kernel.begin_cycle && !core.kernel.end_cycle);
   }

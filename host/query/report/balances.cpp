@@ -14,12 +14,12 @@ std::vector<CoreSpan> finished_cores(std::span<const RiscRun> runs) {
   std::vector<CoreSpan> cores = core_spans(runs);
   std::erase_if(cores, [](const CoreSpan& core) { return core.runs.empty() || core.core == kDispatchCore; });
   for (const CoreSpan& core : cores) {
-    if (std::ranges::any_of(core.runs, [](const RiscRun* run) { return !cycles_in(run->kernel); })) return {};
+    if (std::ranges::any_of(core.runs, [](const RiscRun* run) { return !length_of(run->kernel); })) return {};
   }
   return cores;
 }
 
-double kernel_cycles(const RiscRun* run) { return static_cast<double>(cycles_in(run->kernel).value_or(0)); }
+double kernel_cycles(const RiscRun* run) { return static_cast<double>(length_of(run->kernel).value_or(0)); }
 
 using Waits = std::map<std::string_view, double>;
 
@@ -27,7 +27,7 @@ using Waits = std::map<std::string_view, double>;
 double add_waits(const RiscRun* run, const SiteTable& sites, Waits& waits) {
   double cycles = 0;
   for (const Marker& total : run->totals) {
-    if (sites[total.site].role != Role::kWait) continue;
+    if (sites[total.site].role != Role::kWait || total.trust != Trust::kExact) continue;
     waits[sites[total.site].name] += static_cast<double>(total.value);
     cycles += static_cast<double>(total.value);
   }
@@ -81,7 +81,7 @@ std::optional<CoreBalance> balance_of(const OpRecord& op, const RunInfo& info, c
   const std::vector<CoreSpan> cores = finished_cores(op.runs);
   if (cores.empty()) return std::nullopt;
   const auto span_ns = [&](const CoreSpan& core) {
-    return static_cast<double>(cycles_in(core.kernel).value_or(0)) * 1000 / std::max(info.chip.clock_mhz, 1U);
+    return static_cast<double>(length_of(core.kernel).value_or(0)) * 1000 / std::max(info.chip.clock_mhz, 1U);
   };
   const auto busy_cycles = [&](const RiscRun* run) {
     Waits waits;

@@ -77,13 +77,18 @@ bool has_several_devices(const std::vector<Line>& ops) {
   return !std::ranges::all_of(ops, is_with_first);
 }
 
-std::vector<Line> merge_devices(std::vector<Line> ops) {
-  if (!has_several_devices(ops)) return ops;
-  const std::vector<std::vector<size_t>> groups = group_launches(ops);
-  if (groups.size() == ops.size()) return ops;
+std::vector<Line> merge_devices(std::vector<Line> ops, const std::function<bool(const Line&)>& is_wanted) {
+  const auto passes = [&](const Line& op) { return !is_wanted || is_wanted(op); };
+  std::vector<std::vector<size_t>> groups;
+  if (has_several_devices(ops)) groups = group_launches(ops);
+  if (groups.empty() || groups.size() == ops.size()) {
+    std::erase_if(ops, std::not_fn(passes));
+    return ops;
+  }
   // Groups are in the order of their first rows, so each result takes a place that has been emptied.
   size_t merged = 0;
   for (const std::vector<size_t>& group : groups) {
+    if (std::ranges::none_of(group, [&](size_t row) { return passes(ops[row]); })) continue;
     std::vector<Line> members;
     members.reserve(group.size());
     for (const size_t row : group) members.push_back(std::move(ops[row]));

@@ -1,6 +1,7 @@
 // One row for an op that ran on several devices.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "host/query/report/line.hpp"
@@ -9,7 +10,9 @@ namespace opstamp::report {
 
 // Keeps the slowest device's row, or for a collective the lowest device's with the mean duration.
 // Rows are matched by op id. Where devices share no id, they are matched by name and order.
-std::vector<Line> merge_devices(std::vector<Line> ops);
+// With `is_wanted`, a launch is kept, whole, only if one of its rows is wanted.
+std::vector<Line> merge_devices(std::vector<Line> ops,
+                                const std::function<bool(const Line&)>& is_wanted = {});
 
 // If not, each line is a launch of its own.
 bool has_several_devices(const std::vector<Line>& ops);

@@ -21,20 +21,11 @@ namespace {
 
 constexpr double kCompilationGapNs = 50e6;
 
-std::vector<Problem> problems_of(const Loaded& input, uint64_t first_id) {
-  const Findings& findings = input.profile.findings;
+std::vector<Problem> problems_of(const Findings& findings) {
   std::vector<Problem> problems;
   for (const Finding& finding : findings.all())
     problems.push_back(
         {std::string(name_of(finding.kind)), findings.is_error(finding.kind), finding.message});
-  const Ops& ops = input.ops;
-  for (size_t row = 0; row < ops.size(); ++row) {
-    for (const FindingKind kind : ops.listed_finding_kinds(row)) {
-      problems.push_back({std::string(name_of(kind)), findings.is_error(kind),
-                          fmt::format("{} \"{}\" has it in its FINDINGS cell",
-                                      reference_to({&ops, row, first_id + row}), ops.name[row])});
-    }
-  }
   return problems;
 }
 
@@ -82,7 +73,7 @@ std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs,
         std::make_shared<Loaded>(load(path, {.folds = {&balances.emplace_back()}}, options.input));
     report.tables.emplace_back(input, &input->ops);
     std::vector<Line> ops = lines_in_order(*input, options, first_id, report.sources.size());
-    Source& source = report.sources.emplace_back(describe_source(*input, options, first_id, report.warnings));
+    Source& source = report.sources.emplace_back(describe_source(*input, options, report.warnings));
     first_id += source.rows;
     for (const Line& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
     at_place(source.file, [&] { cut_source(ops, options, source); });
@@ -94,11 +85,15 @@ std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs,
   return all;
 }
 
-// It comes before merging, which keeps the op id of only one of tt-metal's devices.
-void select_ops(std::vector<Line>& ops, const Options& options) {
+// tt-metal gives a launch another op id on each device, and any of those selects it.
+void select_and_merge(std::vector<Line>& ops, const Options& options) {
   OpFilter filter(options.ops);
-  if (filter.is_empty()) return;
-  std::erase_if(ops, [&](const Line& op) { return op.is_op() && !filter.passes(op.name(), op.op_id()); });
+  const auto is_wanted = [&](const Line& op) { return !op.is_op() || filter.passes(op.name(), op.op_id()); };
+  if (options.merges_devices) {
+    ops = merge_devices(std::move(ops), is_wanted);
+  } else {
+    std::erase_if(ops, std::not_fn(is_wanted));
+  }
   if (const std::string complaint = filter.complaint(); !complaint.empty())
     throw Error((options.window.start || options.window.end ? "in this window, " : "") + complaint);
 }
@@ -165,12 +160,11 @@ void add_warnings(OpReport& report) {
 
 }  // namespace
 
-Source describe_source(const Loaded& input, const Options& options, uint64_t first_id,
-                       std::vector<std::string>& warnings) {
+Source describe_source(const Loaded& input, const Options& options, std::vector<std::string>& warnings) {
   return {.file = input.file.string(),
           .peaks = choose_peaks(input.ops.chip, options.arch, warnings),
           .ids_checked = input.profile.ids_checked,
-          .findings = problems_of(input, first_id),
+          .findings = problems_of(input.profile.findings),
           .rows = input.ops.size()};
 }
 
@@ -204,8 +198,7 @@ OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Opt
   OpReport report;
   std::deque<Balances> balances;
   std::vector<Line> lines = read_sources(inputs, options, report, balances);
-  select_ops(lines, options);
-  if (options.merges_devices) lines = merge_devices(std::move(lines));
+  select_and_merge(lines, options);
   filter_rows(lines, options);
   report.ops.reserve(lines.size());
   for (const Line& line : lines) {

@@ -60,8 +60,7 @@ struct OpReport {
 };
 
 // The chip that an input is rated against, and its findings. Adds to `warnings`.
-Source describe_source(const Loaded& input, const Options& options, uint64_t first_id,
-                       std::vector<std::string>& warnings);
+Source describe_source(const Loaded& input, const Options& options, std::vector<std::string>& warnings);
 
 // All of an input's rows, in the order that they ran. They refer to `input.ops`.
 std::vector<Line> lines_in_order(const Loaded& input, const Options& options, uint64_t first_id, size_t file);

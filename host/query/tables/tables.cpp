@@ -108,8 +108,8 @@ void zone_rows(const Store& store, const RowHandler& handle) {
            open.empty() ? std::nullopt : std::optional(open.back()), zone.begin_cycle,
            only_if(is_exact, zone.cycles()),
            is_exact ? interrupts.running_cycles(run.origin.where, zone) : std::nullopt,
-           only_if(is_exact, self_cycles[key - first_key]), is_exact ? zone.corrected_cycles() : std::nullopt,
-           state_of(zone, run));
+           only_if(is_exact && zone.shape.has_loss_inside == 0, self_cycles[key - first_key]),
+           is_exact ? zone.corrected_cycles() : std::nullopt, state_of(zone, run));
       open.push_back(key++);
     };
     walk_zones(run, sites, enter, [&](const ZoneRow& /*zone*/) { open.pop_back(); });

@@ -10,9 +10,9 @@ namespace {
 constexpr size_t kMaxZoneLines = 2000;
 
 CoreFigures figures_of(const CoreSpan& core) {
-  CoreFigures figures{core.core, cycles_in(core.kernel)};
+  CoreFigures figures{core.core, length_of(core.kernel)};
   for (const RiscRun* run : core.runs)
-    figures.riscs.emplace_back(run->origin.where.risc, cycles_in(run->kernel));
+    figures.riscs.emplace_back(run->origin.where.risc, length_of(run->kernel));
   std::ranges::sort(figures.riscs);
   return figures;
 }
@@ -49,7 +49,7 @@ void LongestLaunches::add(const OpRecord& op, const std::function<Trees()>& make
   std::erase_if(cores, [](const CoreSpan& core) { return core.runs.empty() || core.core == kDispatchCore; });
   Rank rank{0, {op.launch.serial, op.device}};
   for (const CoreSpan& core : cores)
-    rank.cycles = std::max<uint64_t>(rank.cycles, cycles_in(core.kernel).value_or(INT64_MAX));
+    rank.cycles = std::max<uint64_t>(rank.cycles, length_of(core.kernel).value_or(INT64_MAX));
   if ((best_dropped_ && rank < *best_dropped_) || kept_.contains(rank.key)) return;
   LaunchFigures& figures = kept_[rank.key] = {.zones = zone_lines(make_trees())};
   for (const CoreSpan& core : cores) figures.cores.push_back(figures_of(core));

@@ -77,6 +77,7 @@ class Grouper final : public Fold {
                             by.risc ? where.risc : Risc::kBrisc};
     const auto [entry, is_new] = groups_.try_emplace({op_number, by.launch ? launch.serial : 0, place});
     if (is_new) entry->second.labels = labels_of(launch, where);
+    if (by.launch) entry->second.op_id = launch.op_id;
     return entry->second.tree;
   }
 

@@ -14,6 +14,7 @@ namespace opstamp {
 struct ZoneGroup {
   std::vector<std::string> labels;  // such as "op matmul" and "core (1,0)"; none if nothing is grouped
   ZoneTree tree;
+  std::optional<OpId> op_id;  // if it is one launch. Its name and id are then the first two labels
 };
 
 struct ZoneReport {

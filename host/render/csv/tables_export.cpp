@@ -3,12 +3,16 @@
 #include <cmath>
 #include <deque>
 
+#include "host/base/words.hpp"
 #include "host/ingest/load.hpp"
 #include "host/query/tables/tables.hpp"
 #include "host/render/csv/csv.hpp"
 
 namespace opstamp {
 namespace {
+
+// A spreadsheet takes no harm from an argument such as -1, so it needs no quote in front.
+bool is_whole_number(std::string_view text) { return whole_number_in<int64_t>(text).has_value(); }
 
 class TableFile {
  public:
@@ -43,7 +47,8 @@ class TableFile {
   }
   // Most texts are the same as in the row before.
   void append(std::string_view text, size_t column) {
-    if (texts_[column].text != text) texts_[column] = {std::string(text), csv_text(text)};
+    if (texts_[column].text != text)
+      texts_[column] = {std::string(text), is_whole_number(text) ? std::string(text) : csv_text(text)};
     line_ += texts_[column].cell;
   }
 

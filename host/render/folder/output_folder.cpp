@@ -45,10 +45,10 @@ std::vector<std::string_view> write_everything(const fs::path& folder, const Loa
                                                Gathered& gathered) {
   const Profile& profile = loaded.profile;
   std::vector<std::string_view> names{kOpsName, kDeviceLogName, kZonesName, kTimeName, kMemoryName};
-  ensure_writable_folder((folder / kTimeName).parent_path());
   // Only this thread reads the store's runs.
   std::future<void> largest = std::async([&] {
     write_device_log(folder / kDeviceLogName, loaded, LogLayout::kNewest);
+    ensure_writable_folder((folder / kTimeName).parent_path());
     write_time_text(folder / kTimeName, profile, loaded.ops, gathered.usages);
     write_memory_text(folder / kMemoryName, profile, loaded.ops, gathered.usages);
   });
@@ -58,10 +58,10 @@ std::vector<std::string_view> write_everything(const fs::path& folder, const Loa
     gathered.graph.commit(profile, loaded.ops);
     names.push_back(kGraphName);
   }
-  if (!profile.halts.empty())
-    write_file(folder / names.emplace_back(kHaltName), render_halts(profile, SIZE_MAX));
   gathered.page.write(folder / kPageName, loaded);
   largest.get();
+  if (!profile.halts.empty())
+    write_file(folder / names.emplace_back(kHaltName), render_halts(profile, SIZE_MAX));
   write_findings_json(folder / kFindingsName, profile);
   names.insert(names.end(), {kFindingsName, kPageName});
   return names;
@@ -90,14 +90,18 @@ WrittenFolder write_folder(const fs::path& input, const fs::path& folder, const 
   ensure_writable_folder(folder);
   std::optional<Gathered> gathered;
   Store::Options store;
-  if (!options.only_ops) store = {.folds = gathered.emplace(folder).folds(), .keeps_runs = true};
+  const TemporaryFolder stage(folder);
+  if (!options.only_ops) store = {.folds = gathered.emplace(stage.path()).folds(), .keeps_runs = true};
   Loaded loaded = load(file, std::move(store), {options.expect, options.strict, options.on_progress});
+  const std::vector<std::string_view> names =
+      gathered ? write_everything(stage.path(), loaded, *gathered) : write_only_ops(stage.path(), loaded);
   // What this decode does not write must not be left from another profile.
   if (!is_same_file(file, folder / kCaptureName)) remove_outputs(folder);
   std::vector<fs::path> files;
-  for (const std::string_view name :
-       gathered ? write_everything(folder, loaded, *gathered) : write_only_ops(folder, loaded))
-    files.push_back(folder / name);
+  for (const std::string_view name : names) {
+    fs::create_directories(files.emplace_back(folder / name).parent_path());
+    fs::rename(stage / name, files.back());
+  }
   return {std::move(loaded.profile), std::move(loaded.ops), std::move(files)};
 }
 

@@ -90,7 +90,7 @@ std::string node_label(const Graph& graph, Counter counter) {
 std::string render_overview(const Graph& graph) {
   const std::vector<Call> calls = calls_of(graph);
   const TensorIndex tensors(graph);
-  TextTable table({{"Call", true}, {"Op ids"}, {"Device time"}, {"Returns", true}});
+  TextTable table({{"Op ids"}, {"Call", true}, {"Device time"}, {"Returns", true}});
   size_t top_level = 0;
   for (const Call& call : calls) {
     if (call.level != 1 || ++top_level > kMaxOverviewCalls) continue;
@@ -99,11 +99,11 @@ std::string render_overview(const Graph& graph) {
     std::string result = outputs.empty() ? "" : describe_tensor(graph, outputs.front());
     if (outputs.size() > 1) result += fmt::format(", and {} more", outputs.size() - 1);
     if (call.end && graph[*call.end].param("aborted") == "true") result = "aborted";
-    table.add({printable(start.name()), ids_of(start.launches), time_of(start.launches), result});
+    table.add({ids_of(start.launches), printable(start.name()), time_of(start.launches), result});
   }
   if (top_level > kMaxOverviewCalls)
-    table.add({fmt::format("and {} more, which the calltrace query lists",
-                           grouped(top_level - kMaxOverviewCalls))});
+    table.add({"", fmt::format("and {} more, which the calltrace query lists",
+                               grouped(top_level - kMaxOverviewCalls))});
   return fmt::format("{}, {}, {} at the top level\n\n{}\n{}{}", counted(graph.size(), "node"),
                      counted(calls.size(), "call"), grouped(top_level), table.render(),
                      find_output_tensors(graph).empty() ? "" : render_outputs(graph) + "\n",

@@ -183,7 +183,7 @@ Json sites_json(const SiteTable& sites) {
   Json json = Json::array();
   for (uint32_t id = 0; id < sites.size(); ++id) {
     const Site& site = sites[SiteId{id}];
-    json.push_back({site.name, site.file, site.line});
+    json.push_back({site.name, site.file, site.line, kRoleNames.at(static_cast<size_t>(site.role))});
   }
   return json;
 }
@@ -198,7 +198,7 @@ HtmlReport::HtmlReport(const PageLimits& limits)
 
 void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
   std::vector<std::string> warnings;
-  const report::Source source = report::describe_source(input, {}, report::kFirstRowId, warnings);
+  const report::Source source = report::describe_source(input, {}, warnings);
   std::vector<report::Line> lines = report::lines_in_order(input, {}, report::kFirstRowId, 0);
   const Chip& chip = input.profile.run.chip;
   page::Json json{{"file", input.file.filename().string()},

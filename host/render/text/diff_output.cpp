@@ -22,6 +22,12 @@ struct DiffTable {
   size_t left_out = 0;
 };
 
+std::string ids_text(const OpChange& op) {
+  std::string text = op.first_id;
+  for (size_t i = 0; i < op.other_ids.size(); ++i) text += i < 2 ? ", " + op.other_ids[i] : "...";
+  return text;
+}
+
 std::string mean_text(const OpTimes& times) { return times.ns.empty() ? "-" : ns_text(times.mean()); }
 
 std::string spread_text(const OpTimes& times) {
@@ -52,7 +58,7 @@ DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::strin
       ++table.left_out;
       continue;
     }
-    table.rows.push_back({op.first_id, op.name, grouped(op.launches), mean_text(op.base), mean_text(op.next),
+    table.rows.push_back({ids_text(op), op.name, grouped(op.launches), mean_text(op.base), mean_text(op.next),
                           change_text(op), spread_text(op.base), spread_text(op.next), op.shape});
   }
   return table;
@@ -70,7 +76,7 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   };
   const std::string before = count(zone.base);
   const std::string after = count(zone.next);
-  return {op.first_id,
+  return {ids_text(op),
           op.name,
           std::string(name_of(zone.zone.risc)),
           zone.zone.name,
@@ -102,7 +108,7 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   }
   // Firmware zones mostly repeat the news, since they wait for the kernels.
   std::ranges::stable_sort(zones, {}, [](const auto& entry) {
-    return std::pair(entry.second->zone.name.ends_with("RISC-FW"), -std::abs(entry.second->peak_growth_ns()));
+    return std::pair(entry.second->zone.role == Role::kFirmware, -std::abs(entry.second->peak_growth_ns()));
   });
   if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
   zones.resize(zones.size() - table.left_out);

@@ -19,6 +19,15 @@ std::string figure_cell(const std::optional<uint64_t>& number, bool is_exact = t
 
 std::string title_of(const ZoneGroup& group) { return fmt::format("{}", fmt::join(group.labels, ", ")); }
 
+// For people, a launch leads with its op id.
+std::string heading_of(const ZoneGroup& group) {
+  if (!group.op_id) return title_of(group);
+  std::vector labels(group.labels.begin() + 1, group.labels.end());
+  labels.front() =
+      fmt::format("op {} \"{}\"", value_of(*group.op_id), group.labels.front().substr(sizeof "op"));
+  return fmt::format("{}", fmt::join(labels, ", "));
+}
+
 std::vector<std::string> table_row(const ZoneNode& node, const Site& site, bool is_corrected) {
   const ZoneFigures figures = node.figures(is_corrected);
   const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
@@ -93,8 +102,8 @@ std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
                      {"Source", true}});
     for (const size_t node : group.tree.in_order())
       table.add(table_row(group.tree[node], report.profile.sites[group.tree[node].site], is_corrected));
-    text +=
-        fmt::format("\n{}{}{}", printable(title_of(group)), group.labels.empty() ? "" : "\n", table.render());
+    text += fmt::format("\n{}{}{}", printable(heading_of(group)), group.labels.empty() ? "" : "\n",
+                        table.render());
   }
   return text;
 }
