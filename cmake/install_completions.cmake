@@ -1,7 +1,9 @@
 # Runs at install time, with opstamp_command and opstamp_scratch set.
 
 function(opstamp_install_completion shell folder name)
-  set(script "${opstamp_scratch}/completion.${shell}")
+  # Two installs of one build may run at once.
+  string(MD5 install "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+  set(script "${opstamp_scratch}/completion-${install}.${shell}")
   execute_process(COMMAND ${opstamp_command} completion ${shell} OUTPUT_FILE "${script}" COMMAND_ERROR_IS_FATAL ANY)
   file(INSTALL "${script}" DESTINATION "${CMAKE_INSTALL_PREFIX}/share/${folder}" RENAME ${name} TYPE FILE)
   file(REMOVE "${script}")

@@ -17,7 +17,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, g++")
 # What find_package(opstamp) looks for. dpkg-shlibdeps adds what the program loads.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "libdw-dev, libelf-dev, libfmt-dev, libtomlplusplus-dev, libxxhash-dev, nlohmann-json3-dev, pkg-config")
+    "libdw-dev, libelf-dev, libfmt-dev, libicu-dev, libtomlplusplus-dev, libxxhash-dev, nlohmann-json3-dev, \
+pkg-config, zlib1g-dev")
 if(OPSTAMP_FIRMWARE)
   # Every run compiles its kernels.
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", gcc-riscv64-unknown-elf")

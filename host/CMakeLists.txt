@@ -13,7 +13,7 @@ function(host_library name)
 endfunction()
 
 set(json nlohmann_json::nlohmann_json)
-host_library(base PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS ${json})
+host_library(base PUBLIC opstamp::shared fmt::fmt PRIVATE PkgConfig::OPSTAMP_ELFUTILS PkgConfig::OPSTAMP_TEXT ${json})
 target_include_directories(opstamp_base INTERFACE ${opstamp_forwarders})
 host_library(capture PUBLIC opstamp::base PRIVATE PkgConfig::XXHASH)
 include(CheckLibraryExists)

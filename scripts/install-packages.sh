@@ -4,7 +4,8 @@ set -euo pipefail
 
 declare -A groups=(
   [build]="g++ cmake ninja-build pkg-config verilator gcc-riscv64-unknown-elf libfmt-dev libcli11-dev
-           libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
+           libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev
+           libicu-dev zlib1g-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
   [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang clang-tidy-22"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/base/error.hpp"
+#include "host/base/input_file.hpp"
 
 namespace opstamp::sim {
 namespace {
@@ -11,6 +12,13 @@ File create_vcd(const std::filesystem::path& path) {
   if (path.extension() == ".fst") {
     throw Error(fmt::format("{}: waves are written as VCD; name a .vcd file, and convert it with vcd2fst",
                             path.string()));
+  }
+  // Every VCD starts with a keyword, and no workload, source or ELF file does.
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(path, absent) && !is_stream(path)) {
+    const std::string start = read_start(path, 1);
+    if (!start.empty() && start != "$")
+      throw Error(path.string() + ": this is not a waveform, so --waves does not write over it");
   }
   return File::create(path);
 }
@@ -39,6 +47,7 @@ void Waves::sample(uint64_t tick) {
 
 void Waves::flush() {
   vcd_.flush();
+  sink_.check_written();
   sink_.throw_if_failed();
 }
 

@@ -42,6 +42,7 @@ class Waves {
     void close() override {}
     ssize_t write(const char* bytes, ssize_t size) override;
     void throw_if_failed() const;
+    void check_written() { file_.check_written(); }
 
    private:
     File file_;

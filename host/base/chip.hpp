@@ -87,8 +87,9 @@ inline constexpr uint32_t kDramBytesPerCycle = 24;       // for each bank
 // In row-major order.
 inline std::vector<CoreCoord> cores_of(const Chip& chip) {
   std::vector<CoreCoord> cores;
-  for (uint16_t y = 0; y < chip.grid_y; ++y) {
-    for (uint16_t x = 0; x < chip.grid_x; ++x) cores.push_back({x, y});
+  for (uint32_t y = 0; y < chip.grid_y; ++y) {
+    for (uint32_t x = 0; x < chip.grid_x; ++x)
+      cores.push_back({static_cast<uint16_t>(x), static_cast<uint16_t>(y)});
   }
   return cores;
 }

@@ -21,6 +21,10 @@ class File {
   // Fills `into` unless the file ends first. Returns the bytes read.
   size_t read(std::span<char> into);
   void write(std::string_view bytes);
+  // Some file systems report a failed write only at one of these.
+  void sync();
+  void check_written();
+  void close();
 
  private:
   friend class AtomicFile;
@@ -30,7 +34,8 @@ class File {
   std::filesystem::path path_;
 };
 
-// Appears at `path` whole, on commit(), or not at all.
+// Appears at `path` whole, on commit(), or not at all. A link stays, and its target is replaced. A FIFO or a
+// device is written to, on commit().
 class AtomicFile {
  public:
   explicit AtomicFile(const std::filesystem::path& path);
@@ -42,8 +47,10 @@ class AtomicFile {
   void commit();
 
  private:
-  static int create_unnamed(const std::filesystem::path& path, const std::filesystem::path& fallback);
+  int create_unnamed(const std::filesystem::path& path) const;
+  void copy_to_stream();
 
+  std::filesystem::path target_;  // behind any links; empty for a stream
   std::filesystem::path temporary_;
   File file_;
 };
@@ -87,10 +94,17 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 // False if either does not exist.
 bool is_same_file(const std::filesystem::path& one, const std::filesystem::path& other);
 
+// Also true if they would be one file, once it is made.
+bool is_same_place(const std::filesystem::path& one, const std::filesystem::path& other);
+
+// A FIFO, a device, or an open descriptor such as /dev/stdout: what can be written to, but not replaced.
+bool is_stream(const std::filesystem::path& path);
+
 // Throws Error if `output` is one of `inputs`.
 void refuse_to_replace(const std::filesystem::path& output,
                        std::initializer_list<std::filesystem::path> inputs);
 
+void ensure_folder(const std::filesystem::path& folder);
 // Creates the folder if need be, and proves that a file can be made in it.
 void ensure_writable_folder(const std::filesystem::path& folder);
 

@@ -30,6 +30,7 @@ enum class FindingKind : uint8_t {
   kClockAnomaly,
   kWrongResult,
   kMarkersDropped,
+  kUnreadableText,
 };
 
 struct FindingType {
@@ -54,8 +55,9 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"clock_anomaly"},
     {"wrong_result"},
     {"markers_dropped", false},
+    {"unreadable_text", false},
 });
-static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kMarkersDropped) + 1);
+static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kUnreadableText) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {
   return kFindingTypes.at(static_cast<size_t>(kind)).name;

@@ -46,6 +46,9 @@ struct Image {
 };
 
 // One program, sent to every device.
+// Of a workload, or of a list for --expect.
+inline constexpr uint64_t kMaxLaunches = 10'000'000;
+
 struct Launch {
   uint32_t serial = 0;
   OpId op_id = OpId::kUntagged;

@@ -58,24 +58,6 @@ std::string in_capitals(std::string_view text) {
   return capitals;
 }
 
-std::string printable(std::string_view text) {
-  const auto is_control = [](unsigned char code) { return code < ' ' || code == 0x7F; };
-  std::string out(text.begin(), std::ranges::find_if(text, is_control));
-  for (const char letter : text.substr(out.size())) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (letter == '\n') {
-      out += "\\n";
-    } else if (letter == '\t') {
-      out += "\\t";
-    } else if (is_control(code)) {
-      out += fmt::format("\\x{:02x}", code);
-    } else {
-      out += letter;
-    }
-  }
-  return out;
-}
-
 std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
   const auto distance = [&](std::string_view other) {
     return word.size() >= 3 && other.starts_with(word) ? 1 : edit_distance(word, other);

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "host/base/run.hpp"
+#include "host/base/unicode.hpp"
 
 namespace opstamp {
 
@@ -20,9 +21,6 @@ std::string fixed_text(const std::optional<double>& number, int decimals = 1);
 std::string counted(uint64_t number, std::string_view noun);
 
 std::string in_capitals(std::string_view text);
-
-// Control characters become C escapes, so that a name cannot break a line or steer a terminal.
-std::string printable(std::string_view text);
 
 // `; did you mean "x"?` if one of `known` is close to `word`, or else a list of them.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);

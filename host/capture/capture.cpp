@@ -69,7 +69,7 @@ ByteSink file_sink(const std::filesystem::path& path) {
 }
 
 ByteSource file_source(const std::filesystem::path& path) {
-  return [file = std::make_shared<File>(File::open(path))](std::span<char> into) { return file->read(into); };
+  return [file = std::make_shared<InputFile>(path)](std::span<char> into) { return file->read(into); };
 }
 
 CaptureWriter::CaptureWriter(ByteSink sink) : sink_(std::move(sink)) { append_capture_header(pending_); }

@@ -13,7 +13,7 @@ namespace opstamp {
 
 using ByteSink = std::function<void(std::string_view)>;
 
-// These throw Error if the file cannot be opened.
+// These throw Error if the file cannot be opened. A source unpacks gzip, and ends where that is damaged.
 ByteSink file_sink(const std::filesystem::path& path);
 ByteSource file_source(const std::filesystem::path& path);
 

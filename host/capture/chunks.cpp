@@ -60,14 +60,6 @@ void append_chunk(std::string& out, uint32_t kind, uint32_t index, std::string_v
   out += payload;
 }
 
-ByteSource source_of(std::string_view bytes) {
-  return [bytes](std::span<char> into) mutable {
-    const size_t count = bytes.copy(into.data(), into.size());
-    bytes.remove_prefix(count);
-    return count;
-  };
-}
-
 struct ChunkReader::Header {
   uint32_t kind;
   uint32_t index;

@@ -11,6 +11,8 @@
 #include <variant>
 #include <vector>
 
+#include "host/base/input_file.hpp"
+
 namespace opstamp {
 
 inline constexpr std::string_view kCaptureMagic = "\x89OPSTAMP";
@@ -36,12 +38,6 @@ struct Damage {
   std::string cause;
   bool is_cut = false;  // the file ends here, in the middle of a chunk
 };
-
-// Fills the span unless the input ends first, and returns the bytes read.
-using ByteSource = std::function<size_t(std::span<char>)>;
-
-// `bytes` must outlive the source.
-ByteSource source_of(std::string_view bytes);
 
 // After damage it resumes at the next good chunk.
 class ChunkReader {

@@ -75,7 +75,6 @@ int export_profile(const ExportArguments& arguments);
 int exec(const ExecArguments& arguments);
 int decode_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
                 const OutputArguments& output);
-// If `is_new`, the capture is listed among the files written.
-int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new = false);
+int decode(const std::filesystem::path& input, const OutputArguments& output);
 
 }  // namespace opstamp::cli

@@ -4,24 +4,24 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 
+#include "host/base/numbers.hpp"
 #include "host/cli/commands.hpp"
 
 namespace opstamp::cli {
 
 // CLI11 would take -1 for a huge number, and 010 for 8.
+inline uint64_t number_for(const std::string& flag, std::string_view text, uint64_t least, uint64_t most) {
+  const std::optional<uint64_t> number =
+      text.starts_with("0x") ? exact_number<uint64_t>(text.substr(2), 16) : exact_number<uint64_t>(text);
+  if (number && *number >= least && *number <= most) return *number;
+  throw CLI::ValidationError(flag,
+                             fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
+}
+
 inline void add_number(CLI::App& command, const std::string& flag, uint64_t& value, uint64_t least,
                        uint64_t most, const std::string& help) {
-  const auto parse = [&value, flag, least, most](const std::string& text) {
-    const bool is_hex = text.starts_with("0x");
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data() + (is_hex ? 2 : 0), end, value, is_hex ? 16 : 10);
-    if (error != std::errc() || stop != end || value < least || value > most) {
-      throw CLI::ValidationError(
-          flag, fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most));
-    }
-  };
+  const auto parse = [=, &value](const std::string& text) { value = number_for(flag, text, least, most); };
   command.add_option_function<std::string>(flag, parse, fmt::format("{} (default {})", help, value))
       ->type_name("N");
 }

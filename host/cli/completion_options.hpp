@@ -11,6 +11,7 @@
 #include "host/base/tensor_spec.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/completion.hpp"
+#include "host/cli/console.hpp"
 #include "host/record/runtime/faults.hpp"
 
 namespace opstamp::cli {
@@ -93,8 +94,7 @@ inline int print_completion(const CLI::App& app, const CLI::App& command) {
   const auto shell = command.get_option("shell")->as<std::string>();
   const auto write = shell == "bash" ? bash_completion : shell == "zsh" ? zsh_completion : fish_completion;
   const std::string script = write(syntax_of(app, choices_outside_cli11()));
-  if (std::fputs(script.c_str(), stdout) < 0 || std::fflush(stdout) != 0)
-    throw Error("cannot write to standard output");
+  print_result(script);
   return kClean;
 }
 

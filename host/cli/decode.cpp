@@ -1,39 +1,31 @@
-#include <fmt/core.h>
+#include "host/cli/decode.hpp"
 
-#include "host/base/files.hpp"
-#include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
 #include "host/ingest/dump/dump.hpp"
-#include "host/ingest/expect/expected_ops.hpp"
-#include "host/render/folder/output_folder.hpp"
 #include "host/render/text/summary.hpp"
 
 namespace opstamp::cli {
 
-int decode(const std::filesystem::path& capture, const OutputArguments& output, bool is_new) {
-  WrittenFolder result = [&] {
+int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const OutputArguments& output) {
+  const WrittenFolder result = [&] {
     Progress progress;
-    return write_folder(capture, output.folder,
-                        {output.only == "ops", output.strict, progress.of_reading(), output.expect});
+    return folder.write(input, {output.only == "ops", output.strict, progress.of_reading(), output.expect});
   }();
-  if (is_new) result.files.insert(result.files.begin(), capture);
-  fmt::print("{}\nWrote:\n", summary_text(result.profile, result.ops));
-  for (const std::filesystem::path& file : result.files) fmt::print("  {}\n", file.string());
+  print_summary(summary_text(result.profile, result.ops) + '\n' + list_of_written(result.files));
   return result.profile.findings.ok() ? kClean : kFailed;
+}
+
+int decode(const std::filesystem::path& input, const OutputArguments& output) {
+  ProfileWriter folder(output.folder, inputs_of_decode(input, output.folder, output.expect));
+  return decode_into(folder, input, output);
 }
 
 int decode_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
                 const OutputArguments& output) {
-  const std::filesystem::path capture = output.folder / kCaptureName;
-  if (!output.expect.empty()) {
-    // A list that cannot be read must not cost the folder its earlier profile.
-    Findings unused;
-    read_expected_ops(output.expect, unused);
-    refuse_to_replace(output.folder / kOpsName, {output.expect});
-  }
-  convert_dump(dump, elf, capture);
-  remove_outputs(output.folder);
-  return decode(capture, output, true);
+  ProfileWriter folder(output.folder, std::array{dump, elf, output.expect});
+  convert_dump(dump, elf, folder.staged_capture());
+  return decode_into(folder, folder.staged_capture(), output);
 }
 
 }  // namespace opstamp::cli

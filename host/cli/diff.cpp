@@ -2,14 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <cmath>
-#include <cstdio>
-
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
 #include "host/render/text/diff_output.hpp"
 
@@ -18,9 +16,8 @@ namespace {
 
 double gate_limit(std::string_view flag, std::string_view text, std::string_view unit) {
   const std::string_view digits = text.substr(0, text.size() - (text.ends_with(unit) ? unit.size() : 0));
-  double limit = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), limit);
-  if (error != std::errc() || stop != digits.data() + digits.size() || !std::isfinite(limit) || limit < 0)
+  const double limit = exact_number<double>(digits).value_or(-1);
+  if (limit < 0)
     throw Error(fmt::format("{}: \"{}\" is not a number of 0 or more, such as 2.5", flag, printable(text)));
   return limit;
 }
@@ -37,12 +34,10 @@ Comparison compare_inputs(const DiffArguments& arguments) {
   const bool next_is_csv = is_ops_csv(arguments.next);
   if (!arguments.expect.empty() && base_is_csv && next_is_csv)
     throw Error("--expect is for a capture or a device log, and both of these are ops CSVs");
-  for (const std::filesystem::path& input :
-       {identify_input(arguments.base).first, identify_input(arguments.next).first, arguments.expect,
-        arguments.expect_base, arguments.expect_next}) {
-    if (is_same_file(input, arguments.output))
-      throw Error(arguments.output.string() + ": the output would replace an input");
-  }
+  if (is_input(arguments.output, arguments.base, arguments.expect_base) ||
+      is_input(arguments.output, arguments.next, arguments.expect_next) ||
+      is_same_file(arguments.output, arguments.expect))
+    throw Error(arguments.output.string() + ": the output would replace an input");
   Progress progress;
   const auto read = [&](const std::filesystem::path& path, const std::filesystem::path& expect, bool is_csv) {
     const auto show = [&](double fraction) {
@@ -63,9 +58,12 @@ int diff_profiles(const DiffArguments& arguments) {
     if (format == "junit") return diff_as_junit(comparison);
     return (format == "markdown" ? diff_as_markdown : diff_as_text)(comparison, arguments.all);
   };
-  if (!arguments.output.empty()) write_file(arguments.output, render(arguments.format));
-  fmt::print("{}", render(arguments.output.empty() ? arguments.format : "text"));
-  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+  if (arguments.output.empty()) {
+    print_result(render(arguments.format));
+  } else {
+    write_file(arguments.output, render(arguments.format));
+    print_summary(render("text"), arguments.output);
+  }
   return comparison.passes() ? kClean : kFailed;
 }
 

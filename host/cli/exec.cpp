@@ -5,6 +5,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/record/runtime/executable.hpp"
 
 namespace opstamp::cli {
@@ -29,8 +30,9 @@ int exec(const ExecArguments& arguments) {
   } else if (!passed) {
     verdict = fmt::format("FAIL: tohost = {} (test {})", result.tohost, result.tohost >> 1);
   }
-  fmt::print("{}\n{} in {}\n", verdict, counted(result.instructions, "instruction"),
-             counted(result.cycles, "cycle"));
+  print_summary(fmt::format("{}\n{} in {}\n", printable(verdict), counted(result.instructions, "instruction"),
+                            counted(result.cycles, "cycle")),
+                arguments.waves);
   return passed ? kClean : kFailed;
 }
 

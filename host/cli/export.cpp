@@ -1,7 +1,7 @@
-#include <fmt/core.h>
 
 #include "host/base/files.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/render/csv/tables_export.hpp"
@@ -39,9 +39,9 @@ int export_profile(const ExportArguments& arguments) {
   const Profile profile = write_export(arguments);
   // An ops CSV has no markers or ids to speak of.
   const bool has_markers = identify_input(arguments.input).second != InputKind::kOpsCsv;
-  fmt::print("{}Wrote:\n  {}\n",
-             has_markers || !profile.findings.ok() ? summary_text(profile, Ops()) + "\n" : "",
-             arguments.output.string());
+  const std::string summary =
+      has_markers || !profile.findings.all().empty() ? summary_text(profile, Ops()) + '\n' : "";
+  print_summary(summary + list_of_written({&arguments.output, 1}), arguments.output);
   return profile.findings.ok() ? kClean : kFailed;
 }
 

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <functional>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/ingest/graph/json_reader.hpp"
 #include "host/render/graph/graph_file.hpp"
 #include "host/render/graph/graph_text.hpp"
@@ -44,11 +44,10 @@ int query_graph(const GraphArguments& arguments) {
   if (arguments.max_level != 1 && arguments.query != "levels")
     throw Error("--max-level goes with the levels query");
   const graph::Graph nodes = load_graph(arguments.input);
-  fmt::print("{}", at_place(arguments.input.string(), [&] { return query(nodes); }));
-  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+  print_result(at_place(arguments.input.string(), [&] { return query(nodes); }));
   const std::string_view cause = incompleteness_of(nodes);
   if (cause.empty()) return kClean;
-  fmt::print(stderr, "opstamp: the graph may lack calls: {}\n", printable(cause));
+  print_note("opstamp: the graph may lack calls: " + printable(cause) + '\n');
   return kFailed;
 }
 

@@ -3,9 +3,12 @@
 
 #include <CLI/CLI.hpp>
 #include <csignal>
+#include <sstream>
 
+#include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/completion_options.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/decode_options.hpp"
 #include "host/cli/diff_options.hpp"
 #include "host/cli/export_options.hpp"
@@ -62,7 +65,12 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? kClean : kUnusable;
+    std::ostringstream help;
+    std::ostringstream complaint;
+    const int status = app.exit(error, help, complaint);
+    print_note(complaint.str());
+    if (status == 0) print_result(help.str());
+    return status == 0 ? kClean : kUnusable;
   }
   if (graph_command->parsed()) return query_graph(graph_arguments);
   if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
@@ -76,8 +84,22 @@ int dispatch(int argc, char** argv) {
   if (exec_command->parsed()) return exec(exec_arguments);
   if (shard_command->parsed()) return shard(shard_arguments);
   if (completion_command->parsed()) return print_completion(app, *completion_command);
-  std::fputs(app.help().c_str(), stderr);
+  print_note(app.help());
   return kUnusable;
+}
+
+// The standard library's exceptions give little more than their own names.
+std::string message_of(const std::exception& error) {
+  if (dynamic_cast<const Error*>(&error) != nullptr) return error.what();
+  if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ||
+      dynamic_cast<const std::length_error*>(&error) != nullptr)
+    return "there is not enough memory for this input";
+  if (const auto* file = dynamic_cast<const std::filesystem::filesystem_error*>(&error))
+    return fmt::format("{}: {}", file->path1().empty() ? "a folder" : file->path1().string(),
+                       file->code().message());
+  if (const auto* system = dynamic_cast<const std::system_error*>(&error))
+    return "the system refused a thread or another resource: " + system->code().message();
+  return std::string("this is a fault in opstamp; please report it with the input: ") + error.what();
 }
 
 }  // namespace
@@ -87,9 +109,10 @@ int main(int argc, char** argv) {
   // A file size limit then fails the write, as a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);
   try {
+    opstamp::cli::hold_standard_descriptors();
     return opstamp::cli::dispatch(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "opstamp: %s\n", error.what());
+    opstamp::cli::print_note("opstamp: " + opstamp::cli::message_of(error) + '\n');
     return opstamp::cli::kUnusable;
   }
 }

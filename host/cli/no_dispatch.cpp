@@ -2,8 +2,9 @@
 #include <fmt/core.h>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/record/workload/steps.hpp"
-#include "host/render/folder/output_folder.hpp"
+#include "host/render/folder/profile_writer.hpp"
 #include "host/render/graph/graph_file.hpp"
 #include "host/render/graph/graph_text.hpp"
 
@@ -11,17 +12,13 @@ namespace opstamp::cli {
 
 int run_without_dispatch(const RunArguments& arguments) {
   const Sdk sdk = Sdk::find();
-  const Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
+  const std::filesystem::path source = arguments.workload.empty() ? sdk.demo() : arguments.workload;
+  ProfileWriter folder(arguments.output.folder, std::array{source});
+  const Workload workload = Workload::read(source);
   const bool has_profiler = !arguments.no_profile;
   KernelBuilder builder(sdk);
-  // A first pass finds any mistake, so that it leaves an earlier profile as it was.
-  trace_workload(workload, builder, has_profiler, {});
-
-  const std::filesystem::path& folder = arguments.output.folder;
-  const std::filesystem::path capture = folder / kCaptureName;
-  ensure_writable_folder(folder);
-  CaptureWriter writer(file_sink(capture));
-  remove_outputs(folder);
+  AtomicFile capture(folder.staged_capture());
+  CaptureWriter writer([&](std::string_view bytes) { capture.write(bytes); });
   const RunInfo info{workload.chip, workload.devices, workload.profiler, has_profiler};
   // Twice, as a Session does.
   writer.write(info);
@@ -29,14 +26,14 @@ int run_without_dispatch(const RunArguments& arguments) {
   trace_workload(workload, builder, has_profiler, [&](const GraphEvent& event) { writer.write(event); });
   writer.write(RunEnd{});
   writer.flush();
+  capture.commit();
 
-  const WrittenFolder result = write_folder(capture, folder);
-  const bool has_graph = std::filesystem::exists(folder / kGraphName);
-  fmt::print(
-      "Nothing was dispatched, so there are no times, and nothing was checked to fit.\n{}\nWrote:\n  {}\n",
-      has_graph ? graph::render_overview(load_graph(capture)) : "The workload has no ops.\n",
-      capture.string());
-  for (const std::filesystem::path& file : result.files) fmt::print("  {}\n", file.string());
+  const WrittenFolder result = folder.write(folder.staged_capture(), {});
+  const bool has_graph = std::filesystem::exists(arguments.output.folder / kGraphName);
+  print_summary(fmt::format(
+      "Nothing was dispatched, so there are no times, and nothing was checked to fit.\n{}\n{}",
+      has_graph ? graph::render_overview(load_graph(result.files.front())) : "The workload has no ops.\n",
+      list_of_written(result.files)));
   return result.profile.findings.ok() ? kClean : kFailed;
 }
 

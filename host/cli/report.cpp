@@ -5,14 +5,16 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
 #include "host/render/report/render.hpp"
 
@@ -46,8 +48,7 @@ report::TextStyle report_style(const ReportArguments& arguments) {
                           .shows_raw_names = arguments.raw_op_codes};
   winsize window{};
   if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) style.width = window.ws_col;
-  if (const long columns = std::strtol(variable("COLUMNS").c_str(), nullptr, 10); columns > 0)
-    style.width = columns;
+  if (const size_t columns = exact_number<uint16_t>(variable("COLUMNS")).value_or(0)) style.width = columns;
   style.width = std::max(style.width, report::kLeastWidth);
   const bool suits_colour =
       ::isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
@@ -63,16 +64,22 @@ ReportFiles report_files(const report::OpReport& result, const ReportArguments& 
   if (base.extension() == ".csv") base.replace_extension();
   if (!arguments.csv.empty()) {
     files.emplace_back(arguments.csv, render_ops_csv(result, !arguments.no_advice, arguments.raw_op_codes));
-    if (base.empty()) base = std::filesystem::path(arguments.csv).replace_extension().concat("_stacked");
+    // Nothing belongs beside /dev/null or /dev/stdout.
+    if (base.empty() && !is_stream(arguments.csv))
+      base = std::filesystem::path(arguments.csv).replace_extension().concat("_stacked");
   }
   if (!base.empty() && !arguments.no_summary) {
-    if (base.string() + ".csv" == arguments.csv) throw Error("--csv and --summary-file name the same file");
+    if (is_same_place(base.string() + ".csv", arguments.csv) ||
+        is_same_place(base.string() + ".svg", arguments.csv))
+      throw Error("--csv and --summary-file name the same file");
     files.emplace_back(base.string() + ".csv", render_stacked_csv(result));
     files.emplace_back(base.string() + ".svg", render_stacked_svg(result));
   }
   for (const auto& file : files) {
-    const auto is_same = [&](const auto& input) { return is_same_file(file.first, input); };
-    if (is_same(arguments.expect) || std::ranges::any_of(result.sources, is_same, &report::Source::file))
+    const auto is_needed_by = [&](const auto& input) {
+      return is_input(file.first, input, arguments.expect);
+    };
+    if (std::ranges::any_of(arguments.inputs, is_needed_by))
       throw Error(file.first.string() + ": this is an input, so the report is not written over it");
   }
   return files;
@@ -89,21 +96,21 @@ int print_report(const ReportArguments& arguments) {
     options.input.on_progress = progress.of_reading();
     return report::make_report(arguments.inputs, options);
   }();
-  std::string written;
-  for (const auto& [path, content] : report_files(result, arguments)) {
-    AtomicFile file(path);
-    file.write(content);
-    file.commit();
-    written += fmt::format("  {}\n", printable(path.string()));
-  }
+  // None is put in place until all are written.
+  std::deque<AtomicFile> files;
+  std::vector<std::filesystem::path> written;
+  for (const auto& [path, content] : report_files(result, arguments))
+    files.emplace_back(written.emplace_back(path)).write(content);
+  for (AtomicFile& file : files) file.commit();
+  const report::TextStyle style = report_style(arguments);
+  const std::string list = written.empty() ? "" : '\n' + list_of_written(written);
   if (arguments.json) {
-    fmt::print("{}", render_json(result));
+    print_result(render_json(result));
+  } else if (arguments.csv.empty()) {
+    print_result(render_text(result, style) + list);
   } else {
-    const report::TextStyle style = report_style(arguments);
-    fmt::print("{}", arguments.csv.empty() ? render_text(result, style) : render_notes(result, style));
-    if (!written.empty()) fmt::print("\nWrote:\n{}", written);
+    print_summary(render_notes(result, style) + list, arguments.csv);
   }
-  if (std::fflush(stdout) != 0) throw Error("the report could not be written to standard output");
   return result.errors() == 0 ? kClean : kFailed;
 }
 

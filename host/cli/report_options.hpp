@@ -51,8 +51,15 @@ inline CLI::App* add_report(CLI::App& app, ReportArguments& report) {
   command->add_flag("--no-advice", report.no_advice, "Leave out advice");
   command->add_flag("--raw-op-codes", report.raw_op_codes, "Give op names without shapes and attributes");
   command->add_flag("--json", report.json, "Print JSON instead of tables");
-  command->add_option("--min-percentage", report.min_percentage, "Dim ops under this share (default 0.5)")
-      ->check(CLI::Range(0.0, 100.0).description(""))
+  const auto set_percentage = [&report](const std::string& text) {
+    report.min_percentage = exact_number<double>(text).value_or(-1);
+    if (report.min_percentage < 0 || report.min_percentage > 100)
+      throw CLI::ValidationError("--min-percentage",
+                                 fmt::format("\"{}\" is not a number from 0 to 100", text));
+  };
+  command
+      ->add_option_function<std::string>("--min-percentage", set_percentage,
+                                         "Dim ops under this share (default 0.5)")
       ->type_name("PERCENT");
   command->add_flag("--color", report.color, "Use colour even in a pipe");
   command->add_flag("--no-color", report.no_color, "Use no colour");

@@ -6,10 +6,10 @@
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/base/text.hpp"
-#include "host/cli/commands.hpp"
+#include "host/cli/decode.hpp"
 #include "host/cli/progress.hpp"
 #include "host/record/workload/steps.hpp"
-#include "host/render/folder/output_folder.hpp"
+#include "host/render/folder/our_files.hpp"
 #include "sim/sim_device.hpp"
 
 namespace opstamp::cli {
@@ -83,8 +83,16 @@ Firmware read_firmware(const RunArguments& arguments, const Sdk& sdk) {
   return firmware;
 }
 
-// All input is checked before the folder is touched, so a mistake leaves an earlier profile as it was.
-void record(const RunArguments& arguments, const fs::path& capture) {
+void check_waves_path(const RunArguments& arguments) {
+  for (const std::string_view name : profile_folder().files) {
+    if (is_same_place(arguments.waves, arguments.output.folder / name))
+      throw Error(arguments.waves.string() + ": the profile has a file of that name; give --waves another");
+  }
+}
+
+// All input is checked before the capture is opened.
+fs::path record(const RunArguments& arguments, ProfileWriter& folder) {
+  check_waves_path(arguments);
   sim::require_cpu(arguments.core);
   const Sdk sdk = Sdk::find();
   Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
@@ -93,9 +101,10 @@ void record(const RunArguments& arguments, const fs::path& capture) {
   Firmware firmware = read_firmware(arguments, sdk);
   KernelBuilder builder(sdk);
   check_cache_faults(options, check_workload(workload, builder, !arguments.no_profile));
-  ensure_writable_folder(arguments.output.folder);
 
   Progress progress;
+  fs::path capture;
+  std::optional<File> file;
   std::optional<Session> session;
   options.dispatch.on_poll = [&](uint64_t cycle) {
     progress.update([&] {
@@ -105,28 +114,36 @@ void record(const RunArguments& arguments, const fs::path& capture) {
     });
   };
   session.emplace(make_devices(arguments, workload), std::move(firmware), std::move(options), [&] {
-    ByteSink sink = file_sink(capture);
-    remove_outputs(arguments.output.folder);
+    capture = folder.start_recording();
+    file.emplace(File::create(capture));
     catch_interrupts();
-    return sink;
+    return [&](std::string_view bytes) { file->write(bytes); };
   });
   try {
     Queue queue(*session, builder, workload.queue);
     run_workload(workload, queue);
     session->finish();
+    file->close();
   } catch (const Error& error) {
     throw Error(fmt::format(
         "{}\nThe capture is cut short. `opstamp decode {} -o DIR` reads it up to its last whole chunk.",
         error.what(), capture.string()));
   }
+  return capture;
 }
 
 }  // namespace
 
 int run(const RunArguments& arguments) {
-  const fs::path capture = arguments.output.folder / kCaptureName;
-  record(arguments, capture);
-  return decode(capture, arguments.output, true);
+  ProfileWriter folder(arguments.output.folder, std::array{arguments.workload, arguments.firmware});
+  const fs::path capture = record(arguments, folder);
+  try {
+    return decode_into(folder, capture, arguments.output);
+  } catch (const Error& error) {
+    if (!fs::exists(capture)) throw;
+    throw Error(fmt::format("{}\nThe run is not lost: `opstamp decode {} -o DIR` reads it.", error.what(),
+                            capture.string()));
+  }
 }
 
 }  // namespace opstamp::cli

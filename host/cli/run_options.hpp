@@ -45,7 +45,11 @@ inline CLI::App* add_run(CLI::App& app, RunArguments& run) {
   command->add_option("--firmware", run.firmware, "Boot this .elf, .bin or .hex image")->type_name("FILE");
   auto* waves = command->add_option("--waves", run.waves, "Write a VCD waveform of one tile of device 0")
                     ->type_name("FILE");
-  command->add_option("--waves-core", run.waves_core, "That tile (default 0,0)")
+  const auto set_core = [&run](const std::vector<std::string>& texts) {
+    for (size_t i = 0; i < run.waves_core.size(); ++i)
+      run.waves_core[i] = number_for("--waves-core", texts.at(i), 0, UINT16_MAX);
+  };
+  command->add_option_function<std::vector<std::string>>("--waves-core", set_core, "That tile (default 0,0)")
       ->type_name("X,Y")
       ->delimiter(',')
       ->expected(2)

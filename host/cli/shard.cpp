@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include <cstdio>
-
+#include "host/base/encoding.hpp"
 #include "host/base/files.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/render/placement/placement_json.hpp"
 #include "host/render/placement/placement_map.hpp"
 #include "host/render/placement/placement_page.hpp"
@@ -16,9 +16,9 @@ constexpr uint64_t kMaxSpecBytes = uint64_t{4} << 20;
 
 std::string shard_json(const Placement& placement, std::span<const Shape> elements) {
   if (placement.device_pages() > kMaxListedSlots) {
-    fmt::print(stderr,
-               "opstamp: warning: \"pages\" is left out: it would list {} slots, and the limit is {}\n",
-               grouped(placement.device_pages()), grouped(kMaxListedSlots));
+    print_note(
+        fmt::format("opstamp: warning: \"pages\" is left out: it would list {} slots, and the limit is {}\n",
+                    grouped(placement.device_pages()), grouped(kMaxListedSlots)));
   }
   return render_placement_json(placement, elements);
 }
@@ -35,10 +35,10 @@ void check_explorer_path(const ShardArguments& arguments) {
 std::string answer_shard(const ShardArguments& arguments) {
   check_explorer_path(arguments);
   const PlacementRequest request = arguments.spec
-                                       ? parse_placement_json(read_file(*arguments.spec, kMaxSpecBytes))
+                                       ? parse_placement_json(read_text_file(*arguments.spec, kMaxSpecBytes))
                                        : parse_placement_flags(arguments.flags);
   for (const std::string& note : unused_settings(request.spec))
-    fmt::print(stderr, "opstamp: warning: {}\n", note);
+    print_note("opstamp: warning: " + note + '\n');
   const Placement placement(request.spec);
   // The answer comes first, because it is what refuses an element outside the tensor.
   std::string answer = arguments.json ? shard_json(placement, request.elements)
@@ -51,13 +51,13 @@ std::string answer_shard(const ShardArguments& arguments) {
 
 int shard(const ShardArguments& arguments) {
   try {
-    fmt::print("{}", answer_shard(arguments));
+    const std::string answer = answer_shard(arguments);
+    arguments.html ? print_summary(answer, *arguments.html) : print_result(answer);
   } catch (const InvalidSpec& error) {
-    if (arguments.json) fmt::print("{{\"error\": \"{}\"}}\n", error.name());
+    if (arguments.json) print_result(fmt::format("{{\"error\": \"{}\"}}\n", error.name()));
     const std::string place = arguments.spec ? printable(*arguments.spec) + ": " : "";
     throw Error(fmt::format("{}{} ({})", place, error.what(), error.name()));
   }
-  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
   return kClean;
 }
 

@@ -1,11 +1,7 @@
 #include "host/cli/zones.hpp"
 
-#include <fmt/core.h>
-
-#include <cstdio>
-
-#include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
+#include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
 #include "host/render/text/zone_output.hpp"
 
@@ -19,13 +15,12 @@ int show_zones(const ZonesArguments& arguments) {
   }();
   const std::string notes = notes_on_zones(report, arguments.corrected);
   if (arguments.format == "text") {
-    fmt::print("{}{}{}", zones_as_text(report, arguments.corrected), notes.empty() ? "" : "\n", notes);
+    print_result(zones_as_text(report, arguments.corrected) + (notes.empty() ? "" : "\n") + notes);
   } else {
-    fmt::print("{}", arguments.format == "csv" ? zones_as_csv(report)
-                                               : zones_as_folded(report, arguments.corrected));
-    fmt::print(stderr, "{}", notes);
+    print_result(arguments.format == "csv" ? zones_as_csv(report)
+                                           : zones_as_folded(report, arguments.corrected));
+    print_note(notes);
   }
-  if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
   return report.profile.findings.ok() ? kClean : kFailed;
 }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
+#include "host/base/manifest.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 #include "host/ingest/dump/dump.hpp"
 #include "host/ingest/log/log_rows.hpp"
@@ -20,12 +22,16 @@ bool is_capture(std::string_view start) {
 
 }  // namespace
 
-ByteSource source_with_progress(const fs::path& file, const InputOptions& options) {
+ByteSource source_with_progress(const fs::path& file, const InputOptions& options, Findings& findings) {
   std::error_code error;
   const auto bytes = static_cast<double>(fs::file_size(file, error));
-  return [source = file_source(file), &options, bytes, read = 0.0](std::span<char> into) mutable {
-    const size_t count = source(into);
-    if (options.on_progress && count > 0) options.on_progress((read += static_cast<double>(count)) / bytes);
+  return [input = std::make_shared<InputFile>(file), &options, &findings,
+          bytes](std::span<char> into) -> size_t {
+    if (!input->damage().empty()) return 0;
+    const size_t count = input->read(into);
+    if (!input->damage().empty()) findings.add({FindingKind::kCorruptData, input->damage()});
+    if (options.on_progress && count > 0)
+      options.on_progress(static_cast<double>(input->bytes_read()) / bytes);
     return count;
   };
 }
@@ -33,16 +39,18 @@ ByteSource source_with_progress(const fs::path& file, const InputOptions& option
 std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) {
+    refuse_mixed_folder(path);
     for (const std::string_view name : {kCaptureName, kDeviceLogName, kOpsName}) {
-      if (fs::exists(path / name, error)) return identify_input(path / name);
+      for (const fs::path& file : {path / name, (path / name).concat(".gz")}) {
+        if (fs::exists(file, error)) return identify_input(file);
+      }
     }
     throw Error(fmt::format("{}: the folder has no {}, {} or {}", path.string(), kCaptureName, kDeviceLogName,
                             kOpsName));
   }
   if (fs::is_other(path, error))
     throw Error(path.string() + ": input is read more than once, so it must be a file and not a pipe");
-  std::string start(kCaptureHeaderBytes + 1, '\0');
-  start.resize(File::open(path).read(start));
+  const std::string start = read_start(path, 64);
   if (start.empty()) throw Error(path.string() + ": the file is empty");
   if (is_capture(start)) return {path, InputKind::kCapture};
   if (start.starts_with("PK") || start.starts_with("\x1F\x8B")) {
@@ -54,12 +62,23 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
     if (is_dump(path))
       throw Error(path.string() +
                   ": this is a raw dump; decode it first, with `opstamp decode DUMP --elf FIRMWARE -o DIR`");
+    if (const std::string_view complaint = complaint_about_text(to_utf8(start)); !complaint.empty())
+      throw Error(fmt::format("{}: this is not an opstamp capture, and {}", path.string(), complaint));
     throw Error(
         fmt::format("{}: this is not an opstamp capture, nor a device log or an ops CSV: no header has the "
                     "column \"{}\" or \"{}\"",
                     path.string(), kDeviceLogKeyColumns[0], kOpsKeyColumn));
   }
   return {path, table.column(kOpsKeyColumn) ? InputKind::kOpsCsv : InputKind::kDeviceLog};
+}
+
+bool is_input(const fs::path& file, const fs::path& input, const fs::path& expect) {
+  const std::array needed{identify_input(input).first, expect, input / kFindingsName, input / kOpsName};
+  return std::ranges::any_of(needed, [&](const fs::path& other) { return is_same_file(file, other); });
+}
+
+void refuse_to_replace_input(const fs::path& output, const fs::path& input, const fs::path& expect) {
+  if (is_input(output, input, expect)) refuse_to_replace(output, {output});
 }
 
 }  // namespace opstamp

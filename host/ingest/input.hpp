@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "host/base/findings.hpp"
 #include "host/capture/chunks.hpp"
 
 namespace opstamp {
@@ -11,6 +12,10 @@ namespace opstamp {
 inline constexpr std::string_view kCaptureName = "capture.opstamp";
 inline constexpr std::string_view kDeviceLogName = "profile_log_device.csv";
 inline constexpr std::string_view kOpsName = "ops_perf_results.csv";
+inline constexpr std::string_view kFindingsName = "findings.json";
+// The kinds of output folder that can be read again, as their manifests name them.
+inline constexpr std::string_view kProfileKind = "profile";
+inline constexpr std::string_view kVisualizerKind = "visualizer";
 
 enum class InputKind : uint8_t { kCapture, kDeviceLog, kOpsCsv };
 
@@ -23,11 +28,20 @@ struct InputOptions {
   const SheetStream* sheet_stream = nullptr;  // only the released load_input() heeds it
 };
 
-// Reads the file, and tells `options.on_progress` how far it has come. `options` must outlast it.
-ByteSource source_with_progress(const std::filesystem::path& file, const InputOptions& options);
+// Reads the file, and tells `options.on_progress` how far it has come. Damage to its packing is a finding.
+// `options` and `findings` must outlast it.
+ByteSource source_with_progress(const std::filesystem::path& file, const InputOptions& options,
+                                Findings& findings);
 
-// A folder stands for its capture, or else its device log, or else its ops CSV.
+// A folder stands for its capture, or else its device log, or else its ops CSV, each perhaps as NAME.gz.
 // Throws Error if there is no such file, or it is none of these.
 std::pair<std::filesystem::path, InputKind> identify_input(const std::filesystem::path& path);
+
+// Whether `file` is `expect`, or one that reading `input` needs.
+bool is_input(const std::filesystem::path& file, const std::filesystem::path& input,
+              const std::filesystem::path& expect);
+// Throws Error if so.
+void refuse_to_replace_input(const std::filesystem::path& output, const std::filesystem::path& input,
+                             const std::filesystem::path& expect);
 
 }  // namespace opstamp

@@ -1,12 +1,36 @@
 #include "host/ingest/load.hpp"
 
 #include "host/base/error.hpp"
+#include "host/base/unicode.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 #include "host/ingest/expect/expected_launches.hpp"
+#include "host/ingest/folder/stored_verdict.hpp"
 #include "host/ingest/log/log_reader.hpp"
 #include "host/ingest/pages/capture_reader.hpp"
 
 namespace opstamp {
+namespace {
+
+// A capture's names come from a compiler, and are bytes by right.
+void report_unreadable_names(Loaded& input, const std::filesystem::path& expect) {
+  const auto report = [&](const std::filesystem::path& file, const std::string& name) {
+    if (file.empty() || is_utf8(name)) return false;
+    input.profile.findings.add(
+        {FindingKind::kUnreadableText,
+         file.string() + ": the name \"" + printable(name) +
+             "\" is not UTF-8, so its other bytes are shown as escapes; save the file as UTF-8"});
+    return true;
+  };
+  const std::filesystem::path& names = input.kind == InputKind::kOpsCsv ? input.file : expect;
+  for (size_t row = 0; row < input.ops.size() && !report(names, input.ops.name[row]); ++row) {
+  }
+  for (uint32_t id = 0; input.kind == InputKind::kDeviceLog && id < input.profile.sites.size(); ++id) {
+    const Site& site = input.profile.sites[SiteId{id}];
+    if (report(input.file, site.name) || report(input.file, site.file)) break;
+  }
+}
+
+}  // namespace
 
 Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
             const std::function<void(const Record&, uint64_t)>& on_record) {
@@ -15,13 +39,18 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
   const std::string name = input.file.string();
   Profile& profile = input.profile;
   profile.findings = Findings(options.strict);
+  const StoredVerdict stored(path, input.file, input.kind, options);
+  Findings known_already;
   std::optional<ExpectedLaunches> list;
   if (!options.expect.empty() && input.kind == InputKind::kOpsCsv)
     throw Error(name + ": --expect is for a capture or a device log, and this is an ops CSV");
   if (!options.expect.empty())
     list.emplace(read_expected_ops(options.expect, profile.findings), profile.findings);
+  if (std::vector<ExpectedOp> names = stored.names(); !names.empty())
+    list.emplace(std::move(names), known_already);
+  profile.had_expect = !options.expect.empty();
   ExpectedLaunches* const expected = list ? &*list : nullptr;
-  ByteSource source = source_with_progress(input.file, options);
+  ByteSource source = source_with_progress(input.file, options, profile.findings);
   if (input.kind == InputKind::kOpsCsv) {
     TableReader table(std::move(source), name, std::array{kOpsKeyColumn});
     input.ops = read_ops_csv(table, profile.findings);
@@ -41,6 +70,8 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
   }
   profile.ids_checked =
       profile.run.profiled && ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || list);
+  report_unreadable_names(input, options.expect);
+  stored.restore(input);
   return input;
 }
 

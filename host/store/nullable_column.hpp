@@ -45,7 +45,7 @@ class NullableColumn {
     if (!chunk) chunk = std::make_unique<Chunk>();
     chunk->has_value[row % kChunkRows] = true;
     Words words{};
-    std::memcpy(words.data(), &*value, kBytes);
+    std::memcpy(words.data(), static_cast<const void*>(&*value), kBytes);
     for (size_t i = 0; i < kWords; ++i) {
       if (!chunk->words[i] && words[i] != 0) chunk->words[i] = std::make_unique<WordOfEachRow>();
       if (chunk->words[i]) (*chunk->words[i])[row % kChunkRows] = words[i];

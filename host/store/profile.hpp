@@ -29,6 +29,7 @@ struct Profile {
   uint64_t checked_results = 0;
   std::vector<DeviceClock> clocks;
   std::vector<HaltReport> halts;
+  bool had_expect = false;  // its op ids were checked against a list that --expect gave
 };
 
 }  // namespace opstamp

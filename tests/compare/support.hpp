@@ -51,9 +51,14 @@ class CommandTest : public testing::Test {
  protected:
   void write(std::string_view name, std::string_view text) const { write_file(folder / name, text); }
 
+  std::string read(std::string_view name) const { return read_file(folder / name, 64 << 20); }
+
   // A shell splits `words`, in the folder. $G is the folder of golden captures.
-  Answer run(const std::string& words) const {
-    const std::string script = R"(cd "$1" && G="$2" && "$0" )" + words + " 2>err";
+  Answer run(const std::string& words) const { return shell("opstamp " + words); }
+
+  // The same for any line of shell, in which `opstamp` is the program.
+  Answer shell(const std::string& line) const {
+    const std::string script = R"(cd "$1" && G="$2" && PATH="${0%/*}:$PATH" && { )" + line + "\n} 2>err";
     const ProcessResult result =
         run_process({"sh", "-c", script, OPSTAMP_CLI, folder.path(), OPSTAMP_GOLDEN}).value();
     Answer answer{result.status, "", read_file(folder / "err", 1 << 20)};

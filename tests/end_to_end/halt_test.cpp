@@ -204,17 +204,21 @@ class Interruption : public Project {
   }
 
   // Sends the signal once the capture holds part of the endless op.
-  Result run_until(const std::string& signal) const {
+  Result run_until(const std::string& signal, std::string_view capture = kCaptureName) const {
     const std::string script = fmt::format(
         R"sh("$@" & until (($(stat -c %s '{}' 2>/dev/null || echo 0) > 100000)); do kill -0 $! || break; sleep 0.02; done; kill -{} $!; wait $!)sh",
-        (folder_ / "out" / kCaptureName).string(), signal);
+        (folder_ / "out" / capture).string(), signal);
     return cli({"run", folder_ / "w.toml", "--max-cycles", "1000000000"}, "out",
                {"bash", "-c", script, "bash"});
   }
 
   void expect_only_a_cut_capture() const {
     EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_ / "out"), {}), 1);
-    const Result result = cli({"decode", folder_ / "out"}, "decoded");
+    expect_a_cut_capture(folder_ / "out");
+  }
+
+  void expect_a_cut_capture(const std::filesystem::path& input) const {
+    const Result result = cli({"decode", input}, "decoded");
     ASSERT_STATUS(result, 1);
     EXPECT_THAT(result.findings().column("kind"), Each("truncated"));
     EXPECT_THAT(result.text, HasSubstr("the capture is cut short"));
@@ -233,9 +237,29 @@ TEST_F(Interruption, CtrlCEndsWithAFullDecode) {
 }
 
 TEST_F(Interruption, AfterKill9TheCaptureDecodesToItsLastWholeChunk) {
-  ASSERT_STATUS(cli({"run", write("earlier.toml", one_launch("1"))}), 0);
   ASSERT_STATUS(run_until("KILL"), 128 + 9);
   expect_only_a_cut_capture();
+}
+
+TEST_F(Interruption, AKilledRunLeavesTheEarlierProfileAndItsOwnCaptureUntilTheNextRun) {
+  ASSERT_STATUS(cli({"run", write("earlier.toml", one_launch("1"))}), 0);
+  const std::string earlier = cli({"zones", folder_ / "out"}, "").text;
+  ASSERT_STATUS(run_until("KILL", "unfinished.opstamp"), 128 + 9);
+  EXPECT_EQ(cli({"zones", folder_ / "out"}, "").text, earlier);
+  expect_a_cut_capture(folder_ / "out/unfinished.opstamp");
+  ASSERT_STATUS(cli({"run", folder_ / "earlier.toml"}), 0);
+  EXPECT_FALSE(std::filesystem::exists(folder_ / "out/unfinished.opstamp"));
+}
+
+using Waveforms = Project;
+
+TEST_F(Waveforms, ReplaceNothingButWaveforms) {
+  const std::string source = kernel("void kernel_main() {}");
+  for (const std::string& path :
+       {source, (folder_ / "w.toml").string(), (folder_ / "out/report.html").string()})
+    EXPECT_EQ(run(one_launch(""), {"--waves", path}).status, 2) << path;
+  EXPECT_THAT(read_text(source), HasSubstr("kernel_main"));
+  for (int pass = 0; pass < 2; ++pass) ASSERT_STATUS(run(one_launch(""), {"--waves", folder_ / "a.vcd"}), 0);
 }
 
 TEST_F(Interruption, AfterAFullDiskTheCaptureDecodesToItsLastWholeChunk) {

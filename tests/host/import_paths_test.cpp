@@ -4,10 +4,10 @@
 
 #include <random>
 
+#include "host/base/digits.hpp"
 #include "host/compat/import_device_log.hpp"
 #include "host/compat/ops/sheet_reader.hpp"
 #include "host/ingest/csv/byte_marks.hpp"
-#include "host/ingest/csv/digits.hpp"
 
 namespace opstamp::test {
 namespace {

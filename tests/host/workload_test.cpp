@@ -55,7 +55,12 @@ TEST(Workload, EachMistakeIsNamedWithItsLine) {
       {"[[step]]\nid = 3", "w.toml:1: step 1 needs \"op\" or \"signpost\""},
       {step + "signpost = 's'",
        "w.toml:1: step 1 has both \"op\" and \"signpost\"; give each a [[step]] of its own"},
-      {step + "repeat = 0", "w.toml:3: \"repeat\" in step \"a\" is 0, and must be from 1 to 4294967295"},
+      {step + "repeat = 0", "w.toml:3: \"repeat\" in step \"a\" is 0, and must be from 1 to 10000000"},
+      {step + "repeat = 6000000\n" + step + "repeat = 6000000",
+       "w.toml:4: step \"a\" takes the workload past its limit of 10,000,000 launches"},
+      {"step = [{begin_trace = 't'}, {op = 'a', repeat = 9000}, {end_trace = 't'}, {replay = 't', repeat = "
+       "9000}]",
+       "w.toml:1: the workload has 81,000,000 launches with its replays, and the limit is 10,000,000"},
       {step + "id = -1", "w.toml:3: \"id\" in step \"a\" is -1, and must be from 0 to 4294967295"},
       {step + "id = 4294967295\nrepeat = 2",
        "w.toml:3: \"id\" in step \"a\" counts to op id 4294967296, past the largest, 4294967295"},
@@ -79,7 +84,7 @@ TEST(Workload, EachMistakeIsNamedWithItsLine) {
 TEST(Workload, OpensAsEditorsSaveIt) {
   const std::string text = "[[step]]\r\nop = 'a'\r\n";
   std::string little = "\xFF\xFE";
-  std::string big;
+  std::string big = "\xFE\xFF";
   for (const char letter : text) {
     little += {letter, '\0'};
     big += {'\0', letter};

@@ -207,7 +207,7 @@ TEST_F(Report, AwkwardNamesStayPlainText) {
   EXPECT_EQ(row.at("OP Code"), "'=a,\"b\"<\\x1b[2J");
   EXPECT_EQ(row.at("Raw OP Code"), row.at("OP Code"));
   EXPECT_EQ(stacked().only().at("Op Code"), row.at("OP Code"));
-  EXPECT_THAT(read_text(path("table_stacked.svg")), HasSubstr(">=a,&#34;b&#34;&#60;\\x1b[2J<"));
+  EXPECT_THAT(read_text(path("table_stacked.svg")), HasSubstr(">=a,&quot;b&quot;&lt;\\x1b[2J<"));
   EXPECT_EQ(json({file})["ops"][0]["name"], "=a,\"b\"<\x1b[2J");
 }
 

@@ -1,4 +1,5 @@
 #include "host/base/graph/arguments.hpp"
+#include "host/base/unicode.hpp"
 
 namespace opstamp::graph {
 
@@ -10,10 +11,7 @@ std::string detail::short_name(const std::type_info& type) {
 
 std::string shortened(std::string text, size_t max_bytes) {
   if (text.size() <= max_bytes) return text;
-  // Never in the middle of a UTF-8 character.
-  while (max_bytes > 0 && (text[max_bytes] & 0xC0) == 0x80) --max_bytes;
-  text.resize(max_bytes);
-  return text + "...";
+  return std::string(first_bytes(text, max_bytes)) + "...";
 }
 
 void Argument::add_to(GraphEvent& begin) const {

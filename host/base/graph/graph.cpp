@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "host/base/error.hpp"
+#include "host/base/numbers.hpp"
 
 namespace opstamp::graph {
 
@@ -15,11 +15,7 @@ std::string_view Node::param(std::string_view name) const {
 }
 
 std::optional<uint64_t> Node::number(std::string_view name) const {
-  const std::string_view text = param(name);
-  uint64_t value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
-  return value;
+  return exact_number<uint64_t>(param(name));
 }
 
 std::vector<Call> calls_of(const Graph& graph) {

@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstdlib>
 #include <memory>
+#include "host/base/numbers.hpp"
 
 namespace opstamp {
 namespace {
@@ -84,9 +84,9 @@ std::optional<std::vector<CoreRange>> parse_cores(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   std::vector<uint16_t> numbers;
   for (size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
-    const auto read =
-        std::from_chars(text.data() + at + 1, text.data() + text.size(), numbers.emplace_back());
-    if (read.ec != std::errc()) return std::nullopt;
+    const std::optional<uint16_t> number = exact_number<uint16_t>(leading_digits(text.substr(at + 1)));
+    if (!number) return std::nullopt;
+    numbers.push_back(*number);
   }
   if (numbers.size() % 4 != 0 || (numbers.empty() && text != "{}")) return std::nullopt;
   std::vector<CoreRange> ranges;

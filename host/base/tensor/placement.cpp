@@ -10,7 +10,7 @@
 namespace opstamp {
 namespace {
 
-const TensorSpec& with_valid_pages(const TensorSpec& spec) {
+TensorSpec with_valid_pages(TensorSpec spec) {
   check_page_format(spec);
   return spec;
 }

@@ -15,9 +15,8 @@ void refuse_field(std::string_view place, std::string_view reason, const std::st
 }
 
 std::string quoted_excerpt(std::string_view text) {
-  size_t length = std::min<size_t>(text.size(), 60);
-  while (length > 0 && length < text.size() && (text[length] & 0xC0) == 0x80) --length;
-  return fmt::format("\"{}{}\"", printable(text.substr(0, length)), length < text.size() ? "..." : "");
+  const std::string_view start = first_bytes(text, 60);
+  return fmt::format("\"{}{}\"", printable(start), start.size() < text.size() ? "..." : "");
 }
 
 size_t find_choice(std::string_view place, std::string_view word, std::span<const std::string_view> names,

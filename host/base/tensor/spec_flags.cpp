@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 
+#include "host/base/numbers.hpp"
 #include "host/base/tensor/request.hpp"
 #include "host/base/tensor/spec_fields.hpp"
 
@@ -17,17 +17,12 @@ std::string_view without_spaces(std::string_view text) {
 
 template <typename Number>
 Number flag_number(std::string_view flag, std::string_view text) {
-  Number number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error == std::errc::result_out_of_range) {
+  if (const std::optional<Number> number = exact_number<Number>(text)) return *number;
+  const std::string_view digits = text.substr(std::is_signed_v<Number> && text.starts_with('-') ? 1 : 0);
+  if (!digits.empty() && leading_digits(digits) == digits)
     refuse_field(flag, quoted_excerpt(text) + " does not fit in 64 bits", "too_large");
-  }
-  if (error != std::errc() || stop != end) {
-    refuse_field(flag, fmt::format("{} is not a whole number{}", quoted_excerpt(text),
-                                   std::is_signed_v<Number> ? "" : " of 0 or more"));
-  }
-  return number;
+  refuse_field(flag, fmt::format("{} is not a whole number{}", quoted_excerpt(text),
+                                 std::is_signed_v<Number> ? "" : " of 0 or more"));
 }
 
 // Takes 2x3, 2,3, [2, 3] and (2, 3), and Python's (2,).

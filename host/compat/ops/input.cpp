@@ -16,11 +16,12 @@ Input load_input(const std::filesystem::path& path, const SinkMaker& make_sinks,
   const auto [file, kind] = identify_input(path);
   // With --expect, load_profile() refuses an ops CSV.
   if (kind != InputKind::kOpsCsv || !options.expect.empty()) {
-    Loaded loaded = load_profile(file, make_sinks, options);
+    Loaded loaded = load_profile(path, make_sinks, options);
     return {file, kind, std::move(loaded.profile), rows_of(loaded.ops)};
   }
   Input input{file, kind, {.findings = Findings(options.strict)}};
-  TableReader table(source_with_progress(file, options), file.string(), std::array{kOpsKeyColumn});
+  TableReader table(source_with_progress(file, options, input.profile.findings), file.string(),
+                    std::array{kOpsKeyColumn});
   if (options.sheet_stream != nullptr) {
     stream_ops_sheet(table, input.profile.findings, *options.sheet_stream);
   } else {

@@ -31,4 +31,18 @@ void BadRows::finish(uint64_t good_rows) {
                                                         counted(count_ - kListedRows, "more bad row"))});
 }
 
+void BadCells::add(size_t column, std::string_view fault) {
+  if (++count_ > kListedRows) return;
+  findings_.add(
+      {FindingKind::kCorruptData,
+       fmt::format("{}:{}: \"{}\" is \"{}\", and was left out, because it {}", table_.name(), table_.line(),
+                   table_.header()[column], printable(first_bytes(table_.cells()[column], 40)), fault)});
+}
+
+void BadCells::finish() {
+  if (count_ <= kListedRows) return;
+  findings_.add({FindingKind::kCorruptData, fmt::format("{}: {} were left out", table_.name(),
+                                                        counted(count_ - kListedRows, "more bad cell"))});
+}
+
 }  // namespace opstamp

@@ -23,4 +23,19 @@ class BadRows {
   std::string first_;
 };
 
+// The same for cells that are left out of rows that are kept.
+class BadCells {
+ public:
+  BadCells(const TableReader& table, Findings& findings) : table_(table), findings_(findings) {}
+
+  // `fault` completes "it ...".
+  void add(size_t column, std::string_view fault);
+  void finish();
+
+ private:
+  const TableReader& table_;
+  Findings& findings_;
+  uint64_t count_ = 0;
+};
+
 }  // namespace opstamp

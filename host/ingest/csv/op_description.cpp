@@ -1,8 +1,8 @@
 #include "host/ingest/csv/op_description.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/ops_rows.hpp"
 
@@ -16,9 +16,9 @@ std::optional<DescriptionColumns::Source> DescriptionColumns::source_of(std::str
   Source source{.is_output = key.starts_with("output")};
   if (!source.is_output && !key.starts_with("input")) return std::nullopt;
   key.remove_prefix(source.is_output ? 6 : 5);
-  const auto [stop, error] = std::from_chars(key.data(), key.data() + key.size(), source.tensor);
-  key.remove_prefix(stop - key.data());
-  if (error != std::errc() || source.tensor >= kMostTensors || key.empty()) return std::nullopt;
+  source.tensor = exact_number<size_t>(leading_digits(key)).value_or(kMostTensors);
+  key.remove_prefix(leading_digits(key).size());
+  if (source.tensor >= kMostTensors || key.empty()) return std::nullopt;
   source.axis = std::string_view("wzyx").find(key.front());
   if (source.axis != std::string_view::npos && (key.size() == 1 || key.substr(1) == "pad[logical]")) {
     source.part = Part::kSize;
@@ -61,7 +61,7 @@ void DescriptionColumns::read_tensor(const Source& source, std::string_view cell
   const size_t bracket = cell.find('[');
   const std::string_view logical = cell.substr(bracket + 1);
   tensor.padded.at(source.axis) = parse_count(cell.substr(0, bracket), false);
-  tensor.logical.at(source.axis) = parse_count(logical.substr(0, logical.find_first_of("].,")), false);
+  tensor.logical.at(source.axis) = parse_count(logical.substr(0, logical.find(']')), false);
 }
 
 void DescriptionColumns::read(std::span<const std::string_view> cells, OpDescription& description) const {

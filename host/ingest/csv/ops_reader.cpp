@@ -47,11 +47,28 @@ OpsCsvReader::OpsCsvReader(std::span<const std::string> header, bool has_decimal
   for (size_t i = 0; i < chip_.size(); ++i) chip_.at(i).first = find_column(header, kChipColumns.at(i));
 }
 
-void OpsCsvReader::append(std::span<const std::string_view> cells) {
+// Only a gap may be negative, where ops overlap. A host's start is only sorted by.
+std::string_view OpsCsvReader::fault_in_time(const NullableColumn<double>* column, std::string_view cell,
+                                             std::optional<double> ns) const {
+  constexpr double kDayNs = 86400e9;
+  if (column == &ops_.listed_start_ns || is_blank_number(cell)) return "";
+  if (!ns) return "is not a number";
+  if (is_ambiguous_number(plain_name(cell), has_decimal_comma_))
+    return "may be grouped digits or a fraction; save the file with plain digits";
+  if (*ns < 0 && column != &ops_.gap_ns) return "is negative";
+  return std::abs(*ns) > kDayNs ? "is longer than a day" : "";
+}
+
+void OpsCsvReader::append(std::span<const std::string_view> cells, BadCells* bad_cells) {
   cells_ = cells;
   const size_t row = ops_.append(kind_of_listed_op(text(type_), text(name_)), text(name_));
   for (const auto& [place, column] : counts_) column->set(row, parse_count(cells[place], has_decimal_comma_));
-  for (const auto& [place, column] : numbers_) column->set(row, number_in(cells[place], has_decimal_comma_));
+  for (const auto& [place, column] : numbers_) {
+    const std::optional<double> ns = number_in(cells[place], has_decimal_comma_);
+    const std::string_view fault = fault_in_time(column, cells[place], ns);
+    if (fault.empty()) column->set(row, ns);
+    if (!fault.empty() && bad_cells != nullptr) bad_cells->add(place, fault);
+  }
   ops_.findings.set(row, text(findings_));
   append_description(row);
   note_chip();
@@ -112,7 +129,9 @@ void add_listed_findings(const Ops& ops, Profile& profile) {
 Ops read_ops_csv(TableReader& table, Findings& findings) {
   Ops ops;
   OpsCsvReader reader(table.header(), table.has_decimal_comma(), ops);
-  each_good_op_row(table, findings, [&] { reader.append(table.cells()); });
+  BadCells bad_cells(table, findings);
+  each_good_op_row(table, findings, [&] { reader.append(table.cells(), &bad_cells); });
+  bad_cells.finish();
   reader.finish();
   return ops;
 }

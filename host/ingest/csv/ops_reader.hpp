@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "host/ingest/csv/bad_rows.hpp"
 #include "host/ingest/csv/op_description.hpp"
 #include "host/ingest/csv/ops_rows.hpp"
 #include "host/store/profile.hpp"
@@ -16,8 +17,8 @@ class OpsCsvReader {
  public:
   OpsCsvReader(std::span<const std::string> header, bool has_decimal_comma, Ops& ops);
 
-  // There must be a cell for each column.
-  void append(std::span<const std::string_view> cells);
+  // There must be a cell for each column. A time that cannot be one is null, and is added to `bad_cells`.
+  void append(std::span<const std::string_view> cells, BadCells* bad_cells = nullptr);
   // Sets the table's `chip`.
   void finish();
 
@@ -25,6 +26,8 @@ class OpsCsvReader {
   using Place = std::optional<size_t>;
 
   std::string_view text(Place column) const { return column ? plain_name(cells_[*column]) : ""; }
+  std::string_view fault_in_time(const NullableColumn<double>* column, std::string_view cell,
+                                 std::optional<double> ns) const;
   void append_description(size_t row);
   void note_chip();
 

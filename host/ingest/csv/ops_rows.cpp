@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/ingest/csv/bad_rows.hpp"
+#include "host/ingest/csv/total_rows.hpp"
 
 namespace opstamp {
 namespace {
@@ -18,8 +19,8 @@ std::string complaint_about_row(const TableReader& table, std::span<const std::p
   if (table.cells().size() != table.header().size()) return table.complaint_about_width();
   for (const auto& [column, is_count] : needed) {
     const std::string_view cell = table.cells()[column];
-    if (cell.empty() || cell == "-" || parse_count(cell, table.has_decimal_comma())) continue;
-    if ((!is_count && parse_number(cell, table.has_decimal_comma())) || column_key(cell) == "nan") continue;
+    if (is_blank_number(cell) || parse_count(cell, table.has_decimal_comma())) continue;
+    if (!is_count && parse_number(cell, table.has_decimal_comma())) continue;
     return complaint_about_count(table.header()[column], cell);
   }
   return "";
@@ -39,10 +40,13 @@ void each_good_op_row(TableReader& table, Findings& findings, const std::functio
       needed.emplace_back(column, holds_counts(key));
   }
   BadRows bad_rows(table, findings);
+  TotalRows totals(table);
   uint64_t good_rows = 0;
   while (table.next()) {
     if (const std::string complaint = complaint_about_row(table, needed); !complaint.empty()) {
       bad_rows.add(complaint);
+    } else if (totals.is_total()) {
+      bad_rows.add("it looks like a spreadsheet's total or mean, and not like an op; remove it");
     } else {
       ++good_rows;
       take();
@@ -58,6 +62,10 @@ std::optional<size_t> find_column(std::span<const std::string> header, std::stri
 
 std::string_view plain_name(std::string_view cell) {
   return !cell.empty() && cell[0] == '\'' && cell.find_first_of("=+-@") == 1 ? cell.substr(1) : cell;
+}
+
+bool is_blank_number(std::string_view cell) {
+  return cell.empty() || cell == "-" || (cell.size() == 3 && column_key(cell) == "nan");
 }
 
 std::optional<double> number_in(std::string_view cell, bool has_decimal_comma) {

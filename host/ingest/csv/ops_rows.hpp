@@ -20,6 +20,9 @@ std::optional<size_t> find_column(std::span<const std::string> header, std::stri
 // Undoes what our CSV writer does to keep a name from being a formula.
 std::string_view plain_name(std::string_view cell);
 
+// The ways in which tools write that there is no number.
+bool is_blank_number(std::string_view cell);
+
 // A whole number wherever the cell can be read as one.
 std::optional<double> number_in(std::string_view cell, bool has_decimal_comma);
 

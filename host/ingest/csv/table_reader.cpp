@@ -5,21 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
-#include <cmath>
 
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/byte_marks.hpp"
-#include "host/ingest/csv/digits.hpp"
 
 namespace opstamp {
 namespace {
 
 constexpr size_t kStepBytes = 256 << 10;
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-constexpr std::string_view kNarrowSpace = "\xE2\x80\xAF";
 // A quote that is still open after this many lines was never meant as one.
 constexpr int kMaxLinesInRow = 64;
 
@@ -37,42 +33,6 @@ std::string_view trimmed(std::string_view cell) {
   }
 }
 
-bool is_grouped_by(std::string_view digits, char mark) {
-  if (digits.starts_with('-')) digits.remove_prefix(1);
-  if (digits.size() % 4 == 0 || digits.starts_with('0')) return false;
-  for (size_t i = 0; i < digits.size(); ++i) {
-    if ((digits[i] == mark) != ((digits.size() - i) % 4 == 0)) return false;
-  }
-  return true;
-}
-
-// With a point for the decimal mark, and no grouping.
-std::string in_plain_digits(std::string_view cell, bool decimal_comma) {
-  std::string text(cell);
-  for (const std::string_view space : {kNoBreakSpace, kNarrowSpace}) {
-    for (size_t at = 0; (at = text.find(space, at)) != std::string::npos;)
-      text.replace(at, space.size(), 1, ' ');
-  }
-  for (const char mark : {' ', '\'', ',', '.'}) {
-    const char other = mark == ',' ? '.' : ',';
-    const size_t fraction = mark == ',' || mark == '.' ? text.find(other) : text.find_first_of(".,");
-    const std::string_view whole = std::string_view(text).substr(0, fraction);
-    const auto marks = std::ranges::count(whole, mark);
-    const bool may_be_decimal =
-        marks == 1 && fraction == std::string::npos && (mark == '.' || (mark == ',' && decimal_comma));
-    if (marks > 0 && !may_be_decimal && is_grouped_by(whole, mark)) std::erase(text, mark);
-  }
-  std::ranges::replace(text, ',', '.');
-  return text;
-}
-
-template <typename T>
-std::optional<T> parse_whole(std::string_view text) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 }  // namespace
 
 std::string column_key(std::string_view name) {
@@ -82,38 +42,6 @@ std::string column_key(std::string_view name) {
       key += static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
   }
   return key;
-}
-
-std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
-  if (cell.empty()) return std::nullopt;
-  if (uint64_t count = 0; parse_digits(cell, count)) return static_cast<double>(count);
-  std::optional<double> value = parse_whole<double>(cell);
-  if (!value) value = parse_whole<double>(in_plain_digits(cell, decimal_comma));
-  return value && std::isfinite(*value) ? value : std::nullopt;
-}
-
-std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma) {
-  if (cell.empty()) return std::nullopt;
-  if (uint64_t count = 0; parse_digits(cell, count)) return count;
-  if (const auto count = parse_whole<uint64_t>(cell)) return count;
-  const std::string text = in_plain_digits(cell, decimal_comma);
-  if (const size_t exponent = text.find_first_of("eE"); exponent != std::string::npos) {
-    // Exact only if every digit is written out.
-    std::string digits = text.substr(0, exponent);
-    const bool has_one_whole_digit = std::min(digits.find('.'), digits.size()) == 1;
-    std::erase(digits, '.');
-    const auto power =
-        parse_whole<uint64_t>(std::string_view(text).substr(exponent + (text[exponent + 1] == '+' ? 2 : 1)));
-    if (!has_one_whole_digit || !power || digits.size() <= *power ||
-        digits.find_first_not_of('0', *power + 1) != std::string::npos)
-      return std::nullopt;
-    return parse_whole<uint64_t>(std::string_view(digits).substr(0, *power + 1));
-  }
-  const size_t point = std::min(text.find('.'), text.size());
-  // "12.000" is twelve thousand to some.
-  if (text.find_first_not_of('0', point + 1) != std::string::npos || text.size() - point == 4)
-    return std::nullopt;
-  return parse_whole<uint64_t>(std::string_view(text).substr(0, point));
 }
 
 std::string complaint_about_count(std::string_view column, std::string_view cell) {
@@ -126,13 +54,8 @@ std::string complaint_about_count(std::string_view column, std::string_view cell
 }
 
 TableReader::TableReader(ByteSource source, std::string name, std::span<const std::string_view> key_columns)
-    : source_(std::move(source)), name_(std::move(name)) {
+    : source_(text_source(std::move(source))), name_(std::move(name)) {
   fill();
-  if (is_utf16(window_)) {
-    while (fill()) {
-    }
-  }
-  window_ = to_utf8(window_);
   if (window_.find('\n') == std::string::npos && window_.find('\r') != std::string::npos) line_break_ = '\r';
   const auto is_key = [&](std::string_view cell) {
     return std::ranges::any_of(key_columns,
@@ -166,6 +89,7 @@ std::optional<size_t> TableReader::column(std::string_view name) const {
 }
 
 std::string TableReader::complaint_about_width() const {
+  if (!fault_.empty()) return std::string(fault_);
   return fmt::format("it has {}, and the header has {}", counted(cells_.size(), "cell"), header_.size());
 }
 
@@ -174,17 +98,17 @@ bool TableReader::fill() {
   const size_t size = window_.size();
   window_.resize(size + kStepBytes);
   window_.resize(size + source_(std::span(window_).subspan(size)));
+  has_seen_zeros_ = has_seen_zeros_ || window_.find('\0', size) != std::string::npos;
   is_spent_ = window_.size() < size + kStepBytes;
   return window_.size() > size;
 }
 
+// Nothing, as npos, if the row is over the limit.
 size_t TableReader::line_end(size_t from) {
   for (;;) {
     if (const size_t end = window_.find(line_break_, from); end != std::string::npos) return end;
-    if (window_.size() - start_ > kMaxLineBytes) {
-      throw Error(fmt::format("{}:{}: the line is longer than the limit of {} bytes", name_, next_line_,
-                              kMaxLineBytes));
-    }
+    if (window_.size() - start_ > kMaxLineBytes) return std::string::npos;
+    from = std::max(from, window_.size());
     if (!fill()) return window_.size();
   }
 }
@@ -262,25 +186,49 @@ bool TableReader::split_quoted(std::string_view row) {
   }
 }
 
+void TableReader::spoil_row(std::string_view fault) {
+  fault_ = fault;
+  row_ = {};
+  slots_.resize(std::max<size_t>(slots_.size(), 1));
+  cells_ = std::span(slots_).first(1);
+  cells_[0] = "?";
+}
+
+bool TableReader::skip_long_line() {
+  size_t end = std::string::npos;
+  do {
+    window_.clear();
+  } while (fill() && (end = window_.find(line_break_)) == std::string::npos);
+  has_line_end_ = end != std::string::npos;
+  start_ = has_line_end_ ? end + 1 : 0;
+  line_ = next_line_++;
+  static_assert(kMaxLineBytes == 4 << 20);
+  spoil_row("the line is longer than the limit of 4 MiB");
+  return true;
+}
+
 bool TableReader::read_row() {
+  fault_ = {};
   // Only when little is left to move.
   if (start_ / 32 > window_.size() - start_) {
     window_.erase(0, start_);
     start_ = 0;
   }
   const size_t first_end = line_end(start_);
+  if (first_end == std::string::npos) return skip_long_line();
   if (start_ == window_.size()) return false;
   size_t end = first_end;
   int lines = 1;
   const auto row_to = [&](size_t stop) { return std::string_view(window_).substr(start_, stop - start_); };
   while (!split(row_to(end))) {
-    if (end == window_.size() || lines == kMaxLinesInRow || header_.empty()) {
+    const bool may_go_on = end < window_.size() && lines < kMaxLinesInRow && !header_.empty();
+    end = may_go_on ? line_end(end + 1) : std::string::npos;
+    if (end == std::string::npos) {
       end = first_end;
       lines = 1;
       split(row_to(end));
       break;
     }
-    end = line_end(end + 1);
     ++lines;
   }
   row_ = row_to(end);
@@ -288,6 +236,8 @@ bool TableReader::read_row() {
   start_ = std::min(end + 1, window_.size());
   line_ = next_line_;
   next_line_ += lines;
+  if (has_seen_zeros_ && row_.find('\0') != std::string_view::npos)
+    spoil_row("it has zero bytes, which a crash leaves in place of what was not yet written");
   return true;
 }
 

@@ -1,4 +1,4 @@
-// Reads a CSV file as people save them: in UTF-8 or UTF-16, with any line ends, blank lines, titles above
+// Reads a CSV file as people save them: with any line ends, blank lines, titles above
 // the header, padded cells, and commas, semicolons, tabs or bars between cells.
 #pragma once
 
@@ -7,18 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "host/base/numbers.hpp"
 #include "host/capture/chunks.hpp"
 
 namespace opstamp {
 
 // Lower case, with no spaces or underscores: columns that differ only in those are the same.
 std::string column_key(std::string_view name);
-
-// `decimal_comma` says whether "1,234" is a fraction. Grouped digits are understood where they cannot be one.
-std::optional<double> parse_number(std::string_view cell, bool decimal_comma);
-
-// Exact, however large. "12.0" is 12, and "1.2E+11" is nothing, since a spreadsheet has rounded it.
-std::optional<uint64_t> parse_count(std::string_view cell, bool decimal_comma);
 
 // Why a cell is no count, for a message.
 std::string complaint_about_count(std::string_view column, std::string_view cell);
@@ -38,7 +33,7 @@ class TableReader {
   std::optional<size_t> column(std::string_view name) const;
   bool has_decimal_comma() const { return separator_ != ','; }
 
-  // Moves to the next row that has anything in it. Throws Error at a line over the limit.
+  // Moves to the next row that has anything in it. A line over the limit, or with zero bytes, has one cell.
   bool next();
   // Trimmed and unquoted, and valid until next(). There may be more or fewer than the header has.
   std::span<const std::string_view> cells() const { return cells_; }
@@ -51,7 +46,9 @@ class TableReader {
  private:
   bool fill();
   size_t line_end(size_t from);
+  bool skip_long_line();
   bool read_row();
+  void spoil_row(std::string_view fault);
   bool split(std::string_view row);
   bool split_unquoted(std::string_view row);
   bool split_quoted(std::string_view row);
@@ -72,6 +69,8 @@ class TableReader {
   uint64_t line_ = 0;
   uint64_t next_line_ = 1;
   bool has_line_end_ = true;
+  bool has_seen_zeros_ = false;
+  std::string_view fault_;  // of the whole line
 };
 
 }  // namespace opstamp

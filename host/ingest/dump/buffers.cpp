@@ -49,6 +49,19 @@ void report_absent(const std::map<RiscAddress, Buffer>& buffers, std::vector<Fin
   }
 }
 
+// All times are turned into ns at the first buffer's rate.
+void report_other_clocks(const std::map<RiscAddress, Buffer>& buffers, std::vector<Finding>& findings) {
+  for (const auto& [where, buffer] : buffers) {
+    const opstamp_dump& first = buffers.begin()->second.header;
+    if (buffer.header.clock_mhz == first.clock_mhz) continue;
+    findings.push_back(finding_at(
+        FindingKind::kClockAnomaly, where,
+        fmt::format(
+            "hart {} says that the clock runs at {} MHz, and hart {} says {}, which all times in ns go by",
+            buffer.header.hart, buffer.header.clock_mhz, first.hart, first.clock_mhz)));
+  }
+}
+
 void report_strays(const Buffer& buffer, std::vector<Finding>& findings) {
   for (const auto& [count, place] :
        {std::pair(buffer.header.strays,
@@ -100,6 +113,7 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
     report_strays(buffer, findings);
   }
   report_absent(found, findings);
+  report_other_clocks(found, findings);
   std::vector<Buffer> buffers;
   buffers.reserve(found.size());
   for (auto& [where, buffer] : found) buffers.push_back(std::move(buffer));

@@ -147,13 +147,22 @@ void write_pages(Buffer& buffer, CaptureWriter& capture) {
   if (const std::optional<PageBatch> batch = batcher.take()) capture.write(*batch);
 }
 
+// Stale memory may start as gzip does, so here the name decides.
+std::string read_dump(const std::filesystem::path& path) {
+  if (path.extension() != ".gz") return read_file(path, kMaxDumpBytes);
+  InputFile file(path);
+  std::string bytes = read_all([&](std::span<char> into) { return file.read(into); }, path, kMaxDumpBytes);
+  file.throw_if_damaged();
+  return bytes;
+}
+
 }  // namespace
 }  // namespace dump
 
 bool is_dump(const std::filesystem::path& path) {
   constexpr size_t kBlockBytes = 1 << 20;
   constexpr size_t kOverlapBytes = 16;
-  File file = File::open(path);
+  InputFile file(path);
   for (std::string block(kBlockBytes, '\0'); file.read(std::span(block).subspan(kOverlapBytes)) != 0;) {
     if (dump::has_buffer(block)) return true;
     std::copy_n(block.end() - kOverlapBytes, kOverlapBytes, block.begin());
@@ -190,7 +199,7 @@ void convert_dump(const std::filesystem::path& dump, const std::filesystem::path
                   const std::filesystem::path& capture) {
   refuse_to_replace(capture, {dump, elf});
   const ElfFile firmware = ElfFile::read(elf);
-  const std::string bytes = read_file(dump, dump::kMaxDumpBytes);
+  const std::string bytes = dump::read_dump(dump);
   std::string converted;
   CaptureWriter writer([&](std::string_view part) { converted += part; });
   at_place(dump.string(), [&] { convert_dump(bytes, firmware, elf.string(), writer); });

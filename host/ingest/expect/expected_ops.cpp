@@ -4,14 +4,13 @@
 
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
-#include "host/base/files.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 
 namespace opstamp {
 namespace {
 
-constexpr uint64_t kMaxExpectBytes = uint64_t{4} << 30;
+constexpr uint64_t kMaxExpectBytes = uint64_t{1} << 30;
 constexpr std::string_view kIdColumn = "GLOBAL CALL COUNT";
 
 // With its name as we write it, if the column describes the op and not its times.
@@ -61,6 +60,13 @@ class ListedCells {
   std::unordered_map<std::string, std::shared_ptr<HostCells>> known_;
 };
 
+}  // namespace
+
+void check_list_size(const std::string& name, size_t launches) {
+  if (launches > kMaxLaunches)
+    throw Error(fmt::format("{}: it lists more than the limit of {}", name, counted(kMaxLaunches, "launch")));
+}
+
 std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
   using Place = std::optional<size_t>;
   const Place id_column = find_column(table.header(), kIdColumn);
@@ -80,6 +86,7 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
           {FindingKind::kCorruptData,
            fmt::format("{}: op {} was skipped, since its id or device is too large", table.name(), *id)});
     }
+    check_list_size(table.name(), ops.size() + 1);
     ops.push_back({count(device_column), OpId{static_cast<uint32_t>(*id)}, std::nullopt,
                    std::string(text(name)), cells.of_row()});
     if (replay) ops.back().replay = count(replay).value_or(0);
@@ -87,11 +94,9 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
   return ops;
 }
 
-}  // namespace
-
 std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings) {
   const std::string name = path.string();
-  const std::string text = to_utf8(read_file(path, kMaxExpectBytes));
+  const std::string text = read_text_file(path, kMaxExpectBytes);
   std::vector<ExpectedOp> ops;
   if (TableReader table(source_of(text), name, std::array{kIdColumn}); !table.header().empty()) {
     ops = expected_in(table, findings);

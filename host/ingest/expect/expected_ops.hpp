@@ -11,6 +11,8 @@
 
 namespace opstamp {
 
+class TableReader;
+
 struct ExpectedOp {
   std::optional<uint16_t> device;  // if unknown, any
   OpId op_id = OpId::kUntagged;
@@ -21,6 +23,12 @@ struct ExpectedOp {
 
 // Signposts and host ops are passed over. Bad rows are findings. Throws Error if it lists no launch.
 std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings);
+
+// The same, of an ops CSV that is open.
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings);
+
+// Throws Error, naming the file, if that is more launches than a list may have.
+void check_list_size(const std::string& name, size_t launches);
 
 // `text` is a tracy_ops_data.csv.
 std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings);

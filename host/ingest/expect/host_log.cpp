@@ -5,6 +5,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "host/base/json_text.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/table_reader.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
@@ -24,8 +25,7 @@ const Json& member(const Json& object, const char* key) {
 
 std::string text_of(const Json& value) {
   if (value.is_null()) return "";
-  return value.is_string() ? value.get<std::string>()
-                           : value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return value.is_string() ? value.get<std::string>() : json_text(value);
 }
 
 void add_tensors(std::string_view side, const Json& tensors, HostCells& cells) {
@@ -76,6 +76,8 @@ std::vector<std::string_view> fields_of(std::string_view text) {
 
 class HostLog {
  public:
+  explicit HostLog(const std::string& name) : name_(name) {}
+
   // Returns false if it is a message of ours that cannot be read.
   bool take(std::string_view message) {
     if (message.starts_with(kOpPrefix)) return take_op(message);
@@ -101,6 +103,7 @@ class HostLog {
     const uint64_t device = parse_count(fields[1], false).value_or(UINT64_MAX);
     const uint64_t id = parse_count(fields.back(), false).value_or(UINT64_MAX);
     if (device > UINT16_MAX || id > UINT32_MAX) return false;
+    check_list_size(name_, ++op_messages_);
     std::shared_ptr<const HostCells>& details = details_[{device, std::string(fields[0])}];
     if (const size_t json = message.find('{', head.size()); json != std::string_view::npos || !details) {
       HostCells cells = cells_in(message.substr(std::min(json, message.size())));
@@ -116,7 +119,6 @@ class HostLog {
 
   // A recorded op runs only when its trace is replayed.
   bool take_trace(std::string_view message) {
-    constexpr size_t kMaxOps = 20'000'000;
     const std::string_view action =
         message.substr(kTracePrefix.size(), message.find(':') - kTracePrefix.size());
     if (action != "BEGIN" && action != "END" && action != "REPLAY") return true;
@@ -127,12 +129,14 @@ class HostLog {
     if (action == "BEGIN") recording_[*device] = &(trace = {});
     if (action == "END") recording_.erase(*device);
     if (action != "REPLAY") return true;
-    if (ops.size() + trace.ops.size() > kMaxOps) return false;
+    check_list_size(name_, ops.size() + trace.ops.size());
     ++trace.replays;
     for (const ExpectedOp& op : trace.ops) ops.emplace_back(op).replay = trace.replays;
     return true;
   }
 
+  const std::string& name_;
+  size_t op_messages_ = 0;
   // By device, and hash or trace id.
   std::map<std::pair<uint64_t, std::string>, std::shared_ptr<const HostCells>> details_;
   std::map<std::pair<uint64_t, std::string>, Trace> traces_;
@@ -142,17 +146,25 @@ class HostLog {
 }  // namespace
 
 std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings) {
-  HostLog log;
+  HostLog log(name);
+  constexpr uint64_t kListedMessages = 100;
+  uint64_t skipped = 0;
   for (uint64_t line = 1; !text.empty();) {
     const bool is_quoted = text.starts_with('`');
     const size_t end = std::min(text.size(), is_quoted ? text.find('`', 1) : text.find_first_of(";\n"));
-    if (!log.take(is_quoted ? text.substr(1, end - 1) : text.substr(0, end))) {
+    if (!log.take(is_quoted ? text.substr(1, end - 1) : text.substr(0, end)) &&
+        ++skipped <= kListedMessages) {
       findings.add({FindingKind::kCorruptData,
                     fmt::format("{}:{}: the message could not be read, and was skipped", name, line)});
     }
     const std::string_view row = text.substr(0, std::min(text.size() - 1, text.find('\n', end)) + 1);
     line += std::ranges::count(row, '\n');
     text.remove_prefix(row.size());
+  }
+  if (skipped > kListedMessages) {
+    findings.add(
+        {FindingKind::kCorruptData,
+         fmt::format("{}: {} were skipped", name, counted(skipped - kListedMessages, "more message"))});
   }
   return std::move(log.ops);
 }

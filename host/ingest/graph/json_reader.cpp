@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int kMaxJsonDepth = 16;
+constexpr size_t kMaxNodes = 4'000'000;
 // The parser's time grows with the square of this.
 constexpr size_t kMaxObjectsInNode = 256;
 constexpr size_t kExcerptBytes = 60;
@@ -139,10 +140,14 @@ class NodeReader {
     }
     if (depth == 1 && event == Event::object_end) {
       at_place(fmt::format("node {}", graph_.size()), [&] { add(value); });
-      objects_ = 0;
+      objects_ = values_ = 0;
       return false;
     }
     if (depth == 1 && event != Event::object_start) refuse_node(graph_.size(), "it is not an object");
+    if (graph_.size() == kMaxNodes)
+      throw Error("the graph has more than the limit of " + counted(kMaxNodes, "node"));
+    if (++values_ > kMaxNodes)
+      refuse_node(graph_.size(), "it holds more than the limit of " + counted(kMaxNodes, "value"));
     if (depth > kMaxJsonDepth) refuse_node(graph_.size(), "its JSON is nested too deeply");
     if (event == Event::object_start && ++objects_ > kMaxObjectsInNode)
       refuse_node(graph_.size(), fmt::format("it holds more than {} objects", kMaxObjectsInNode));
@@ -222,6 +227,7 @@ class NodeReader {
   std::vector<bool> has_level_;
   std::vector<bool> has_inputs_;
   size_t objects_ = 0;
+  size_t values_ = 0;
   bool has_started_ = false;
 };
 

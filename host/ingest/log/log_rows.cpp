@@ -3,49 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <set>
 #include <unordered_map>
 
+#include "host/base/digits.hpp"
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/bad_rows.hpp"
-#include "host/ingest/csv/digits.hpp"
 #include "host/ingest/csv/ops_rows.hpp"
+#include "host/ingest/log/log_title.hpp"
 
 namespace opstamp {
 namespace {
-
-// What follows `label` in a title line: a word, or else a number, which may have a decimal comma.
-std::string_view after(std::string_view title, std::string_view label, bool is_number) {
-  const size_t at = in_capitals(title).find(label);
-  if (at == std::string::npos) return "";
-  title.remove_prefix(at + label.size());
-  title.remove_prefix(std::min(title.size(), title.find_first_not_of(": \t")));
-  title = title.substr(
-      0, is_number ? title.find_first_not_of("0123456789.,") : title.find_first_of(",;\t|\" \r"));
-  return title.substr(0, title.find_last_not_of(",.") + 1);
-}
-
-Chip read_chip(const TableReader& table) {
-  Chip chip{"unknown", 0, 1, 0};
-  for (const std::string& title : table.titles()) {
-    if (const std::string_view arch = after(title, "ARCH:", false); !arch.empty()) chip.arch = arch;
-    const auto number = [&](std::string_view label) {
-      return parse_number(after(title, label, true), true).value_or(0);
-    };
-    const double mhz = number("CHIP_FREQ[MHZ]") + 1000 * number("CHIP CLOCK IS AT");
-    if (mhz >= 1 && mhz <= kMaxClockMhz) chip.clock_mhz = std::lround(mhz);
-    chip.grid_x = std::max<uint32_t>(chip.grid_x, std::min(number("MAX COMPUTE CORES"), 1e6));
-  }
-  if (chip.clock_mhz == 0) {
-    throw Error(table.name() +
-                ": no line above the header gives the clock, so cycles cannot become ns; restore the first "
-                "line, such as \"ARCH: wormhole_b0, CHIP_FREQ[MHz]: 1000\"");
-  }
-  return chip;
-}
 
 // Compares the first and the last Word, which may overlap.
 template <typename Word>
@@ -108,7 +78,8 @@ LogRow::Role row_role_of(Role role, MarkerType type) {
 
 class RowParser {
  public:
-  RowParser(const TableReader& table, SiteTable& sites) : table_(table), sites_(sites) {
+  RowParser(const TableReader& table, SiteTable& sites, BadCells& bad_cells)
+      : table_(table), sites_(sites), bad_cells_(bad_cells) {
     if (name_ && !type_)
       throw Error(table.name() + ": the header has \"zone name\", but neither \"type\" nor \"zone phase\"");
   }
@@ -140,15 +111,12 @@ class RowParser {
     ids.is_traced = !text(trace_).empty();
     row.cycle = count<uint64_t>(time_);
     row.line = static_cast<uint32_t>(table_.line());
-    // A spreadsheet rounds wide values, and a time is still worth having without its value.
-    if (!parse_digits(text(data_), row.value))
-      row.value = parse_count(text(data_), table_.has_decimal_comma()).value_or(0);
     if (name_) {
       name_by_cells(row);
     } else {
       name_by_timer(*risc, row);
     }
-    if (row.type == MarkerType::kZoneTotal && data_) row.value = count<uint64_t>(*data_);
+    if (!parse_digits(text(data_), row.value)) read_unusual_value(row);
     return complaint_.empty();
   }
 
@@ -187,6 +155,19 @@ class RowParser {
     }
     recent = {std::string(cell), *risc};
     return &recent.risc;
+  }
+
+  // A spreadsheet rounds wide values. A data marker's time is still worth having, as an event.
+  [[gnu::noinline]] void read_unusual_value(LogRow& row) {
+    if (row.type == MarkerType::kZoneTotal && data_) {
+      row.value = count<uint64_t>(*data_);
+      return;
+    }
+    const std::optional<uint64_t> value = parse_count(text(data_), table_.has_decimal_comma());
+    row.value = value.value_or(0);
+    if (value || row.type != MarkerType::kData || text(data_).empty()) return;
+    row.type = MarkerType::kEvent;
+    bad_cells_.add(*data_, "is not an exact whole number of 0 or more");
   }
 
   size_t required(std::string_view name) const {
@@ -284,6 +265,7 @@ class RowParser {
 
   const TableReader& table_;
   SiteTable& sites_;
+  BadCells& bad_cells_;
   size_t device_ = required("PCIe slot");
   size_t x_ = required("core_x");
   size_t y_ = required("core_y");
@@ -309,8 +291,9 @@ class RowParser {
 }  // namespace
 
 void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
-  RowParser parser(table, profile.sites);
-  profile.run.chip = read_chip(table);
+  BadCells bad_cells(table, profile.findings);
+  RowParser parser(table, profile.sites, bad_cells);
+  profile.run.chip = chip_in_titles(table);
   parser.note_chip(profile.run.chip);
   BadRows bad_rows(table, profile.findings);
   uint64_t good_rows = 0;
@@ -322,6 +305,7 @@ void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
     }
   }
   bad_rows.finish(good_rows);
+  bad_cells.finish();
   rows.finish();
   std::set<uint16_t> devices;
   for (const auto& [ids, group] : rows.groups()) devices.insert(ids.device);

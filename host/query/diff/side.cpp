@@ -46,10 +46,7 @@ std::vector<std::string> errors_in(const Loaded& input) {
 
 std::string ComparedOp::id() const { return ops->op_id[row] ? std::to_string(ops->op_id.or_zero(row)) : ""; }
 
-std::optional<double> ComparedOp::kernel_ns() const {
-  const std::optional<double> ns = ops->kernel_ns[row];
-  return ns >= 0 ? ns : std::nullopt;
-}
+std::optional<double> ComparedOp::kernel_ns() const { return ops->kernel_ns[row]; }
 
 ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options) {
   ComparedSide side;

@@ -2,10 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
-#include <cmath>
 #include <unordered_map>
 
+#include "host/base/numbers.hpp"
 #include "host/ingest/csv/attributes.hpp"
 
 namespace opstamp {
@@ -14,10 +13,7 @@ namespace {
 using OpArguments = std::vector<OpArgument>;
 
 OpArgument typed_argument(std::string name, std::string_view text) {
-  double number = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  const bool is_number = error == std::errc() && stop == text.data() + text.size() && std::isfinite(number);
-  return {std::move(name), std::string(text), is_number ? std::optional(number) : std::nullopt};
+  return {std::move(name), std::string(text), exact_number<double>(text)};
 }
 
 OpArguments attributes_of(const OpDescription& description) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 #include "host/base/words.hpp"
 
@@ -13,9 +14,8 @@ namespace {
 
 bool is_id_of(std::string_view pattern, uint64_t op_id) {
   const size_t dash = pattern.find('-');
-  const auto first = whole_number_in<uint64_t>(pattern.substr(0, dash));
-  const auto last =
-      dash == std::string_view::npos ? first : whole_number_in<uint64_t>(pattern.substr(dash + 1));
+  const auto first = exact_number<uint64_t>(pattern.substr(0, dash));
+  const auto last = dash == std::string_view::npos ? first : exact_number<uint64_t>(pattern.substr(dash + 1));
   return first && last && *first <= op_id && op_id <= *last;
 }
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 
 namespace opstamp::report {
@@ -20,11 +20,7 @@ std::string_view text_after(std::string_view text, std::string_view key) {
   return at == std::string_view::npos ? "" : text.substr(at + key.size());
 }
 
-Count leading_count(std::string_view text) {
-  uint64_t value = 0;
-  const bool is_read = std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc();
-  return is_read ? Count(value) : std::nullopt;
-}
+Count leading_count(std::string_view text) { return exact_number<uint64_t>(leading_digits(text)); }
 
 // "(3,3)" from "key=(3;3)". Brackets may nest.
 std::string tuple_after(std::string_view text, std::string_view key) {

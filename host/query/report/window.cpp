@@ -7,8 +7,8 @@
 #include <map>
 
 #include "host/base/error.hpp"
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
-#include "host/base/words.hpp"
 
 namespace opstamp::report {
 namespace {
@@ -39,7 +39,7 @@ size_t find_signpost(const std::vector<Line>& ops, std::string_view wanted, size
   std::vector<size_t> places = places_of(ops, wanted);
   if (const size_t hash = wanted.rfind('#'); places.empty() && hash != std::string_view::npos) {
     const std::vector<size_t> all = places_of(ops, wanted.substr(0, hash));
-    const uint64_t occurrence = whole_number_in<uint64_t>(wanted.substr(hash + 1)).value_or(0);
+    const uint64_t occurrence = exact_number<uint64_t>(wanted.substr(hash + 1)).value_or(0);
     if (occurrence >= 1 && occurrence <= all.size()) places.push_back(all[occurrence - 1]);
   }
   if (places.empty())
@@ -84,9 +84,8 @@ std::string cut_window(std::vector<Line>& ops, const WindowOptions& options) {
 IdRange parse_id_range(std::string_view text) {
   const size_t dash = text.find('-');
   if (dash != std::string_view::npos && text.size() > 1) {
-    const Count first = dash == 0 ? 0 : whole_number_in<uint64_t>(text.substr(0, dash));
-    const Count last =
-        dash + 1 == text.size() ? UINT64_MAX : whole_number_in<uint64_t>(text.substr(dash + 1));
+    const Count first = dash == 0 ? 0 : exact_number<uint64_t>(text.substr(0, dash));
+    const Count last = dash + 1 == text.size() ? UINT64_MAX : exact_number<uint64_t>(text.substr(dash + 1));
     if (first && last && *first <= *last) return {*first, *last};
   }
   throw Error(

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 #include "host/base/words.hpp"
 
@@ -17,8 +18,8 @@ template <typename Number>
 std::optional<std::pair<Number, Number>> two_numbers(std::string_view text, char separator) {
   const size_t cut = text.find(separator);
   if (cut == std::string_view::npos) return std::nullopt;
-  const auto first = whole_number_in<Number>(text.substr(0, cut));
-  const auto second = whole_number_in<Number>(text.substr(cut + 1));
+  const auto first = exact_number<Number>(text.substr(0, cut));
+  const auto second = exact_number<Number>(text.substr(cut + 1));
   return first && second ? std::optional(std::pair(*first, *second)) : std::nullopt;
 }
 
@@ -57,7 +58,7 @@ std::string complaint(std::string_view noun, const std::set<T>& wanted, const st
 
 ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping_(grouping_of(flags.by)) {
   for (const std::string& text : flags.devices) {
-    const auto device = whole_number_in<uint16_t>(text);
+    const auto device = exact_number<uint16_t>(text);
     if (!device) throw Error(fmt::format("--device: \"{}\" is not a device's number", printable(text)));
     devices_.insert(*device);
   }

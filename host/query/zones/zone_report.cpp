@@ -109,8 +109,10 @@ ZoneReport read_zones(const std::filesystem::path& path, ZoneSelection selection
   if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no zones; give a capture or a device log");
   Grouper grouper(selection);
-  ZoneReport report{std::move(load(file, {.folds = {&grouper}}, options).profile)};
+  ZoneReport report{std::move(load(path, {.folds = {&grouper}}, options).profile)};
   grouper.move_into(report);
+  // A log does not say where markers were lost, but its folder knows how many.
+  if (kind == InputKind::kDeviceLog) report.lost_markers = report.profile.lost_markers;
   if (!report.groups.empty()) return report;
   std::string why = report.profile.run.profiled ? selection.why_nothing_passed()
                                                 : "the run was made with --no-profile, so it has no zones";

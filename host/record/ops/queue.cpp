@@ -164,6 +164,7 @@ void Queue::replay(uint32_t trace_id) {
   }
   if (!is_dispatching()) return;
   std::vector<Session::OnDone> on_done;
+  on_done.reserve(trace.programs.size());
   for (size_t i = 0; i < trace.programs.size(); ++i) checker_->prepare(trace.programs[i], trace.uses[i]);
   for (size_t i = 0; i < trace.programs.size(); ++i)
     on_done.push_back(checker_->expect(trace.programs[i], trace.uses[i]));

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "host/base/error.hpp"
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 
 namespace opstamp {
@@ -18,9 +18,8 @@ Injection parse_injection(std::string_view text) {
         fmt::format("--inject {}: unknown fault \"{}\"{}", text, name, suggestion(name, kFaultNames)));
   }
   const std::string_view digits = text.substr(std::min(text.size(), name.size() + 1));
-  uint32_t id = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), id);
-  if (error != std::errc() || end != digits.end() || id == 0) {
+  const uint32_t id = exact_number<uint32_t>(digits).value_or(0);
+  if (id == 0) {
     throw Error(fmt::format("--inject {}: write {}@ID, with an op id from 1 to {}", text, name, UINT32_MAX));
   }
   return {static_cast<Fault>(known - kFaultNames.begin()), OpId{id}};

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <numeric>
 #include <span>
 
 #include "host/base/error.hpp"
+#include "host/base/numbers.hpp"
 #include "host/record/runtime/executable.hpp"
 
 namespace opstamp {
@@ -26,9 +26,9 @@ std::vector<uint8_t> parse_record(std::string_view line) {
   if (!line.starts_with(':') || line.size() % 2 == 0) throw Error("this is not an Intel HEX record");
   std::vector<uint8_t> record(line.size() / 2);
   for (size_t i = 0; i < record.size(); ++i) {
-    const char* digits = &line[1 + 2 * i];
-    if (std::from_chars(digits, digits + 2, record[i], 16).ptr != digits + 2)
-      throw Error("a digit is not hexadecimal");
+    const std::optional<uint8_t> byte = exact_number<uint8_t>(line.substr(1 + 2 * i, 2), 16);
+    if (!byte) throw Error("a digit is not hexadecimal");
+    record[i] = *byte;
   }
   if (record.size() <= kDataOffset || record.size() != kDataOffset + record[0] + 1U)
     throw Error("the record's length is wrong");

@@ -51,6 +51,7 @@ std::vector<uint32_t> resources_for(const Program& program, CoreCoord core,
   header.circular_buffers = append_list(words, buffers);
   header.semaphores = append_list(words, std::vector<uint32_t>(program.semaphores));
   std::vector<TensorView> tensors;
+  tensors.reserve(program.tensors.size());
   for (const auto& tensor : program.tensors)
     tensors.push_back({append_list(words, tensor->pages), tensor->page_bytes});
   header.tensors = append_list(words, tensors);

@@ -66,7 +66,8 @@ PageWords RingReader::page_in(uint32_t slot) const {
   const uint32_t* first = &copy_[(address_of(slot) - shape_.buffer) / sizeof(uint32_t)];
   const uint32_t bytes = *first & OPSTAMP_PAGE_BYTES_MASK;
   const bool is_possible = bytes >= sizeof(opstamp_page) && bytes <= shape_.page_bytes;
-  const PageWords words(first, first + (is_possible ? bytes : shape_.page_bytes) / sizeof(uint32_t));
+  const size_t count = (is_possible ? bytes : shape_.page_bytes) / sizeof(uint32_t);
+  const PageWords words(first, first + count);
   return is_gap(words) && bytes == sizeof(opstamp_gap) ? words_of(front_of<opstamp_gap>(words)) : words;
 }
 
@@ -114,7 +115,8 @@ void RingReader::collect_open_page(const Halt& halt, std::vector<PageWords>& out
   if (is_cursor_lost) bytes = sizeof header;
   header.extent |= bytes;
   header.close_cycle = halt.cycle;
-  PageWords words(first, first + bytes / sizeof(uint32_t));
+  const size_t count = bytes / sizeof(uint32_t);
+  PageWords words(first, first + count);
   std::memcpy(words.data(), &header, sizeof header);
   emit(std::move(words), out);
   if (is_cursor_lost) out.emplace_back();

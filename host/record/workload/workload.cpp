@@ -60,6 +60,9 @@ class WorkloadReader {
     if (open_trace_)
       throw Error(
           fmt::format("{}: the trace \"{}\" has no end_trace", open_trace_->place, open_trace_->name));
+    if (workload_.launches() > kMaxLaunches)
+      root.fail(fmt::format("has {} with its replays, and the limit is {}",
+                            counted(workload_.launches(), "launch"), grouped(kMaxLaunches)));
     workload_.clocks.resize(workload_.devices);
     return std::move(workload_);
   }
@@ -103,7 +106,7 @@ class WorkloadReader {
     const TomlValue name = *table.find(*key);
     TraceStep step{static_cast<TraceStep::Action>(key - kKeys.begin()), name.text(), name.place()};
     table.allow_only(Keys{*key, step.action == TraceStep::Action::kReplay ? "repeat" : *key});
-    table.read("repeat", step.repeat, 1, UINT32_MAX);
+    read_repeat(table, step.repeat);
     if (step.action == TraceStep::Action::kEnd) {
       if (!open_trace_ || open_trace_->name != step.name)
         name.fail("ends a trace that is not being recorded");
@@ -177,7 +180,7 @@ class WorkloadReader {
         "inputs", "output",   "scalar", "dim",     "free",    "begin_trace", "end_trace",        "replay"});
     if (!op) table.fail("needs \"op\" or \"signpost\"");
     LaunchStep step{op->text(), op->place()};
-    table.read("repeat", step.repeat, 1, UINT32_MAX);
+    read_repeat(table, step.repeat);
     constexpr uint64_t kMaxTraceLaunches = 100'000;
     if (open_trace_ && (traced_launches_ += step.repeat) > kMaxTraceLaunches) {
       table.fail(fmt::format("takes the workload's traces past their limit of {} recorded launches",
@@ -197,6 +200,12 @@ class WorkloadReader {
     read_resources(table, step);
     read_kernels(table, step);
     return step;
+  }
+
+  void read_repeat(const TomlValue& table, uint32_t& repeat) {
+    table.read("repeat", repeat, 1, kMaxLaunches);
+    if ((repeats_ += repeat) > kMaxLaunches)
+      table.fail(fmt::format("takes the workload past its limit of {}", counted(kMaxLaunches, "launch")));
   }
 
   void read_id(const TomlValue& table, LaunchStep& step) {
@@ -247,13 +256,14 @@ class WorkloadReader {
   std::optional<TraceStep> open_trace_;
   std::vector<std::string> trace_names_;
   uint64_t traced_launches_ = 0;
+  uint64_t repeats_ = 0;
   uint64_t last_id_ = 0;
   std::map<uint64_t, UsedIds> used_ids_;  // by the last of each range
 };
 
 }  // namespace
 
-Workload Workload::read(const fs::path& path) { return parse(read_file(path, kMaxWorkloadBytes), path); }
+Workload Workload::read(const fs::path& path) { return parse(read_text_file(path, kMaxWorkloadBytes), path); }
 
 Workload Workload::parse(std::string_view text, const fs::path& path) {
   const std::string file = path.string();

@@ -1,18 +1,18 @@
 #include "host/render/csv/tables_export.hpp"
 
 #include <cmath>
-#include <deque>
 
-#include "host/base/words.hpp"
+#include "host/base/numbers.hpp"
 #include "host/ingest/load.hpp"
 #include "host/query/tables/tables.hpp"
 #include "host/render/csv/csv.hpp"
+#include "host/render/folder/staged_folder.hpp"
 
 namespace opstamp {
 namespace {
 
 // A spreadsheet takes no harm from an argument such as -1, so it needs no quote in front.
-bool is_whole_number(std::string_view text) { return whole_number_in<int64_t>(text).has_value(); }
+bool is_whole_number(std::string_view text) { return exact_number<int64_t>(text).has_value(); }
 
 class TableFile {
  public:
@@ -62,18 +62,18 @@ class TableFile {
 Profile export_tables(const std::filesystem::path& input, const std::filesystem::path& folder,
                       const InputOptions& options) {
   const std::vector<tables::Table> all = tables::all();
-  const auto path_of = [&](const tables::Table& table) { return folder / fmt::format("{}.csv", table.name); };
-  const std::filesystem::path source = identify_input(input).first;
-  for (const tables::Table& table : all) refuse_to_replace(path_of(table), {source, options.expect});
-  ensure_writable_folder(folder);
-  const Loaded store = load(source, {.keeps_runs = true}, options);
-  // None is put in place until all are written, since keys hold only within one export.
-  std::deque<TableFile> files;
-  for (const tables::Table& table : all) {
-    TableFile& file = files.emplace_back(path_of(table), table);
-    table.each_row(store, [&](std::span<const tables::Cell> cells) { file.write_row(cells); });
+  std::vector<std::string> names;
+  names.reserve(all.size());
+  for (const tables::Table& table : all) names.push_back(fmt::format("{}.csv", table.name));
+  StagedFolder staged(folder, {"tables", {names.begin(), names.end()}},
+                      std::array{identify_input(input).first, options.expect});
+  const Loaded store = load(input, {.keeps_runs = true}, options);
+  for (size_t i = 0; i < all.size(); ++i) {
+    TableFile file(staged.stage() / names[i], all[i]);
+    all[i].each_row(store, [&](std::span<const tables::Cell> cells) { file.write_row(cells); });
+    file.commit();
   }
-  for (TableFile& file : files) file.commit();
+  staged.commit();
   return std::move(store.profile);
 }
 

@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "host/base/json_text.hpp"
 #include "host/render/csv/csv.hpp"
 
 namespace opstamp {
@@ -56,6 +57,7 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   file.write(fmt::format(
       R"({{"ok": {}, "launches": {}, "markers": {}, "markers_lost": {}, "ids_checked": {},)",
       profile.findings.ok(), profile.launches, profile.markers, profile.lost_markers, profile.ids_checked));
+  if (profile.had_expect) file.write(R"( "expect": true,)");
   if (profile.run.audited) file.write(fmt::format(R"( "markers_audited": {},)", profile.audited_markers));
   if (profile.checked_results > 0)
     file.write(fmt::format(R"( "results_checked": {},)", profile.checked_results));
@@ -66,8 +68,7 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   std::string_view separator = "\n  ";
   for (const Finding& finding : profile.findings.all()) {
     file.write(std::exchange(separator, ",\n  "));
-    file.write(json_of(finding, profile.findings.is_error(finding.kind))
-                   .dump(-1, ' ', false, Json::error_handler_t::replace));
+    file.write(json_text(json_of(finding, profile.findings.is_error(finding.kind))));
   }
   file.write("]}\n");
   file.commit();

@@ -23,8 +23,8 @@ struct WrittenFolder {
   std::vector<std::filesystem::path> files;
 };
 
-// `input` is a capture or a device log, or a folder that holds one. Each output appears whole or not at all.
-// Throws Error if nothing can be read, or the folder cannot be written.
+// `input` is a capture or a device log, or a folder that holds one. The outputs replace the folder's
+// earlier profile all together. Throws Error, leaving that as it was, if nothing can be read or written.
 WrittenFolder write_folder(const std::filesystem::path& input, const std::filesystem::path& folder,
                            const OutputOptions& options = {});
 

@@ -3,13 +3,12 @@
 #include "host/base/error.hpp"
 #include "host/render/csv/log_writer.hpp"
 #include "host/render/csv/ops_csv.hpp"
+#include "host/render/folder/findings_json.hpp"
+#include "host/render/folder/our_files.hpp"
 #include "host/render/trace/export_input.hpp"
 
 namespace opstamp {
 namespace {
-
-// The visualizer lists only folders that have this file, and never reads it.
-constexpr std::string_view kHostTraceName = "tracy_profile_log_host.tracy";
 
 // A profiler's own folder has a fuller device log under the same name. An earlier export may be replaced.
 void refuse_profilers_folder(const std::filesystem::path& folder) {
@@ -30,13 +29,15 @@ Profile export_for_visualizer(const std::filesystem::path& input, const std::fil
   const std::filesystem::path file =
       file_to_export(input, options, {folder / kDeviceLogName, folder / kOpsName});
   refuse_profilers_folder(folder);
-  ensure_writable_folder(folder);
-  const Loaded loaded = load(file, {.keeps_runs = true}, options);
+  StagedFolder staged(folder, visualizer_folder(), std::array{file, options.expect});
+  const Loaded loaded = load(input, {.keeps_runs = true}, options);
   if (loaded.ops.empty())
     throw Error(file.string() + ": the profile has no ops, and ttnn-visualizer needs at least one");
-  write_file(folder / kHostTraceName, "");
-  write_ops_csv(folder / kOpsName, loaded.ops, loaded.profile.run.chip);
-  write_device_log(folder / kDeviceLogName, loaded, LogLayout::kVisualizer);
+  write_file(staged.stage() / kHostTraceName, "");
+  write_ops_csv(staged.stage() / kOpsName, loaded.ops, loaded.profile.run.chip);
+  write_device_log(staged.stage() / kDeviceLogName, loaded, LogLayout::kVisualizer);
+  write_findings_json(staged.stage() / kFindingsName, loaded.profile);
+  staged.commit();
   return std::move(loaded.profile);
 }
 

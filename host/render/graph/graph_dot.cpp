@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
 #include "host/base/graph/arguments.hpp"
+#include "host/base/json_text.hpp"
 #include "host/render/graph/graph_text.hpp"
 
 namespace opstamp::graph {
@@ -17,7 +16,7 @@ std::string dot_string(const std::string& label) {
   std::string text;
   for (const char letter : shortened(label, kMaxLabelBytes))
     text += letter == '&' ? "&amp;" : std::string(1, letter);
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_quoted(text);
 }
 
 }  // namespace

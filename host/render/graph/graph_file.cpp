@@ -4,7 +4,9 @@
 #include <fstream>
 #include <utility>
 
+#include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
+#include "host/base/manifest.hpp"
 #include "host/ingest/graph/json_reader.hpp"
 #include "host/ingest/load.hpp"
 #include "host/ingest/pages/capture_reader.hpp"
@@ -14,7 +16,7 @@ namespace opstamp {
 namespace {
 
 constexpr size_t kGraphBlockBytes = 256 << 10;
-constexpr uint64_t kMaxGraphJsonBytes = uint64_t{4} << 30;
+constexpr uint64_t kMaxGraphJsonBytes = uint64_t{1} << 30;
 constexpr std::string_view kHeadsName = "nodes";
 constexpr const char* kIncompleteParam = "incomplete";
 
@@ -60,9 +62,7 @@ bool starts_as_capture(const std::filesystem::path& path) {
   std::error_code error;
   // A pipe can be read only once.
   if (!std::filesystem::is_regular_file(path, error)) return false;
-  std::string start(kCaptureMagic.size(), '\0');
-  File::open(path).read(start);
-  return start == kCaptureMagic || path.extension() == ".opstamp";
+  return read_start(path, kCaptureMagic.size()) == kCaptureMagic || path.extension() == ".opstamp";
 }
 
 }  // namespace
@@ -104,13 +104,14 @@ void GraphJson::commit(const Profile& profile, const Ops& ops) {
 graph::Graph load_graph(std::filesystem::path input) {
   std::error_code error;
   if (std::filesystem::is_directory(input, error)) {
+    refuse_mixed_folder(input);
     const bool has_json = std::filesystem::exists(input / kGraphName, error);
     if (!has_json && !std::filesystem::exists(input / kCaptureName, error))
       throw Error(input.string() + ": this folder holds neither graph.json nor capture.opstamp");
     input /= has_json ? kGraphName : kCaptureName;
   }
   if (starts_as_capture(input)) return graph_in_capture(input);
-  const std::string text = read_file(input, kMaxGraphJsonBytes);
+  const std::string text = read_text_file(input, kMaxGraphJsonBytes);
   return at_place(input.string(), [&] { return graph::from_json(text); });
 }
 

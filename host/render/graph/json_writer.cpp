@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
+#include "host/base/json_text.hpp"
 #include "host/render/graph/json_writer.hpp"
 
 namespace opstamp::graph {
@@ -20,7 +20,7 @@ void append_string(std::string& json, const std::string& text) {
   if (std::ranges::all_of(text, is_plain)) {
     (json += '"').append(text) += '"';
   } else {
-    json += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    json += json_quoted(text);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string>
+#include "host/base/json_text.hpp"
 
 namespace opstamp::page {
 
@@ -15,9 +16,7 @@ Json or_null(const std::optional<T>& value) {
   return value ? Json(*value) : Json();
 }
 
-inline std::string text_of(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+inline std::string text_of(const Json& json) { return json_text(json); }
 
 // Holds each value once, for others to name by its place.
 class Table {

@@ -227,7 +227,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
 
 Profile export_page(const std::filesystem::path& input, const std::filesystem::path& output,
                     const InputOptions& options, const PageLimits& limits) {
-  refuse_to_replace(output, {identify_input(input).first, options.expect});
+  refuse_to_replace_input(output, input, options.expect);
   HtmlReport page(limits);
   Loaded loaded = load(input, {.folds = page.folds()}, options);
   page.write(output, loaded);

@@ -11,31 +11,19 @@ namespace {
 constexpr size_t kColumnGap = 2;
 constexpr size_t kLeastNameWidth = 8;
 
-bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
-
-bool is_printable(std::string_view text) {
-  return std::ranges::none_of(text, [](unsigned char code) { return code < ' ' || code == 0x7F; });
-}
-
-size_t width_of(std::string_view text) { return std::ranges::count_if(text, starts_character); }
-
-// Where character `index` starts.
-size_t offset_of(std::string_view text, size_t index) {
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (starts_character(text[at]) && index-- == 0) return at;
-  }
-  return text.size();
-}
+// Where that column starts.
+size_t offset_of(std::string_view text, size_t column) { return first_columns(text, column).size(); }
 
 // An empty column has the width 0.
 std::vector<size_t> measure_columns(const std::vector<FittedColumn>& columns,
                                     const std::vector<std::vector<std::string>>& rows) {
   std::vector<size_t> widths(columns.size());
   std::vector<size_t> title_widths(columns.size());
-  std::ranges::transform(columns, title_widths.begin(), width_of, &FittedColumn::title);
+  std::ranges::transform(columns, title_widths.begin(), display_width, &FittedColumn::title);
   for (const std::vector<std::string>& row : rows) {
     for (size_t i = 0; i < row.size(); ++i) {
-      if (row[i].size() > widths[i]) widths[i] = std::max({widths[i], width_of(row[i]), title_widths[i]});
+      if (row[i].size() > widths[i])
+        widths[i] = std::max({widths[i], display_width(row[i]), title_widths[i]});
     }
   }
   return widths;
@@ -73,11 +61,13 @@ void squeeze(const std::vector<FittedColumn>& columns, size_t name_column, size_
 }  // namespace
 
 std::string abridged(const std::string& text, size_t width) {
-  const size_t length = width_of(text);
+  const size_t length = display_width(text);
   if (length <= width || width < 4) return text;
-  const size_t tail = (width - 2) / 2;
-  return text.substr(0, offset_of(text, width - 2 - tail)) + ".." +
-         text.substr(offset_of(text, length - tail));
+  const size_t tail_width = (width - 2) / 2;
+  std::string tail = text.substr(offset_of(text, length - tail_width));
+  // A wide character may lie across the cut.
+  if (display_width(tail) > tail_width) tail.erase(0, offset_of(tail, 2));
+  return text.substr(0, offset_of(text, width - 2 - tail_width)) + ".." + tail;
 }
 
 std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
@@ -85,9 +75,7 @@ std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
                                    size_t width) {
   for (std::vector<std::string>& row : rows) {
     row.resize(columns.size());
-    for (std::string& cell : row) {
-      if (!is_printable(cell)) cell = printable(cell);
-    }
+    for (std::string& cell : row) cell = printable(cell);
   }
   std::vector<size_t> widths = measure_columns(columns, rows);
   if (total_width(widths) > width + kColumnGap) {
@@ -108,7 +96,7 @@ std::vector<std::string> fit_table(const std::vector<FittedColumn>& columns,
     for (size_t i = 0; i < row.size(); ++i) {
       if (widths[i] == 0) continue;
       if (row[i].size() > widths[i]) row[i] = abridged(row[i], widths[i]);
-      const size_t padding = widths[i] - std::min(widths[i], width_of(row[i]));
+      const size_t padding = widths[i] - std::min(widths[i], display_width(row[i]));
       row[i].copy(&line[at + (columns[i].is_text ? 0 : padding)], row[i].size());
       at += padding + row[i].size() + kColumnGap;
     }

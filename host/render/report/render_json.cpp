@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "host/base/json_text.hpp"
 #include "host/query/report/rates.hpp"
 #include "host/render/report/render.hpp"
 
@@ -132,7 +133,7 @@ std::string render_json(const OpReport& report) {
   json["ops"] = array_of(report.ops);
   json["stacked"] = array_of(report.stacks);
   json["advice"] = report.advice;
-  return json.dump(1, ' ', true, Json::error_handler_t::replace) + '\n';
+  return json_text(json, 1, true) + '\n';
 }
 
 }  // namespace opstamp::report

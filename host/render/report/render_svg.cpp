@@ -6,6 +6,7 @@
 #include "host/base/text.hpp"
 #include "host/render/report/layout.hpp"
 #include "host/render/report/render.hpp"
+#include "host/render/text/escapes.hpp"
 
 namespace opstamp::report {
 namespace {
@@ -15,18 +16,6 @@ constexpr size_t kLabelPixels = 480;
 constexpr size_t kBarPixels = 380;
 constexpr size_t kFigurePixels = 280;
 constexpr size_t kLabelCharacters = 64;
-
-std::string xml_text(const std::string& name) {
-  std::string text;
-  for (const char letter : abridged(printable(name), kLabelCharacters)) {
-    if (contains("<>&\"", {&letter, 1})) {
-      text += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      text += letter;
-    }
-  }
-  return text;
-}
 
 std::string_view fill_of(std::string_view category) {
   for (const auto& [name, fill] :
@@ -52,7 +41,7 @@ std::string render_stacked_svg(const OpReport& report) {
         kBarPixels * percent_of(stack.time_ns, report.stacks.front().time_ns).value_or(0) / 100;
     const std::string device = stack.device ? fmt::format(" @{}", *stack.device) : "";
     svg += fmt::format("<text x=\"{}\" y=\"{}\" text-anchor=\"end\">{}</text>\n", kLabelPixels - 8, y,
-                       xml_text(stack.name + device));
+                       xml_text(abridged(printable(stack.name + device), kLabelCharacters)));
     svg += fmt::format("<rect x=\"{}\" y=\"{}\" width=\"{:.1f}\" height=\"16\" fill=\"{}\"/>\n", kLabelPixels,
                        y - 12, std::max(bar, 0.0), fill_of(stack.category));
     svg += fmt::format("<text x=\"{:.1f}\" y=\"{}\">{:.1f}%, {} µs, {}</text>\n", kLabelPixels + bar + 8, y,

@@ -15,13 +15,11 @@ constexpr size_t kHeadRows = 16;
 constexpr size_t kTailRows = 4;
 constexpr size_t kFindingsOfAKind = 3;
 constexpr size_t kHaltedRiscs = 20;
-constexpr size_t kNameBytes = 32;
+constexpr size_t kNameColumns = 32;
 
-std::string shortened(std::string name) {
-  if (name.size() <= kNameBytes) return name;
-  size_t end = kNameBytes - 3;
-  while (end > 0 && (name[end] & 0xC0) == 0x80) --end;
-  return name.substr(0, end) + "...";
+std::string shortened(const std::string& name) {
+  return display_width(name) <= kNameColumns ? name
+                                             : std::string(first_columns(name, kNameColumns - 3)) + "...";
 }
 
 std::vector<std::string> cells_of(const Ops& ops, size_t row, uint32_t clock_mhz) {
@@ -176,6 +174,7 @@ std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
                         counted(now - std::min(now, zone.begin_cycle), "cycle"));
   }
   std::vector<std::string> last;
+  last.reserve(run.last_markers.size());
   for (const Marker& marker : run.last_markers)
     last.push_back(fmt::format("{} @{}", render_marker(marker, sites), marker.cycle));
   return last.empty() ? text : text + fmt::format("    last markers: {}\n", fmt::join(last, ", "));
@@ -186,6 +185,7 @@ std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
 std::string render_halts(const Profile& profile, size_t max_riscs) {
   if (profile.halts.empty()) return "";
   std::vector<const HaltReport*> halts;
+  halts.reserve(profile.halts.size());
   for (const HaltReport& halt : profile.halts) halts.push_back(&halt);
   std::ranges::stable_sort(halts, {}, [](const HaltReport* halt) {
     const bool in_kernel = halt->run && halt->run->kernel.begin_cycle && !halt->run->kernel.end_cycle;

@@ -4,14 +4,9 @@
 
 #include <algorithm>
 
+#include "host/base/unicode.hpp"
+
 namespace opstamp {
-namespace {
-
-size_t characters_in(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
-}
-
-}  // namespace
 
 TextTable::TextTable(std::vector<Column> columns) : columns_(std::move(columns)), rows_(1) {
   for (const Column& column : columns_) rows_.front().push_back(column.title);
@@ -21,13 +16,13 @@ std::string TextTable::render() const {
   std::vector<size_t> widths(columns_.size());
   for (const auto& row : rows_) {
     for (size_t i = 0; row.size() > 1 && i < row.size(); ++i)
-      widths[i] = std::max(widths[i], characters_in(row[i]));
+      widths[i] = std::max(widths[i], display_width(row[i]));
   }
   std::string text;
   for (const auto& row : rows_) {
     std::string line = row.size() == 1 ? "  " + row.front() : "";
     for (size_t i = 0; row.size() > 1 && i < row.size(); ++i) {
-      const std::string padding(widths[i] - characters_in(row[i]), ' ');
+      const std::string padding(widths[i] - display_width(row[i]), ' ');
       line += "  ";
       line += columns_[i].is_text ? row[i] + padding : padding + row[i];
     }

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "host/base/files.hpp"
+#include "host/base/json_text.hpp"
 #include "host/render/trace/trace_writer.hpp"
 
 namespace opstamp {
@@ -14,7 +14,7 @@ namespace {
 
 // Perfetto takes any quote after a backslash for an escaped one, so a last backslash goes by its number.
 std::string json_string(std::string_view text) {
-  std::string json = nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string json = json_quoted(text);
   if (text.ends_with('\\')) json.replace(json.size() - 2, 1, "u005c");
   return json;
 }

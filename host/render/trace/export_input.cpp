@@ -10,7 +10,7 @@ std::filesystem::path file_to_export(const std::filesystem::path& input, const I
   const auto [file, kind] = identify_input(input);
   if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no markers; export a capture or a device log");
-  for (const std::filesystem::path& output : outputs) refuse_to_replace(output, {file, options.expect});
+  for (const std::filesystem::path& output : outputs) refuse_to_replace_input(output, input, options.expect);
   return file;
 }
 

@@ -119,11 +119,11 @@ class MarkerTracks {
 
 Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                      const std::filesystem::path& output, const InputOptions& options) {
-  const std::filesystem::path file = file_to_export(input, options, {output});
+  file_to_export(input, options, {output});
   const std::unique_ptr<TraceWriter> writer =
       format == TraceFormat::kChrome ? make_chrome_writer(output) : make_perfetto_writer(output);
   FirstCycles first;
-  const Loaded store = load(file, {.folds = {&first}, .keeps_runs = true}, options);
+  const Loaded store = load(input, {.folds = {&first}, .keeps_runs = true}, options);
   const CommonClock clock(store.profile.run.chip.clock_mhz, store.sync_points, first, store.ops);
   MarkerTracks tracks(*writer, clock, store.profile.sites);
   store.runs().replay([&](const RiscRun& run, MarkerCursor& cursor,

@@ -1,0 +1,61 @@
+#include "host/ingest/log/log_title.hpp"
+
+#include <fmt/core.h>
+
+#include "host/base/error.hpp"
+#include "host/base/text.hpp"
+
+namespace opstamp {
+namespace {
+
+// What follows `label`, up to the next cell. A separator between digits is a part of the number.
+std::optional<std::string_view> value_after(std::string_view title, std::string_view label) {
+  const size_t at = in_capitals(title).find(label);
+  if (at == std::string::npos) return std::nullopt;
+  title.remove_prefix(at + label.size());
+  title.remove_prefix(std::min(title.size(), title.find_first_not_of(": \t")));
+  size_t end = 0;
+  while ((end = title.find_first_of(",;\t|\"\r", end)) != std::string_view::npos &&
+         !leading_digits(title.substr(end + 1)).empty())
+    ++end;
+  title = title.substr(0, end);
+  return title.substr(0, title.find_last_not_of(' ') + 1);
+}
+
+// No clock has a fraction of a MHz, so "1,350" MHz has grouped digits in any country.
+uint32_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) {
+  std::string_view number = text.substr(0, in_capitals(text).find(is_ghz ? "GHZ" : "MHZ"));
+  number = number.substr(0, number.find_last_not_of(' ') + 1);
+  const double mhz = parse_number(number, is_ghz).value_or(0) * (is_ghz ? 1000 : 1);
+  const bool may_be_thousands = !is_ghz && mhz < 1000 && is_ambiguous_number(number, true);
+  if (!may_be_thousands && mhz >= 1 && mhz <= kMaxClockMhz && std::abs(mhz - std::round(mhz)) < 1e-6)
+    return std::lround(mhz);
+  throw Error(
+      fmt::format("{}: the clock above the header is \"{}\", which is not plainly a whole number of MHz from "
+                  "1 to {}; write it as "
+                  "in \"CHIP_FREQ[MHz]: 1350\"",
+                  table.name(), printable(first_bytes(text, 40)), kMaxClockMhz));
+}
+
+}  // namespace
+
+Chip chip_in_titles(const TableReader& table) {
+  Chip chip{"unknown", 0, 1, 0};
+  for (const std::string& title : table.titles()) {
+    if (const std::string_view arch = value_after(title, "ARCH:").value_or(""); !arch.empty())
+      chip.arch = arch.substr(0, arch.find(' '));
+    if (const auto mhz = value_after(title, "CHIP_FREQ[MHZ]")) chip.clock_mhz = clock_in(table, *mhz, false);
+    if (const auto ghz = value_after(title, "CHIP CLOCK IS AT")) chip.clock_mhz = clock_in(table, *ghz, true);
+    const uint64_t cores =
+        parse_count(value_after(title, "MAX COMPUTE CORES").value_or(""), false).value_or(0);
+    chip.grid_x = std::max<uint32_t>(chip.grid_x, std::min<uint64_t>(cores, 1'000'000));
+  }
+  if (chip.clock_mhz == 0) {
+    throw Error(table.name() +
+                ": no line above the header gives the clock, so cycles cannot become ns; restore the first "
+                "line, such as \"ARCH: wormhole_b0, CHIP_FREQ[MHz]: 1000\"");
+  }
+  return chip;
+}
+
+}  // namespace opstamp
