@@ -2,7 +2,8 @@
 # Installs missing packages, builds everything and runs the tests.
 #   scripts/test.sh [--interop] [--seed N] [CTEST ARGUMENTS]
 # --interop runs only the tests that check opstamp against outside programs and on other cores. It installs
-# those from Debian, and from PyPI under build/. Without it, Debian's packages are all that is needed.
+# those from Debian, and under build/ from PyPI and, with micromamba, conda-forge. Without it, Debian's packages
+# are all that is needed.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -16,6 +17,7 @@ if take_flag --interop; then
   options+=(-DOPSTAMP_OTHER_CORES=ON)
   scripts/install-packages.sh interop
   scripts/install-venv.sh build/interop-venv tests/interop/requirements.txt
+  scripts/install-verilators.sh build/verilators tests/interop/verilator-versions.txt
 fi
 
 scripts/install-packages.sh build test

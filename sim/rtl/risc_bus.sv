@@ -107,13 +107,13 @@ module risc_bus
   assign l1_index_o = store_req ? store_index : load_index_q;
   assign l1_mask_o  = store_req ? store_mask : '0;
 
-  function automatic local_index_t local_index();
-    return local_index_t'((addr_i - LOCAL_BASE) >> 2);
-  endfunction
+  // A signal, because Verilator 5.032 refuses a function call as the index of a non-blocking assignment.
+  local_index_t local_index;
+  assign local_index = local_index_t'((addr_i - LOCAL_BASE) >> 2);
 
   always_ff @(posedge clk_i) begin
     if (target == TargetLocal && op_i == DataStore) begin
-      local_ram_q[local_index()] <= local_ram_q[local_index()] & ~mask_i | wdata_i;
+      local_ram_q[local_index] <= local_ram_q[local_index] & ~mask_i | wdata_i;
     end
   end
 
@@ -125,7 +125,7 @@ module risc_bus
         LoadIdle: begin
           unique case (target)
             TargetLocal: begin
-              rdata_o <= local_ram_q[local_index()];
+              rdata_o <= local_ram_q[local_index];
               delay_q <= 3'(LocalLoadCycles - 2);
               load_q  <= LoadReturn;
             end
