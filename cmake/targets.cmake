@@ -40,12 +40,14 @@ endfunction()
 
 # opstamp_embed_page(TARGET NAME) gives the target opstamp::page::NAME_html(), from web/NAME.
 function(opstamp_embed_page target name)
+  find_program(OPSTAMP_ESBUILD esbuild REQUIRED)
   set(web ${PROJECT_SOURCE_DIR}/web)
   set(script ${PROJECT_SOURCE_DIR}/cmake/embed_page.cmake)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}_html.cpp)
   file(GLOB parts CONFIGURE_DEPENDS ${web}/common/* ${web}/${name}/*)
   add_custom_command(OUTPUT ${output} DEPENDS ${parts} ${script} VERBATIM
-                     COMMAND ${CMAKE_COMMAND} -DWEB=${web} -DPAGE=${name} -DOUTPUT=${output} -P ${script})
+                     COMMAND ${CMAKE_COMMAND} -DESBUILD=${OPSTAMP_ESBUILD} -DWEB=${web} -DPAGE=${name}
+                             -DOUTPUT=${output} -P ${script})
   target_sources(${target} PRIVATE ${output})
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

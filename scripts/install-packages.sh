@@ -3,7 +3,7 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="g++ cmake ninja-build pkg-config verilator gcc-riscv64-unknown-elf libfmt-dev libcli11-dev
+  [build]="g++ cmake ninja-build pkg-config esbuild verilator gcc-riscv64-unknown-elf libfmt-dev libcli11-dev
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
   [python]="python3-venv"
