@@ -128,6 +128,16 @@ def test_every_build_gives_the_same_markers(build, decode, level, arch, language
     assert out.values("tt data") == out.values("event number") == [7, 7]
 
 
+@pytest.mark.parametrize("language", ["c", "c++"])
+@pytest.mark.parametrize("arch", ["rv32im", "rv64imac"])
+def test_data_extends_the_sign_of_an_integer_but_not_of_a_pointer(build, decode, arch, language):
+    elf = build("values.c", arch=arch, language=language)
+    out = decode(dump(elf), elf)
+    assert out.values("pointer") == [0x80001234, 0x80001235]
+    assert [address >> 28 for address in out.values("address")] == [8, 8]
+    assert out.values("integer") == [2**64 - 1, 2**64 - 2, 0x80000000, 2**64 - 2**32]
+
+
 @pytest.mark.parametrize("arch", ["rv32im", "rv64imac"])
 @pytest.mark.parametrize(
     "clock",

@@ -124,8 +124,8 @@ OPSTAMP_INLINE void opstamp_leave_sum(const struct opstamp_sum_scope* scope) {
   if (__builtin_expect(cycles > sum->max_cycles, 0)) sum->max_cycles = cycles;
 }
 
-#ifdef __cplusplus
 // A pointer cast straight to 64 bits would have its top bit extended.
+#ifdef __cplusplus
 template <typename T>
 OPSTAMP_INLINE uint64_t opstamp_widen(T* value) {
   return reinterpret_cast<uintptr_t>(value);
@@ -137,7 +137,10 @@ OPSTAMP_INLINE uint64_t opstamp_widen(T value) {
   return static_cast<uint64_t>(value);
 }
 #else
-#define opstamp_widen(value) ((uint64_t)(value))
+// A pointer, or an array or function that decays to one, goes through uintptr_t. `value` is evaluated once.
+#define OPSTAMP_IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void*)0))
+#define opstamp_widen(value) \
+  ((uint64_t)(__typeof__(__builtin_choose_expr(OPSTAMP_IS_POINTER(value), (uintptr_t)0, (uint64_t)0)))(value))
 #endif
 
 #if OPSTAMP_PROFILE
