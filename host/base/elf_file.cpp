@@ -58,50 +58,97 @@ void read_sections(Elf* elf, std::string_view file, ElfFile& out) {
   }
 }
 
-void read_inlined_call(Dwarf_Die& entry, Dwarf_Files* files, std::vector<InlinedCall>& calls) {
-  const auto number = [&](unsigned name) {
-    Dwarf_Attribute attribute;
-    Dwarf_Word value = 0;
-    dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
-    return value;
-  };
-  const char* function = dwarf_diename(&entry);
-  const char* file = dwarf_filesrc(files, number(DW_AT_call_file), nullptr, nullptr);
-  if (function == nullptr || file == nullptr) return;
-  Dwarf_Addr base = 0;
-  Dwarf_Addr address = 0;
-  Dwarf_Addr end = 0;
-  for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &address, &end)) > 0;) {
-    calls.push_back({address, end, function, file, static_cast<uint32_t>(number(DW_AT_call_line))});
+// Reads the debug information of the code that is in the program. That of code which the linker discarded is
+// still in the file, as if the code began at address 0, where real code may be too.
+class DebugReader {
+ public:
+  // `out` must have its symbols.
+  DebugReader(Elf* elf, ElfFile& out) : out_(out) {
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section)) != nullptr;) {
+      constexpr uint64_t kCode = SHF_ALLOC | SHF_EXECINSTR;
+      GElf_Shdr header;
+      if (gelf_getshdr(section, &header) != nullptr && (header.sh_flags & kCode) == kCode)
+        code_.push_back(header);
+    }
   }
-}
 
-std::vector<InlinedCall> read_inlined_calls(Dwarf* dwarf) {
-  std::vector<InlinedCall> calls;
-  Dwarf_Die root;
-  for (Dwarf_CU* unit = nullptr;
-       dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+  void read(Dwarf* dwarf) {
+    Dwarf_Die root;
+    for (Dwarf_CU* unit = nullptr;
+         dwarf_get_units(dwarf, unit, &unit, nullptr, nullptr, &root, nullptr) == 0;) {
+      first_trusted_address_ = 0;
+      read_functions(root);
+      read_lines(root);
+    }
+    // Where one run of code ends and another starts, the start must come last.
+    std::stable_sort(out_.lines.begin(), out_.lines.end(), [](const SourceLine& a, const SourceLine& b) {
+      return std::pair(a.address, !a.file.empty()) < std::pair(b.address, !b.file.empty());
+    });
+  }
+
+ private:
+  bool is_code(uint64_t address) const {
+    return std::ranges::any_of(code_,
+                               [&](const GElf_Shdr& code) { return address - code.sh_addr < code.sh_size; });
+  }
+
+  // The size of a function that was discarded.
+  std::optional<uint64_t> discarded_bytes(Dwarf_Die& entry) const {
+    Dwarf_Addr address = 0;
+    Dwarf_Addr end = 0;
+    if (dwarf_tag(&entry) != DW_TAG_subprogram || dwarf_lowpc(&entry, &address) != 0 || address != 0)
+      return std::nullopt;
+    dwarf_highpc(&entry, &end);
+    const char* name = dwarf_diename(&entry);
+    const bool is_there = end != 0 && std::ranges::any_of(out_.symbols, [&](const ElfSymbol& symbol) {
+                            return symbol.is_function && symbol.address == 0 &&
+                                   (name == nullptr || symbol.name.find(name) != std::string::npos);
+                          });
+    return is_there ? std::nullopt : std::optional(end);
+  }
+
+  void read_inlined_call(Dwarf_Die& entry, Dwarf_Files* files) {
+    const auto number = [&](unsigned name) {
+      Dwarf_Attribute attribute;
+      Dwarf_Word value = 0;
+      dwarf_formudata(dwarf_attr(&entry, name, &attribute), &value);
+      return value;
+    };
+    const char* function = dwarf_diename(&entry);
+    const char* file = dwarf_filesrc(files, number(DW_AT_call_file), nullptr, nullptr);
+    if (function == nullptr || file == nullptr) return;
+    const auto line = static_cast<uint32_t>(number(DW_AT_call_line));
+    Dwarf_Addr base = 0;
+    Dwarf_Addr address = 0;
+    Dwarf_Addr end = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&entry, next, &base, &address, &end)) > 0;) {
+      if (is_code(address)) out_.inlined_calls.push_back({address, end, function, file, line});
+    }
+  }
+
+  void read_functions(Dwarf_Die& root) {
     Dwarf_Files* files = nullptr;
-    if (dwarf_getsrcfiles(&root, &files, nullptr) != 0) continue;
+    if (dwarf_getsrcfiles(&root, &files, nullptr) != 0) return;
     for (std::vector<Dwarf_Die> waiting{root}; !waiting.empty();) {
       Dwarf_Die entry = waiting.back();
       waiting.pop_back();
-      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine) read_inlined_call(entry, files, calls);
+      if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine) read_inlined_call(entry, files);
       Dwarf_Die other;
       if (entry.addr != root.addr && dwarf_siblingof(&entry, &other) == 0) waiting.push_back(other);
-      if (dwarf_child(&entry, &other) == 0) waiting.push_back(other);
+      if (const std::optional<uint64_t> bytes = discarded_bytes(entry)) {
+        first_trusted_address_ = std::max(first_trusted_address_, *bytes + 1);
+      } else if (dwarf_child(&entry, &other) == 0) {
+        waiting.push_back(other);
+      }
     }
   }
-  return calls;
-}
 
-std::vector<SourceLine> read_lines(Dwarf* dwarf) {
-  std::vector<SourceLine> out;
-  Dwarf_CU* unit = nullptr;
-  Dwarf_Lines* lines = nullptr;
-  size_t count = 0;
-  for (Dwarf_Off offset = 0;
-       dwarf_next_lines(dwarf, offset, &offset, &unit, nullptr, nullptr, &lines, &count) == 0;) {
+  void read_lines(Dwarf_Die& root) {
+    Dwarf_Lines* lines = nullptr;
+    size_t count = 0;
+    if (dwarf_getsrclines(&root, &lines, &count) != 0) return;
+    // Rows come by rising address, and an end before any other row at its address.
+    std::optional<uint64_t> last_end;
     for (size_t i = 0; i < count; ++i) {
       Dwarf_Line* row = dwarf_onesrcline(lines, i);
       Dwarf_Addr address = 0;
@@ -111,15 +158,22 @@ std::vector<SourceLine> read_lines(Dwarf* dwarf) {
       dwarf_lineno(row, &line);
       dwarf_lineendsequence(row, &ends);
       const char* file = dwarf_linesrc(row, nullptr, nullptr);
-      out.push_back({address, ends || file == nullptr ? "" : file, static_cast<uint32_t>(line)});
+      if (address < first_trusted_address_) continue;
+      if (ends || file == nullptr) {
+        out_.lines.push_back({address});
+        last_end = address;
+        continue;
+      }
+      // A run's last row may cover no bytes. It would seem to start a run that has no end.
+      const bool is_empty = address == last_end && (address == 0 || dwarf_haspc(&root, address) != 1);
+      if (!is_empty && is_code(address)) out_.lines.push_back({address, file, static_cast<uint32_t>(line)});
     }
   }
-  // Where one run of code ends and another starts, the start must come last.
-  std::stable_sort(out.begin(), out.end(), [](const SourceLine& a, const SourceLine& b) {
-    return std::pair(a.address, !a.file.empty()) < std::pair(b.address, !b.file.empty());
-  });
-  return out;
-}
+
+  ElfFile& out_;
+  std::vector<GElf_Shdr> code_;
+  uint64_t first_trusted_address_ = 0;  // below it, this unit's rows may be those of discarded code
+};
 
 ElfFile parse(std::string& file) {
   elf_version(EV_CURRENT);
@@ -138,10 +192,7 @@ ElfFile parse(std::string& file) {
   read_sections(elf.get(), file, out);
   const std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf(dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr),
                                                       dwarf_end);
-  if (dwarf) {
-    out.lines = read_lines(dwarf.get());
-    out.inlined_calls = read_inlined_calls(dwarf.get());
-  }
+  if (dwarf) DebugReader(elf.get(), out).read(dwarf.get());
   return out;
 }
 
