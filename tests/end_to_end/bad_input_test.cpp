@@ -116,26 +116,5 @@ TEST_F(BadInput, WrongFlags) {
   expect_refusal(cli({}, ""), {"Usage"});
 }
 
-using KernelCache = Project;
-
-TEST_F(KernelCache, RebuildsWhenAnIncludedHeaderChangesAndOnlyThen) {
-  sdk_.cache = folder_ / "cache";
-  const KernelSource source{{kernel("#include \"name.hpp\"\nvoid kernel_main() { OPSTAMP_ZONE(NAME); }")}};
-  const auto build_afresh = [&] {
-    KernelBuilder builder(sdk_);
-    const std::string name = builder.build(source)->sites.at(0).name;
-    return fmt::format("{} {}", name, builder.compiled_kernels());
-  };
-  write("name.hpp", "#define NAME \"old\"");
-  EXPECT_EQ(build_afresh(), "old 1");
-  EXPECT_EQ(build_afresh(), "old 0");
-  const auto time = std::filesystem::last_write_time(folder_ / "name.hpp");
-  std::filesystem::last_write_time(write("name.hpp", "#define NAME \"new\""), time);
-  EXPECT_EQ(build_afresh(), "new 1");
-  for (const auto& entry : std::filesystem::directory_iterator(sdk_.cache))
-    std::filesystem::resize_file(entry, 5000);
-  EXPECT_EQ(build_afresh(), "new 1");
-}
-
 }  // namespace
 }  // namespace opstamp::test

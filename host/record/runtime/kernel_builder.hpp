@@ -24,7 +24,7 @@ class KernelBuilder {
  public:
   explicit KernelBuilder(Sdk sdk) : sdk_(std::move(sdk)) {}
 
-  // Throws Error with the compiler's own words. One builder builds each source once.
+  // Throws Error with the compiler's own words, errors first. One builder builds each source once.
   std::shared_ptr<const Kernel> build(const KernelSource& source);
 
   const Sdk& sdk() const { return sdk_; }
@@ -36,8 +36,10 @@ class KernelBuilder {
   std::string run_compiler(std::vector<std::string> arguments, std::string_view failure) const;
   std::vector<std::string> compile_flags(const KernelSource& source) const;
   const std::string& toolchain_identity();
-  void compile(const KernelSource& source, const std::vector<std::filesystem::path>& preprocessed,
-               const std::filesystem::path& output) const;
+  struct Unit;
+  std::string compile(const KernelSource& source, const Unit& unit) const;
+  bool make_object(const KernelSource& source, const Unit& unit) const;
+  void link(const std::vector<Unit>& units, const std::filesystem::path& output) const;
 
   Sdk sdk_;
   std::string toolchain_identity_;
