@@ -63,7 +63,7 @@ class Dispatcher {
         first_ = (first_ + 1) % kLaunchSlots;
         --waiting_;
       }
-      if (OPSTAMP_REGISTER(DMA_WRITES) == 0) mailbox().dispatch.queue_read_bytes = read_bytes_;
+      if (OPSTAMP_REGISTER(DMA_WRITES) == 0) set_flag(mailbox().dispatch.queue_read_bytes, read_bytes_);
       return condition();
     });
   }
@@ -166,7 +166,7 @@ class Dispatcher {
     sleep_until([&] { return state.clock_request != answered; });
     answered = state.clock_request;
     state.clock_cycle = opstamp_clock_now();
-    state.clock_answer = answered;
+    set_flag(state.clock_answer, answered);
   }
 }
 
@@ -176,7 +176,7 @@ void dispatcher_tile_main(uint32_t risc) {
   if (risc == 1) keep_time();
   if (risc != 0) sleep_until([] { return false; });
   init_profiler(0);
-  mailbox().boot.stage = BootConfig::kReady;
+  set_flag(mailbox().boot.stage, BootConfig::kReady);
   Dispatcher().run();
 }
 

@@ -59,6 +59,8 @@ void run_kernel(uint32_t risc, const Order& order) {
   *at<LaunchContext>(OPSTAMP_LAUNCH_CONTEXT_BASE) = {static_cast<uint32_t>(order.op_id), message.resources};
   OPSTAMP_REGISTER(KERNEL_OFFSET) = message.kernels[risc].address - OPSTAMP_L1_BASE;
   opstamp_port_fence();
+  // The window's addresses held the last kernel, which a core may have cached or prefetched.
+  asm volatile(".option push\n.option arch, +zifencei\nfence.i\n.option pop" ::: "memory");
 
   const KernelHeader header = *at<KernelHeader>(OPSTAMP_KERNEL_BASE);
   reset_variables(header);

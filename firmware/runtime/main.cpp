@@ -15,7 +15,7 @@ void wait_for_subordinates() {
 }
 
 void report_done(uint32_t risc) {
-  mailbox().orders[risc].serial = 0;
+  set_flag(mailbox().orders[risc].serial, 0);
   wake(1U << kBrisc);
 }
 
@@ -36,11 +36,11 @@ void boot() {
     if ((box.boot.flags & BootConfig::kCalibrates) != 0) calibrate(box.costs);
   }
   for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc) box.orders[risc].serial = 1;
-  box.boot.stage = BootConfig::kCleared;
+  set_flag(box.boot.stage, BootConfig::kCleared);
   wake(kSubordinatesMask);
   init_profiler(kBrisc);
   wait_for_subordinates();
-  box.boot.stage = BootConfig::kReady;
+  set_flag(box.boot.stage, BootConfig::kReady);
 }
 
 void start_subordinates(const Order& order, bool misleads) {
@@ -50,8 +50,11 @@ void start_subordinates(const Order& order, bool misleads) {
     theirs.op_id = OpId{static_cast<uint32_t>(order.op_id) - error};
     theirs.message = order.message;
     theirs.enables = order.enables;
-    theirs.serial = order.serial;
   }
+  // The serials are the flags, and one fence serves all four.
+  opstamp_port_fence();
+  for (uint32_t risc = kNcrisc; risc < OPSTAMP_RISC_COUNT; ++risc)
+    mailbox().orders[risc].serial = order.serial;
   wake(kSubordinatesMask);
 }
 
@@ -76,7 +79,7 @@ void start_subordinates(const Order& order, bool misleads) {
     // A go word that overtakes its message then runs no kernel, rather than one that has moved.
     message.enables = 0;
     go = 0;
-    mailbox().progress.done = launches;
+    set_flag(mailbox().progress.done, launches);
     if (tells_dispatcher) tell_dispatcher_done();
   }
 }

@@ -21,7 +21,11 @@ OPSTAMP_INLINE uint32_t opstamp_port_clock_high(void) { return OPSTAMP_REGISTER(
 OPSTAMP_INLINE void opstamp_port_fence(void) { __asm__ __volatile__("fence" ::: "memory"); }
 
 // To wait: prepare, test the condition, then wait. What happens after the first ends the last at once.
-OPSTAMP_INLINE void opstamp_port_prepare_wait(void) { OPSTAMP_REGISTER(EVENT_CLEAR) = 0; }
+// Without the fence the test could read first, and the clear then erase the event of a later change.
+OPSTAMP_INLINE void opstamp_port_prepare_wait(void) {
+  OPSTAMP_REGISTER(EVENT_CLEAR) = 0;
+  opstamp_port_fence();
+}
 OPSTAMP_INLINE void opstamp_port_wait(void) { __asm__ __volatile__("wfi" ::: "memory"); }
 
 #endif

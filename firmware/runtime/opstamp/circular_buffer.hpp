@@ -61,9 +61,9 @@ class CircularBuffer {
   uint32_t wrapped(uint32_t page) const { return page >= pages() ? page - pages() : page; }
 
   void advance(volatile uint32_t& page, volatile uint32_t& counter, uint32_t count) const {
-    asm volatile("" ::: "memory");
-    page = wrapped(page + count);
-    counter = counter + count;
+    const uint32_t next_page = wrapped(page + count);
+    set_flag(counter, counter + count);
+    page = next_page;  // only this RISC reads it
     wake();
   }
 
@@ -75,9 +75,8 @@ OPSTAMP_ALWAYS_INLINE void sync_triscs() {
   const uint32_t mine = risc_index() - kFirstTrisc;
   detail::require(mine < 3);
   volatile uint32_t* arrivals = at<uint32_t>(OPSTAMP_RESOURCE(trisc_arrivals));
-  asm volatile("" ::: "memory");
   const uint32_t round = arrivals[mine] + 1;
-  arrivals[mine] = round;
+  set_flag(arrivals[mine], round);
   wake(7U << kFirstTrisc);
   OPSTAMP_SUM_ZONE("TRISC-SYNC");
   sleep_until([&] { return arrivals[0] >= round && arrivals[1] >= round && arrivals[2] >= round; });

@@ -23,10 +23,18 @@ T* at(uint32_t address) {
 }
 
 // Sleeps until a wake(), the timer, a finished transfer or a write from outside makes the condition true.
+// No later access is then made before those of the condition.
 template <typename Condition>
 OPSTAMP_ALWAYS_INLINE void sleep_until(Condition condition) {
   while (opstamp_port_prepare_wait(), !condition()) opstamp_port_wait();
-  asm volatile("" ::: "memory");
+  opstamp_port_fence();
+}
+
+// Stores to a word that another RISC, or the host, polls. Whoever sees it also sees this RISC's earlier
+// stores, and may change what this RISC has read.
+OPSTAMP_ALWAYS_INLINE void set_flag(volatile uint32_t& flag, uint32_t value) {
+  opstamp_port_fence();
+  flag = value;
 }
 
 // Lets those RISCs see this one's stores, and wakes them.

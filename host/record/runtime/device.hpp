@@ -55,6 +55,14 @@ class RetireObserver {
 
 // Addresses are L1 addresses as a RISC sees them, or offsets in a dram_bank(). A bad one throws Error.
 // On a model, time passes only inside these calls.
+//
+// The firmware fences as RISC-V's weak ordering asks, with `fence.i` before each kernel. It has no fence
+// where one would slow every marker or transfer, and there the chip must give these:
+//  - A RISC's accesses to the tile's registers take effect in program order, as in a strongly ordered I/O
+//  region.
+//  - L1 is coherent among the RISCs, transfers and the host: the firmware cleans no data cache.
+//  - A write from outside is in L1 before its event is raised, and a transfer's before it counts as finished.
+//  - start() has the RISCs fetch what the host has written and fenced, and halt() lands every retired store.
 class Device {
  public:
   virtual ~Device() = default;
