@@ -1,4 +1,5 @@
 // The data in report.html. tests/interop drives the page itself.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -12,13 +13,47 @@
 namespace opstamp {
 namespace {
 
-nlohmann::json page_data(const std::string& capture, const PageLimits& limits = {}) {
+// Throws if the file is over its stated size.
+nlohmann::json page_data(const std::filesystem::path& input, const PageLimits& limits = {}) {
   const TemporaryFolder folder;
-  export_page(std::filesystem::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1" / capture, folder / "page.html",
-              {}, limits);
-  const std::string html = read_file(folder / "page.html", 1 << 30);
+  export_page(std::filesystem::path(OPSTAMP_SOURCE_DIR) / "tests/golden/v1" / input, folder / "page.html", {},
+              limits);
+  const std::string html = read_file(folder / "page.html", 25'000'000);
   const size_t start = html.find('{', html.find(R"(id="data")"));
   return nlohmann::json::parse(html.substr(start, html.find("</script>", start) - start));
+}
+
+nlohmann::json page_data_of_text(const std::string& csv, const PageLimits& limits = {}) {
+  const TemporaryFolder folder;
+  write_file(folder / "input.csv", csv);
+  return page_data(folder / "input.csv", limits);
+}
+
+std::string ops_named(int count, const std::function<std::string(int)>& name,
+                      const std::string& attributes = "") {
+  std::string csv = "OP CODE,OP TYPE,GLOBAL CALL COUNT,DEVICE KERNEL DURATION [ns],ATTRIBUTES\n";
+  for (int i = 0; i < count; ++i)
+    csv += fmt::format("{},tt_dnn_device,{},{},{}\n", name(i), i + 1, 1000 + i, attributes);
+  return csv;
+}
+
+// One launch, with zones after each other.
+std::string log_of_zones(int count, const std::function<std::string(int)>& name, const std::string& file) {
+  std::string csv =
+      "ARCH: wormhole_b0, CHIP_FREQ[MHz]: 1000\nPCIe slot, core_x, core_y, RISC processor type, timer_id, "
+      "time[cycles since reset], data, run host ID, trace id, trace id counter, zone name, type, source "
+      "line, "
+      "source file, meta data\n";
+  int cycle = 0;
+  const auto stamp = [&](const std::string& zone, std::string_view type) {
+    csv += fmt::format("0,1,1,BRISC,1,{},0,1,,,{},ZONE_{},1,{},\n", cycle += 7, zone, type, file);
+  };
+  stamp("BRISC-FW", "START");
+  for (int i = 0; i < count; ++i) {
+    for (const char* type : {"START", "END"}) stamp(name(i), type);
+  }
+  stamp("BRISC-FW", "END");
+  return csv;
 }
 
 // How many zones the packed spans stand for.
@@ -79,6 +114,72 @@ TEST(Page, SaysHowManyRowsThereWereAndKeepsTheLongestOpsDetails) {
   ASSERT_EQ(brief["notes"].size(), 1U);
   const nlohmann::json& kept_ns = whole["ops"][std::stoi(brief["notes"].begin().key())][4];
   for (const nlohmann::json& op : whole["ops"]) EXPECT_LE(op[4], kept_ns);
+}
+
+TEST(Page, CutsLongOpNamesAndKeepsThemApart) {
+  // The file holds each "<" in six bytes.
+  const nlohmann::json data =
+      page_data_of_text(ops_named(5000, [](int i) { return std::string(2000, '<') + std::to_string(i); }));
+  EXPECT_EQ(data["ops"].size(), 5000U);
+  EXPECT_EQ(data["kinds"][0][1], std::string(256, '<') + "...");
+  EXPECT_EQ(data["kinds"][4999][1], std::string(256, '<') + "... (5000)");
+  EXPECT_EQ(data["cuts"], nlohmann::json({"Op names are cut to 256 bytes; opstamp report has them whole."}));
+  EXPECT_EQ(page_data("ops")["cuts"], nlohmann::json::array());
+}
+
+TEST(Page, LeavesOutRowsOnlyWhenTheShortestNamesDoNotFit) {
+  const nlohmann::json data =
+      page_data_of_text(ops_named(70'000, [](int i) { return std::string(41, '<') + std::to_string(i); }));
+  EXPECT_EQ(data["rowCount"], 70'000);
+  EXPECT_THAT(data["ops"].size(), testing::AllOf(testing::Gt(50'000U), testing::Lt(70'000U)));
+  EXPECT_EQ(data["kinds"].size(), data["ops"].size());
+  EXPECT_EQ(data["cuts"], nlohmann::json({"Op names are cut to 40 bytes; opstamp report has them whole."}));
+}
+
+TEST(Page, CutsLongAttributesAndSaysSoInTheOpsDetails) {
+  const nlohmann::json note = page_data_of_text(ops_named(
+      1, [](int) { return "op"; }, std::string(50'000, 'a')))["notes"]["0"];
+  EXPECT_EQ(note["arguments"][0][1], std::string(20'000, 'a') + "...");
+  EXPECT_EQ(note["advice"].back(), "To keep this file small, text here is cut to 20000 bytes.");
+}
+
+TEST(Page, CutsNamesOfZonesAndFilesAndThenLeavesThemOut) {
+  const std::string file = std::string(2000, 'd') + "/k.cpp";
+  const nlohmann::json few = page_data_of_text(log_of_zones(
+      1, [](int) { return std::string(2000, 'z'); }, file));
+  EXPECT_EQ(few["sites"].back(), nlohmann::json({std::string(1024, 'z') + "...",
+                                                 std::string(1024, 'd') + ".../k.cpp", 1, "user"}));
+
+  const nlohmann::json many = page_data_of_text(log_of_zones(
+      10'000, [](int i) { return std::string(50, '<') + std::to_string(i); }, "k"));
+  const size_t unnamed = many["siteCount"].get<size_t>() - many["sites"].size();
+  EXPECT_THAT(unnamed, testing::AllOf(testing::Gt(2000U), testing::Lt(3000U)));
+  EXPECT_EQ(many["cuts"][0], "Names of zones and files are cut to 40 bytes; opstamp zones has them whole.");
+  EXPECT_THAT(many["cuts"][1].get<std::string>(), testing::StartsWith("Names are left out for 2"));
+}
+
+TEST(Page, CutsALongFinding) {
+  std::string log = log_of_zones(0, {}, "k");
+  log += fmt::format("0,1,1,NCRISC,1,9,0,1,,,{},ZONE_START,1,k,\n", std::string(5000, 'z'));
+  const nlohmann::json data = page_data_of_text(log);
+  EXPECT_EQ(data["verdict"]["findings"]["open_zone"]["messages"][0].get<std::string>().size(), 2003U);
+  EXPECT_THAT(data["cuts"],
+              testing::Contains("Findings are cut to 2000 bytes; findings.json has them whole."));
+}
+
+TEST(Page, LeavesOutLanesThatDoNotFit) {
+  std::string log = log_of_zones(0, {}, "k");
+  for (int core = 0; core < 2000; ++core) {
+    for (int step = 0; step < 128; ++step) {
+      log += fmt::format("{},{},{},NCRISC,1,{},0,1,,,z,ZONE_{},1,k,\n", core / 64, core / 8 % 8, core % 8,
+                         10 + step, step < 64 ? "START" : "END");
+    }
+  }
+  const nlohmann::json data = page_data_of_text(log, {.timeline_bytes = 3});
+  EXPECT_EQ(data["cuts"],
+            nlohmann::json({fmt::format(
+                "The timeline has the first {} of 2001 RISCs; an export for Perfetto has them all.",
+                data["timeline"]["lanes"].size())}));
 }
 
 }  // namespace

@@ -273,3 +273,24 @@ def test_a_million_zones_fit_and_can_each_be_found(opstamp, open_page, tmp_path)
     print(f"{path.stat().st_size:,} bytes, opened in {time.monotonic() - start:.2f} s")
     expect(first_match(page, "inner")).to_contain_text(re.compile(r"^inner.*k\.cpp:3"))
     expect(page.locator("#matches")).to_have_text("500,000 matches")
+
+
+def test_long_names_are_cut_and_the_page_says_so(opstamp, open_page, tmp_path):
+    def row(zone, kind, cycle):
+        return f"0,1,1,BRISC,1,{cycle},0,1,,,{zone},ZONE_{kind},1,k.cpp,\n"
+
+    zones = "".join(
+        row("<" * 50 + str(i), kind, 10 + 20 * i + offset)
+        for i in range(10_000)
+        for kind, offset in (("START", 0), ("END", 15))
+    )
+    (tmp_path / "log.csv").write_text(
+        "ARCH: wormhole_b0, CHIP_FREQ[MHz]: 1000\nPCIe slot, core_x, core_y, RISC processor type, timer_id, "
+        "time[cycles since reset], data, run host ID, trace id, trace id counter, zone name, type, "
+        "source line, source file, meta data\n"
+        f"{row('BRISC-FW', 'START', 1)}{zones}{row('BRISC-FW', 'END', 300_000)}"
+    )
+    opstamp("export", tmp_path / "log.csv", "--format", "html", "-o", tmp_path / "page.html")
+    page = open_page(tmp_path / "page.html")
+    expect(page.locator("#cuts")).to_contain_text("Names of zones and files are cut to 40 bytes")
+    expect(first_match(page, "left out")).to_contain_text("(name left out)")

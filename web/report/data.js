@@ -2,6 +2,7 @@
 
 /**
  * @typedef {number | null} Figure null where it is unknown
+ * @typedef {string | [rest: string]} FromName a whole text, or what follows the op's name in it
  * @typedef {[firstCycle: number, spans: number, place: number]} PackedRow
  * @typedef {{device: number, x: number, y: number, isDispatcher: boolean, risc: number, zones: PackedRow[],
  *            points: PackedRow, marks: PackedRow}} PackedLane
@@ -37,7 +38,10 @@
  * @property {Verdict} verdict
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {[name: string, file: string, line: number, role: string][]} sites
- * @property {[type: number, ...texts: string[]][]} kinds
+ * @property {number} siteCount more than there are sites, if some were left out
+ * @property {string[]} cuts a sentence for each thing that was cut to keep the file small
+ * @property {[type: number, name: string, label: FromName, bound: string, findings: string, byMemory: FromName,
+ *             category: string][]} kinds
  * @property {PackedOp[]} ops
  * @property {Record<number, Note | undefined>} notes
  * @property {Tensor[]} tensors
@@ -86,6 +90,16 @@ export function timelineNs(profile, device, cycle) {
 }
 
 /**
+ * Gives each site that was left out an entry, since spans and zones still name it.
+ * @param {Profile} profile
+ */
+export function fillSites({ sites, siteCount }) {
+  /** @type {Profile["sites"][number]} */
+  const unnamed = ["(name left out)", "", 0, "user"];
+  while (sites.length < siteCount) sites.push(unnamed);
+}
+
+/**
  * @param {Profile} profile
  * @returns {Op[]}
  */
@@ -94,14 +108,17 @@ export function unpackOps(profile) {
   const types = ["device", "host", "signpost"];
   /** @type {Op[][]} */
   const launches = [];
+  /** @type {(name: string, text: FromName) => string} */
+  const spelled = (name, text) => (typeof text === "string" ? text : name + text[0]);
   return profile.ops.map((packed, row) => {
     const [kind, id, device, cores, ns, gapNs, dram, flops, begin, cycles, replay, launch, mergedNs] = packed;
     const [typeNumber, name, label, bound, findings, byMemory, category] = profile.kinds[kind];
     const type = types[typeNumber];
     /** @type {Op} */
     const op = {
-      row, type, name, label, bound, findings, byMemory, category, id, device, cores, gapNs, dram,
-      flops, replay, mergedNs,
+      row, type, name, bound, findings, category, id, device, cores, gapNs, dram, flops, replay, mergedNs,
+      label: spelled(name, label),
+      byMemory: spelled(name, byMemory),
       rowNumber: profile.rowNumbers?.[row] ?? row + 2,
       ns: type === "host" ? null : ns,
       hostNs: type === "host" ? ns : null,

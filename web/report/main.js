@@ -1,13 +1,14 @@
 import { byId, pageData } from "../common/dom.js";
 import { watchTheme } from "../common/theme.js";
 import { showChosenOp } from "./chosen_op.js";
-import { unpackOps } from "./data.js";
+import { fillSites, unpackOps } from "./data.js";
 import { Overview } from "./overview.js";
 import { Timeline } from "./timeline.js";
-import { showVerdict } from "./verdict.js";
+import { showCuts, showVerdict } from "./verdict.js";
 
 /** @param {import("./data.js").Profile} profile */
 function showProfile(profile) {
+  fillSites(profile);
   const ops = unpackOps(profile);
   /** @param {number} row */
   const choose = (row) => {
@@ -19,6 +20,7 @@ function showProfile(profile) {
   byId("source", HTMLElement).textContent = [profile.file, profile.chip && `chip: ${profile.chip}`,
     profile.hasTimeline && `${profile.clockMhz} MHz`].filter(Boolean).join(" \u00b7 ");
   showVerdict(profile.verdict);
+  showCuts(profile.cuts);
   const overview = new Overview(ops, profile.rowCount, choose);
   const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
   watchTheme(() => timeline?.redraw());

@@ -80,3 +80,10 @@ export function showVerdict(verdict) {
   section.append(element("details", {}, element("summary", {}, "Where each RISC was when the run stopped"),
     element("pre", { tabindex: "0" }, verdict.halts)));
 }
+
+/** @param {string[]} cuts */
+export function showCuts(cuts) {
+  if (cuts.length === 0) return;
+  byId("verdict", HTMLElement).append(
+    element("p", { id: "cuts", class: "muted" }, ["This file is cut to stay small.", ...cuts].join(" ")));
+}

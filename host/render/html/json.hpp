@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "host/render/html/html_page.hpp"
+
 namespace opstamp::page {
 
 using Json = nlohmann::json;
@@ -19,6 +21,9 @@ inline std::string text_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
+// With the comma that follows it.
+inline size_t page_bytes_of(const Json& json) { return bytes_in_page(text_of(json)) + 1; }
+
 // Holds each value once, for others to name by its place.
 class Table {
  public:
@@ -26,11 +31,16 @@ class Table {
     const auto [entry, is_new] = places_.try_emplace(text_of(value), values_.size());
     if (is_new) {
       values_.push_back(value);
-      bytes_ += entry->first.size();
+      bytes_ += bytes_in_page(entry->first) + 1;
     }
     return entry->second;
   }
-  Json take() { return std::move(values_); }
+  // Gives the first `count` values.
+  Json take(size_t count) {
+    values_.get_ref<Json::array_t&>().resize(count);
+    return std::move(values_);
+  }
+  size_t size() const { return values_.size(); }
   size_t bytes() const { return bytes_; }
 
  private:

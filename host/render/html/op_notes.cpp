@@ -1,9 +1,12 @@
 #include "host/render/html/op_notes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
+#include "host/base/graph/arguments.hpp"
 #include "host/query/report/advice.hpp"
 #include "host/render/html/tensor_json.hpp"
 
@@ -11,6 +14,40 @@ namespace opstamp::page {
 namespace {
 
 constexpr size_t kListedEdges = 12;
+constexpr size_t kListedArguments = 200;
+constexpr size_t kListedTensors = 32;  // of inputs, and of outputs
+constexpr size_t kListedCallers = 64;
+// A note that is too large with the first length gets the second.
+constexpr size_t kNoteTextBytes = 20'000;
+constexpr size_t kBriefNoteTextBytes = 128;
+
+// Returns whether any string was too long.
+bool cut_strings(Json& json, size_t max_bytes) {
+  if (json.is_string()) {
+    auto& text = json.get_ref<std::string&>();
+    if (text.size() <= max_bytes) return false;
+    text = graph::shortened(std::move(text), max_bytes);
+    return true;
+  }
+  bool has_cut = false;
+  if (json.is_structured()) {
+    for (Json& member : json) has_cut |= cut_strings(member, max_bytes);
+  }
+  return has_cut;
+}
+
+void cut_note(Json& note, size_t max_bytes) {
+  if (!cut_strings(note, max_bytes)) return;
+  note["advice"].push_back(fmt::format("To keep this file small, text here is cut to {} bytes.", max_bytes));
+}
+
+// How many of a list's `count` entries the note has room for. Its advice says if that is not all.
+size_t listed(Json& note, std::string_view what, size_t count, size_t max_count) {
+  if (count <= max_count) return count;
+  note["advice"].push_back(fmt::format("To keep this file small, only the first {} of its {} {} are shown.",
+                                       max_count, count, what));
+  return max_count;
+}
 
 Json cores_json(const LaunchFigures& figures) {
   Json cores = Json::array();
@@ -58,6 +95,9 @@ class NoteWriter {
       note["cores"] = cores_json(*figures);
       note["zones"] = zones_json(*figures);
     }
+    auto& arguments = note["arguments"].get_ref<Json::array_t&>();
+    arguments.resize(listed(note, "arguments", arguments.size(), kListedArguments));
+    cut_note(note, kNoteTextBytes);
     return note;
   }
 
@@ -72,7 +112,8 @@ class NoteWriter {
     for (const Attribute& attribute : details.attributes)
       note["arguments"].push_back(Json::array({attribute.name, attribute.value}));
     for (const auto& [key, tensors] : {std::pair("inputs", &details.inputs), {"outputs", &details.outputs}}) {
-      for (const TensorInfo& tensor : *tensors)
+      for (const TensorInfo& tensor :
+           std::span(*tensors).first(listed(note, key, tensors->size(), kListedTensors)))
         note[key].push_back(Json::array({tensor.name, place_of(tensor)}));
     }
   }
@@ -82,7 +123,9 @@ class NoteWriter {
       return entry.first->memory == tensor.memory && entry.first->spec == tensor.spec;
     });
     if (known != known_.end()) return known->second;
-    return known_.emplace_back(&tensor, tensors_.place_of(tensor_json(tensor))).second;
+    Json json = tensor_json(tensor);
+    cut_strings(json, kNoteTextBytes);
+    return known_.emplace_back(&tensor, tensors_.place_of(json)).second;
   }
 
   // All that tt-metal's files say of an op.
@@ -117,7 +160,9 @@ class NoteWriter {
     for (size_t i = 0; i < op.arguments.size(); i += 2)
       note["arguments"].push_back(Json::array({*op.arguments[i], *op.arguments[i + 1]}));
     Json callers = Json::array();
-    for (const std::string* name : op.callers) callers.push_back(*name);
+    for (const std::string* name :
+         std::span(op.callers).first(listed(note, "callers", op.callers.size(), kListedCallers)))
+      callers.push_back(*name);
     note["graph"] = {{"callers", callers},
                      {"inputs", edges_json(op.inputs)},
                      {"inputCount", op.inputs.size()},
@@ -147,13 +192,26 @@ void append_op_notes(std::string& text, const NoteSources& sources, size_t max_b
   NoteWriter writer(sources);
   text += R"("notes":{)";
   size_t bytes = 0;
+  size_t tensors = 0;
   for (const auto& [is_clean, ns, index] : order) {
     if (bytes + writer.tensors().bytes() > max_bytes) break;
-    const std::string note = text_of(writer.note(index));
-    text.append(bytes == 0 ? "\"" : ",\"").append(std::to_string(index)).append("\":").append(note);
-    bytes += note.size();
+    Json note = writer.note(index);
+    const auto member = [&, key = index] {
+      return fmt::format(R"({}"{}":{})", bytes == 0 ? "" : ",", key, text_of(note));
+    };
+    std::string added = member();
+    if (bytes_in_page(added) > kNoteSlackBytes / 2) {
+      cut_note(note, kBriefNoteTextBytes);
+      added = member();
+    }
+    bytes += bytes_in_page(added);
+    if (const size_t used = bytes + writer.tensors().bytes();
+        used > max_bytes && used - max_bytes > kNoteSlackBytes)
+      break;
+    text += added;
+    tensors = writer.tensors().size();
   }
-  text.append(R"(},"tensors":)").append(text_of(writer.tensors().take()));
+  text.append(R"(},"tensors":)").append(text_of(writer.tensors().take(tensors)));
 }
 
 }  // namespace opstamp::page

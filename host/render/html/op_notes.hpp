@@ -16,6 +16,9 @@ struct NoteSources {
   const LongestLaunches& launches;
 };
 
+// The last note may pass the budget, but by no more than this.
+inline constexpr size_t kNoteSlackBytes = 1'000'000;
+
 // Appends the JSON members "notes", by line, and the "tensors" that they name. Ops with findings and then the
 // longest come first, until `max_bytes` are used.
 void append_op_notes(std::string& text, const NoteSources& sources, size_t max_bytes);
