@@ -6,3 +6,4 @@ foreach(policy Drop Overwrite Stall)
 endforeach()
 set_tests_properties(Property.TheSameHoldsWhereverTheRiscIsHalted Damage.AnyAlteredByteIsFoundAndCostsAtMostOneChunk
                      PROPERTIES COST 30)
+set_tests_properties(Page.LeavesOutRowsOnlyWhenTheShortestNamesDoNotFit PROPERTIES COST 10)
