@@ -15,6 +15,7 @@
 #include "host/render/html/fitting.hpp"
 #include "host/render/html/html_page.hpp"
 #include "host/render/html/html_report.hpp"
+#include "host/render/html/json.hpp"
 #include "host/render/html/op_notes.hpp"
 #include "host/render/text/summary.hpp"
 
