@@ -172,8 +172,8 @@ void StoredVerdict::restore_findings(Profile& profile) const {
   profile.lost_markers = head_->lost_markers;
   profile.ids_checked = has_new_list ? profile.ids_checked : head_->ids_checked;
   profile.had_expect = has_new_list || head_->had_expect;
-  if (kind_ == InputKind::kOpsCsv)
-    std::tie(profile.launches, profile.markers) = std::tie(head_->launches, head_->markers);
+  profile.launches = head_->launches;
+  if (kind_ == InputKind::kOpsCsv) profile.markers = head_->markers;
 }
 
 void StoredVerdict::restore_rows(Ops& ops) const {
