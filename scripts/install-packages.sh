@@ -11,7 +11,7 @@ declare -A groups=(
   [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang clang-tidy-22"
   [cache]="ccache"
   [bench]="time python3-barectf"
-  [check]="clang clang-format clang-tidy-22 libclang-rt-dev shellcheck git node-typescript
+  [check]="clang clang-format clang-tidy-22 libclang-rt-dev libclang-rt-22-dev shellcheck git node-typescript
            eslint node-chalk node-js-yaml node-strip-ansi node-text-table"
 )
 

@@ -117,5 +117,5 @@ void opstamp_gap_fold(struct opstamp_gap* gap, const struct opstamp_gap* earlier
     return;
   }
   gap->record_bytes += bytes - sizeof *page;
-  fold_records(gap, page, (const uint32_t*)page + bytes / sizeof(uint32_t));
+  fold_records(gap, page, (const uint32_t*)((const char*)page + (bytes & ~3U)));
 }

@@ -45,10 +45,10 @@ struct Image {
   std::vector<ImageSite> sites;  // by rising address
 };
 
-// One program, sent to every device.
 // Of a workload, or of a list for --expect.
 inline constexpr uint64_t kMaxLaunches = 10'000'000;
 
+// One program, sent to every device.
 struct Launch {
   uint32_t serial = 0;
   OpId op_id = OpId::kUntagged;

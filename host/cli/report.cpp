@@ -58,6 +58,16 @@ report::TextStyle report_style(const ReportArguments& arguments) {
 
 using ReportFiles = std::vector<std::pair<std::filesystem::path, std::string>>;
 
+// The user did not name this file, so it may replace only one that starts as it does.
+void refuse_foreign_summary(const ReportFiles::value_type& file) {
+  const auto& [path, content] = file;
+  const size_t bytes = path.extension() == ".svg" ? content.find("height") : content.find(',') + 1;
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) return;
+  if (content.starts_with(read_start(path, bytes))) return;
+  throw Error(path.string() +
+              ": this is in the way, and opstamp did not write it; move it, or give --summary-file");
+}
+
 ReportFiles report_files(const report::OpReport& result, const ReportArguments& arguments) {
   ReportFiles files;
   std::filesystem::path base = arguments.summary_file;
@@ -74,6 +84,7 @@ ReportFiles report_files(const report::OpReport& result, const ReportArguments& 
       throw Error("--csv and --summary-file name the same file");
     files.emplace_back(base.string() + ".csv", render_stacked_csv(result));
     files.emplace_back(base.string() + ".svg", render_stacked_svg(result));
+    if (arguments.summary_file.empty()) std::for_each(files.end() - 2, files.end(), refuse_foreign_summary);
   }
   for (const auto& file : files) {
     const auto is_needed_by = [&](const auto& input) {

@@ -7,6 +7,9 @@ namespace opstamp {
 
 using Cycles = std::optional<int64_t>;
 
+// In a file that a user may have edited, no op takes longer.
+inline constexpr double kDayNs = 86400e9;
+
 // Nothing if an end is unknown, or it runs backwards.
 Cycles length_of(const Interval& interval);
 

@@ -83,6 +83,20 @@ TEST_F(Folder, OneFromTheFirstReleaseKeepsItsVerdictWithoutItsCapture) {
   EXPECT_THAT(run("zones out").out, HasSubstr("findings.json: it is of another run than the capture"));
 }
 
+TEST_F(Folder, ACaptureThatWasPackedOrSwappedGivesNoOtherRunsVerdict) {
+  shell("opstamp decode $G/clean --expect list.csv -o out; gzip out/capture.opstamp");
+  EXPECT_EQ(run("zones out").status, 1);
+  expect_refusal("decode b.csv -o out", "out/capture.opstamp.gz: this is in the way");
+  shell("cp -r $G/clean old; sed -i '2s/^\\(\\([^,]*,\\)\\{15\\}\\)/\\19/' old/ops_perf_results.csv");
+  EXPECT_THAT(run("zones old").out, HasSubstr("it is of another run than the capture"));
+}
+
+TEST_F(Folder, AReportReplacesOnlyItsOwnSummaryBesideItsTable) {
+  EXPECT_EQ(shell("opstamp report a.csv --csv t.csv && opstamp report b.csv --csv t.csv").status, 0);
+  write("t_stacked.svg", "<svg>mine</svg>");
+  expect_refusal("report a.csv --csv t.csv", "t_stacked.svg: this is in the way");
+}
+
 TEST_F(Folder, AVerdictThatHasGoneIsAnError) {
   run("decode a.csv --expect list.csv -o out");
   shell("rm out/findings.json");

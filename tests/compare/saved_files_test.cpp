@@ -37,7 +37,7 @@ TEST_F(SavedFiles, AClockIsReadWholeOrRefused) {
     write("l.csv", log_at(clock));
     EXPECT_THAT(run("decode l.csv -o out").out, HasSubstr(" 1,000 1,000 ")) << clock;
   }
-  for (const char* clock : {"1.350", "1.000", "1,35", "1;350", "1350x", "-1350", "1.5", "1e9"}) {
+  for (const char* clock : {"1.350", "1.000", "1,35", "1;350", "1, 350", "1350x", "-1350", "1.5", "1e9"}) {
     write("l.csv", log_at(clock));
     expect_refusal("decode l.csv -o out", fmt::format("the clock above the header is \"{}\"", clock));
   }
@@ -50,6 +50,9 @@ TEST_F(SavedFiles, ImpossibleTimesAndTotalsAreFindingsAndInNoTotal) {
                                    {"Mul,tt_dnn_device,3,0,18446744073709551615", "is longer than a day"},
                                    {"Total,,3,,12000", "total or mean"},
                                    {"Summe,,3,0,12000", "total or mean"},
+                                   {"Total,-,-,-,12000", "total or mean"},
+                                   {"Total,tt_dnn_device,3,0,12000", "total or mean"},
+                                   {"Max,,2,0,7000", "total or mean"},
                                    {"Average,,,,6000", "total or mean"},
                                    {",,,,12000", "total or mean"}}) {
     const Answer answer = report_of(ops + row + "\n");
@@ -57,7 +60,13 @@ TEST_F(SavedFiles, ImpossibleTimesAndTotalsAreFindingsAndInNoTotal) {
     EXPECT_THAT(answer.out, AllOf(HasSubstr("12.0 µs on the device"), HasSubstr("o.csv:4"))) << row;
     EXPECT_THAT(run("report o.csv --json").out, HasSubstr(cause));
   }
-  EXPECT_EQ(report_of(ops + "Total,tt_dnn_device,3,0,12000\n").status, 0);
+  EXPECT_THAT(report_of(",,,,12000\n" + ops).out, HasSubstr("12.0 µs on the device"));
+  EXPECT_EQ(report_of(ops + "Mul,tt_dnn_device,3,0,12000\n").status, 0);
+  EXPECT_EQ(
+      report_of("a,tt_dnn_device,5\na,tt_dnn_device,5\nb,tt_dnn_device,10\n", "OP CODE,OP TYPE,").status, 0);
+  std::string log = log_at("1000");
+  write("l.csv", log.replace(log.find("1460"), 4, "146000000000000"));
+  EXPECT_THAT(run("decode l.csv -o out").out, HasSubstr("the launch takes longer than a day"));
   EXPECT_EQ(report_of("Add,5000\nMul,7000\nGrand Total,12000\n", "OP CODE,").status, 1);
   EXPECT_EQ(report_of("Add,5000\nAdd,5000\nMul,10000\n", "OP CODE,").status, 0);
 }
@@ -99,7 +108,7 @@ TEST_F(SavedFiles, ALongLineOrZeroBytesCostOnlyThatLine) {
   for (const auto& [line, cause] : {std::pair(std::string(5 << 20, 'x'), "longer than the limit of 4 MiB"),
                                     {'"' + std::string(5 << 20, 'x'), "longer than the limit of 4 MiB"},
                                     {std::string(4096, '\0'), "zero bytes"}}) {
-    write("l.csv", log_at("1000") + line + "\n" + second.text + line);
+    write("l.csv", fmt::format("{0}{1}\n{2}{1}", log_at("1000"), line, second.text));
     const Answer answer = run("decode l.csv --only ops -o out");
     EXPECT_THAT(answer.out, AllOf(HasSubstr("FAILED with 2 errors: 2 launches, 8 markers"),
                                   HasSubstr("l.csv:7:"), HasSubstr("l.csv:12:"), HasSubstr(cause)));

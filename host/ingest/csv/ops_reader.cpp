@@ -50,13 +50,13 @@ OpsCsvReader::OpsCsvReader(std::span<const std::string> header, bool has_decimal
 // Only a gap may be negative, where ops overlap. A host's start is only sorted by.
 std::string_view OpsCsvReader::fault_in_time(const NullableColumn<double>* column, std::string_view cell,
                                              std::optional<double> ns) const {
-  constexpr double kDayNs = 86400e9;
   if (column == &ops_.listed_start_ns || is_blank_number(cell)) return "";
   if (!ns) return "is not a number";
   if (is_ambiguous_number(plain_name(cell), has_decimal_comma_))
     return "may be grouped digits or a fraction; save the file with plain digits";
   if (*ns < 0 && column != &ops_.gap_ns) return "is negative";
-  return std::abs(*ns) > kDayNs ? "is longer than a day" : "";
+  if (column == &ops_.gap_ns) return std::abs(*ns) > 365 * kDayNs ? "is longer than a year" : "";
+  return *ns > kDayNs ? "is longer than a day" : "";
 }
 
 void OpsCsvReader::append(std::span<const std::string_view> cells, BadCells* bad_cells) {
@@ -86,7 +86,7 @@ void OpsCsvReader::append_description(size_t row) {
 
 void OpsCsvReader::note_chip() {
   for (auto& [place, cell] : chip_) {
-    if (cell.empty()) cell = text(place);
+    if (cell.empty() && !is_blank_number(text(place))) cell = text(place);
   }
   // A row gives its firmware's span both in cycles and in ns. The longest is the least rounded.
   const double ns = number_in(text(firmware_[2]), has_decimal_comma_).value_or(0);

@@ -15,7 +15,7 @@ class TotalRows {
  private:
   using Place = std::optional<size_t>;
 
-  std::string_view text(Place column) const { return column ? table_.cells()[*column] : ""; }
+  std::string_view text(Place column) const;
 
   const TableReader& table_;
   Place name_, type_, device_, id_, duration_;

@@ -15,7 +15,7 @@ constexpr std::string_view kIdColumn = "GLOBAL CALL COUNT";
 
 // With its name as we write it, if the column describes the op and not its times.
 std::optional<std::string> host_column(const std::string& column) {
-  const std::string name = in_capitals(column);
+  std::string name = in_capitals(column);
   const bool is_tensor = name.starts_with("INPUT_") || name.starts_with("OUTPUT_");
   if (is_tensor && name.size() > 2 && name[name.size() - 2] == '_') return name + "_PAD[LOGICAL]";
   if (is_tensor || name == "ATTRIBUTES" || name == "MATH FIDELITY" || name.starts_with("PROGRAM "))
@@ -96,7 +96,8 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
 
 std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings) {
   const std::string name = path.string();
-  const std::string text = read_text_file(path, kMaxExpectBytes);
+  std::string text = read_text_file(path, kMaxExpectBytes);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::vector<ExpectedOp> ops;
   if (TableReader table(source_of(text), name, std::array{kIdColumn}); !table.header().empty()) {
     ops = expected_in(table, findings);

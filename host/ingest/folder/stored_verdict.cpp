@@ -68,6 +68,18 @@ std::optional<StoredFindings> read_findings(const fs::path& file) {
 
 bool is_about_ids(FindingKind kind) { return kind <= FindingKind::kDuplicateLaunch; }
 
+bool has_damage(const Findings& findings) {
+  return findings.count(FindingKind::kCorruptData) + findings.count(FindingKind::kTruncated) > 0;
+}
+
+std::vector<double> kernel_times(const Ops& ops) {
+  std::vector<double> times;
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (const std::optional<double> ns = ops.kernel_ns[row]) times.push_back(*ns);
+  }
+  return times;
+}
+
 TableReader ops_table_in(const fs::path& folder) {
   return {file_source(folder / kOpsName), (folder / kOpsName).string(), std::array{kOpsKeyColumn}};
 }
@@ -94,12 +106,8 @@ StoredVerdict::StoredVerdict(const fs::path& input, const fs::path& source, Inpu
   std::optional<Manifest> manifest = Manifest::read(folder_, kProfileKind);
   if (!manifest) manifest = Manifest::read(folder_, kVisualizerKind);
   if (!manifest) return;
-  has_manifest_ = true;
-  // A capture that has come since, or has been damaged since, speaks for itself.
-  if (kind == InputKind::kCapture && !manifest->vouches_for(folder_, kCaptureName)) {
-    head_.reset();
-    return;
-  }
+  is_vouched_for_ = kind != InputKind::kCapture || manifest->vouches_for(folder_, kCaptureName);
+  if (!is_vouched_for_) return;
   std::vector files{kFindingsName};
   if (lacks_names() || kind == InputKind::kOpsCsv) files.push_back(kOpsName);
   if (kind == InputKind::kDeviceLog) files.push_back(kDeviceLogName);
@@ -123,6 +131,19 @@ std::vector<ExpectedOp> StoredVerdict::names() const {
                                                         : expected_in(table, unused);
 }
 
+// Version 0.1.0 left an earlier capture beside another input's outputs, and users copy files about. A damaged
+// capture has its own findings.
+bool StoredVerdict::is_of_another_run(const Loaded& input) const {
+  const Profile& profile = input.profile;
+  if (has_damage(profile.findings)) return false;
+  if (head_->launches != profile.launches || head_->markers != profile.markers) return true;
+  if (std::error_code absent; profile.launches == 0 || !fs::is_regular_file(folder_ / kOpsName, absent))
+    return false;
+  TableReader table = ops_table_in(folder_);
+  Findings unused;
+  return !table.header().empty() && kernel_times(read_ops_csv(table, unused)) != kernel_times(input.ops);
+}
+
 void StoredVerdict::restore(Loaded& input) const {
   Profile& profile = input.profile;
   const auto report = [&](std::string_view file, std::string_view fault) {
@@ -130,16 +151,13 @@ void StoredVerdict::restore(Loaded& input) const {
         {FindingKind::kCorruptData, fmt::format("{}: {}; name {} itself to read it alone",
                                                 (folder_ / file).string(), fault, input.file.string())});
   };
-  if (head_ && kind_ != InputKind::kCapture) {
-    restore_findings(profile);
-  } else if (head_ && !has_manifest_ && profile.findings.ok() &&
-             (head_->launches != profile.launches || head_->markers != profile.markers)) {
-    // Version 0.1.0 left an earlier capture beside another input's outputs.
+  const bool is_capture = kind_ == InputKind::kCapture;
+  if (head_ && is_capture && !is_vouched_for_ && is_of_another_run(input))
     return report(kFindingsName, "it is of another run than the capture beside it");
-  } else if (head_ && options_.expect.empty() &&
-             (head_->had_expect || (!head_->ok && profile.findings.ok()))) {
+  // A capture has all of its own findings, but for what --expect and --strict added.
+  if (head_ && (!is_capture ||
+                (options_.expect.empty() && (head_->had_expect || (!head_->ok && profile.findings.ok())))))
     restore_findings(profile);
-  }
   if (lacks_names() && head_->launches != 0 && fs::exists(folder_ / kOpsName)) restore_rows(input.ops);
   for (const std::string_view file : changed_files_)
     report(file,
@@ -161,8 +179,7 @@ void StoredVerdict::restore_findings(Profile& profile) const {
   }
   // Any other finding of this reading repeats a stored one, or comes of reading a log in place of its
   // capture.
-  const bool was_damaged =
-      findings.count(FindingKind::kCorruptData) + findings.count(FindingKind::kTruncated) > 0;
+  const bool was_damaged = has_damage(findings);
   for (const Finding& finding : profile.findings.all()) {
     const bool is_damage =
         finding.kind == FindingKind::kCorruptData || finding.kind == FindingKind::kTruncated;

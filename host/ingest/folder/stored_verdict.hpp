@@ -33,6 +33,7 @@ class StoredVerdict {
 
  private:
   bool lacks_names() const;
+  bool is_of_another_run(const Loaded& input) const;
   void restore_findings(Profile& profile) const;
   void restore_rows(Ops& ops) const;
 
@@ -40,7 +41,7 @@ class StoredVerdict {
   InputKind kind_;
   const InputOptions& options_;
   std::optional<VerdictHead> head_;
-  bool has_manifest_ = false;
+  bool is_vouched_for_ = false;                  // by a manifest, as the source of the other files
   std::vector<std::string_view> changed_files_;  // that the verdict rests on
 };
 

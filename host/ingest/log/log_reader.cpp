@@ -5,6 +5,7 @@
 
 #include "host/ingest/log/log_run_reader.hpp"
 #include "host/ingest/ops/intake.hpp"
+#include "host/store/core_spans.hpp"
 
 namespace opstamp {
 namespace {
@@ -141,7 +142,22 @@ class LogLaunches {
                   .replay = ids.replay};
     launch.name = ops_.name_of(launch, ids.device);
     pair(ids, launch.serial, found.rows, found.parts);
+    distrust_if_absurd();
     ops_.add({launch.serial, launch, ids.device, nullptr, runs_});
+  }
+
+  void distrust_if_absurd() {
+    Hull span;
+    for (const RiscRun& run : runs_) {
+      if (!run.clock_is_sound) continue;
+      span.add(run.firmware);
+      span.add(run.kernel);
+    }
+    const int64_t cycles = length_of(span.interval()).value_or(0);
+    if (static_cast<double>(to_ns(cycles, store_.profile.run.chip.clock_mhz)) <= kDayNs) return;
+    for (RiscRun& run : runs_) run.clock_is_sound = false;
+    store_.profile.findings.add(finding_in(FindingKind::kClockAnomaly, runs_.front().origin,
+                                           "the launch takes longer than a day, so its times were left out"));
   }
 
   void pair(const LogIds& ids, uint32_t serial, const RowRange& rows, std::span<const LogPart> parts) {

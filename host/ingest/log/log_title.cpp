@@ -16,7 +16,7 @@ std::optional<std::string_view> value_after(std::string_view title, std::string_
   title.remove_prefix(std::min(title.size(), title.find_first_not_of(": \t")));
   size_t end = 0;
   while ((end = title.find_first_of(",;\t|\"\r", end)) != std::string_view::npos &&
-         !leading_digits(title.substr(end + 1)).empty())
+         !leading_digits(title.substr(std::min(title.size(), title.find_first_not_of(' ', end + 1)))).empty())
     ++end;
   title = title.substr(0, end);
   return title.substr(0, title.find_last_not_of(' ') + 1);

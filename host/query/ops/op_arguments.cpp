@@ -53,7 +53,8 @@ void each_argument(const Ops& ops, const std::function<void(size_t row, const Op
     };
     give(&ops.description(row), [&] { return attributes_of(ops.description(row)); });
     if (const auto call = ops.calls.find(ops.serial.or_zero(row), static_cast<OpId>(ops.op_id.or_zero(row))))
-      give(ops.calls[*call].arguments.data(), [&] { return kernel_arguments(ops.calls[*call]); });
+      give(static_cast<const void*>(ops.calls[*call].arguments.data()),
+           [&] { return kernel_arguments(ops.calls[*call]); });
   }
 }
 

@@ -31,11 +31,11 @@ bool is_visualizers_file(const fs::path& folder, std::string_view file, bool has
 
 bool is_profiles_file(const fs::path& folder, std::string_view file, bool has_manifest) {
   const fs::path path = folder / file;
-  // The library and `export` write these two apart from any manifest.
+  // A recording, and the library, write these apart from any manifest.
   if (file == kCaptureName || file == kUnfinishedName)
     return kCaptureMagic.starts_with(read_start(path, kCaptureMagic.size()));
+  if (has_manifest || file.ends_with(".gz")) return false;
   if (file == kPageName) return has_near_start(path, "<title>opstamp profile</title>");
-  if (has_manifest) return false;
   if (file == kFindingsName) return read_verdict_head(folder).has_value();
   if (file == kOpsName) return has_our_ops(folder);
   // The others are much like tt-metal's, or anyone's, so they count only beside a zone summary.
@@ -52,7 +52,9 @@ bool is_profiles_file(const fs::path& folder, std::string_view file, bool has_ma
 FolderKind profile_folder() {
   return {kProfileKind,
           {kCaptureName, kOpsName, kDeviceLogName, kZonesName, kTimeName, kMemoryName, kGraphName, kHaltName,
-           kFindingsName, kPageName, kUnfinishedName},
+           kFindingsName, kPageName, kUnfinishedName,
+           // Readers would take these too.
+           "capture.opstamp.gz", "profile_log_device.csv.gz", "ops_perf_results.csv.gz"},
           is_profiles_file};
 }
 

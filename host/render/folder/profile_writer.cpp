@@ -4,6 +4,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
+#include "host/base/manifest.hpp"
 #include "host/query/ops/usages.hpp"
 #include "host/render/csv/log_writer.hpp"
 #include "host/render/csv/ops_csv.hpp"
@@ -66,7 +67,10 @@ ProfileWriter::ProfileWriter(const fs::path& folder, std::span<const fs::path> i
 
 fs::path ProfileWriter::start_recording() {
   is_recording_ = true;
-  return folder_.path() / (folder_.has_files() ? kUnfinishedName : kCaptureName);
+  if (!folder_.has_files()) return folder_.path() / kCaptureName;
+  // It may have another name too, in a backup.
+  fs::remove(folder_.path() / kUnfinishedName);
+  return folder_.path() / kUnfinishedName;
 }
 
 // The folder gets the capture that it was decoded from, since no other file holds all of the profile.
@@ -85,7 +89,12 @@ WrittenFolder ProfileWriter::write(const fs::path& input, const OutputOptions& o
   std::optional<Gathered> gathered;
   Store::Options store;
   if (!options.only_ops) store = {.folds = gathered.emplace(stage).folds(), .keeps_runs = true};
-  Loaded loaded = load(input, std::move(store), {options.expect, options.strict, options.on_progress});
+  // A capture that was recorded over an earlier profile owes nothing to that profile's verdict.
+  const std::optional<Manifest> manifest = Manifest::read(folder_.path(), kProfileKind);
+  const bool is_new = is_same_file(file, folder_.path() / kCaptureName) &&
+                      !(manifest && manifest->vouches_for(folder_.path(), kCaptureName));
+  Loaded loaded =
+      load(is_new ? file : input, std::move(store), {options.expect, options.strict, options.on_progress});
   if (gathered) {
     write_everything(stage, loaded, *gathered);
   } else {
