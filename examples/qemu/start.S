@@ -4,7 +4,9 @@
 _start:
   .option push
   .option norelax
+#if !defined(__clang__) || __clang_major__ >= 17
   .option arch, +zicsr
+#endif
   la gp, __global_pointer$
   csrr a0, mhartid
   .option pop

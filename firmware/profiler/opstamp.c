@@ -1,4 +1,4 @@
-// The one file that standalone firmware links: the ring of pages, and the hooks of <opstamp/standalone.h>.
+// The one file that standalone firmware links: the hooks of <opstamp/standalone.h>.
 #include <opstamp/profiler.h>
 
 #ifndef OPSTAMP_STANDALONE_H
@@ -8,276 +8,479 @@
 #if OPSTAMP_PROFILE
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "gap.c"
-#include "profiler.c"
-#include "turn.c"
+#include "out_of_line.c"
+#include "pool.c"
+#include "start.c"
 // NOLINTEND(bugprone-suspicious-include)
 
-#ifdef OPSTAMP_PORT_CURSOR_IN_TP
-#define BUFFER_ALIGNMENT OPSTAMP_DUMP_PAGE_BYTES
-#else
-#define BUFFER_ALIGNMENT 8U
+struct hart {
+  struct opstamp_writer* task;  // that is running, or was interrupted. Null before opstamp_start()
+  struct opstamp_writer* levels[OPSTAMP_DUMP_LEVELS];  // from 1, those of interrupts
+  struct opstamp_writer* switches;
+  struct opstamp_pool* pool;
+  uint32_t depth;
+  uint32_t first_task;  // the scheduler's number for the caller of opstamp_start()
+  uint32_t new_tasks;
+  struct opstamp_writer unbuffered;
+#if HAS_TASKS
+  struct opstamp_writer untracked;
+  struct opstamp_writer* tasks[OPSTAMP_PORT_TASKS];
+  const char* early_names[OPSTAMP_PORT_TASKS];
 #endif
-
-#define FRAME_MARKERS 4  // a launch's firmware and kernel zones
-
-// The start of a buffer. Summaries and pages follow it.
-struct opstamp_level {
-  struct opstamp_dump dump;
-  struct opstamp_sum sums[OPSTAMP_PORT_SUMS];
-  struct opstamp_stream stream;
-  struct opstamp_summary* summaries;
-  uint32_t next_summary;
-  uint64_t markers_before;
-  volatile uint32_t serial;  // of the main line's launch: its own if this is that line, and 0 outside one
 };
 
-struct opstamp_hart opstamp_harts[OPSTAMP_PORT_HARTS];
+// Its size is a power of two, so that finding a hart's takes no multiply.
+static union {
+  struct hart hart;
+  char bytes[OPSTAMP_PORT_HARTS == 1 ? 1 : 2U << (31 - __builtin_clz(sizeof(struct hart) - 1))];
+} harts[OPSTAMP_PORT_HARTS];
 
-// Null before opstamp_start(), and in an interrupt that has no buffer.
-static struct opstamp_level* this_level(void) {
-  struct opstamp_hart* hart = opstamp_this_hart();
-  if (hart->offset == 0) return NULL;
-  return (struct opstamp_level*)((uintptr_t)opstamp_port_cursor() - offsetof(struct opstamp_dump, place));
+// Where a hart's markers go until it starts.
+static struct opstamp_writer idle = {.state = {.cursor = {.slot = &idle.scratch[3]}},
+                                     .scratch = {[3] = {.word = OPSTAMP_SLOT_EDGE}}};
+
+__extension__ struct opstamp_writer* volatile opstamp_writers[OPSTAMP_PORT_HARTS] = {
+    [0 ... OPSTAMP_PORT_HARTS - 1] = &idle};
+struct opstamp_sum opstamp_spare_sum;
+
+OPSTAMP_INLINE struct hart* this_hart(void) { return &harts[OPSTAMP_PORT_HART()].hart; }
+
+// Makes it the running stream.
+OPSTAMP_INLINE void hand_over(struct opstamp_writer* next) {
+  if (IS_IN_TP) {
+    opstamp_this_writer()->state.tp.slot = read_tp();
+    write_tp(next->state.tp.slot);
+    next->state.tp.slot = NULL;
+  }
+  opstamp_writers[OPSTAMP_PORT_HART()] = next;
 }
 
-static void switch_to(struct opstamp_hart* hart, struct opstamp_level* level) {
-  hart->offset = level ? (uintptr_t)level->dump.place - (uintptr_t)hart->idle : 0;
-  hart->sums = level ? level->sums : NULL;
-  opstamp_port_fence();
+// Task 0 records only inside an op.
+OPSTAMP_INLINE int lacks_op(const struct opstamp_writer* writer) {
+  return !writer->state.has_op && writer == this_hart()->levels[0];
 }
 
-static void set_state(struct opstamp_level* level, uint32_t state) {
-  opstamp_port_fence();
-  level->dump.state = state;
-  opstamp_port_fence();
+// Sends its next marker out of line. One that it was preempted in may write over the first three of these.
+static void stop(struct opstamp_writer* writer, struct opstamp_slot* slot) {
+  if (is_diverted(writer, slot)) return;
+  for (uint32_t i = 0; i < 4 && (((volatile struct opstamp_slot*)slot)[i].word & OPSTAMP_SLOT_EDGE) == 0; ++i)
+    *opstamp_flags_of(slot + i) = *opstamp_flags_of(slot + i) | OPSTAMP_SLOT_STOP >> 24;
 }
 
-struct opstamp_stream* opstamp_port_stream(void) {
-  return &this_level()->stream;
+OPSTAMP_INLINE void count_stray(struct opstamp_writer* writer) {
+  if (writer->strays) store(writer->strays, load(writer->strays) + 1);
 }
 
-// Each marker then takes the page turn, which counts it.
-static void point_at_scratch(struct opstamp_level* level) {
-  struct opstamp_hart* hart = opstamp_this_hart();
-#ifdef OPSTAMP_PORT_CURSOR_IN_TP
-  if (!level) level = hart->levels[0];  // only a buffer's scratch is aligned
-#endif
-  opstamp_set_cursor(level ? level->dump.scratch : hart->scratch, NULL);
+OUT_OF_LINE void write_totals(struct opstamp_writer* writer) {
+  volatile struct opstamp_sum* const end = (struct opstamp_sum*)((char*)writer->sums + writer->sums_bytes);
+  for (volatile struct opstamp_sum* sum = writer->sums; sum < end; ++sum) {
+    if (sum->count == 0) continue;
+    struct opstamp_slot* slot = make_room(writer, OPSTAMP_RECORD_TOTAL_SLOTS);
+    if (!slot) {
+      count_stray(writer);
+      continue;
+    }
+    write_control(writer, slot, OPSTAMP_RECORD_TOTAL, now(), sum->padding[0]);
+    volatile struct opstamp_slot* more = slot + 2;
+    for (uint32_t i = 0; i < OPSTAMP_RECORD_TOTAL_SLOTS - 2; ++i) more[i].word = OPSTAMP_SLOT_MORE;
+    more[0].value = sum->count;
+    more[1].value = ((volatile struct opstamp_slot*)&sum->total_cycles)->word;
+    more[2].value = ((volatile struct opstamp_slot*)&sum->total_cycles)->value;
+    more[3].value = sum->min_cycles;
+    more[4].value = sum->max_cycles;
+    more[5].value = writer->state.sums_cycle.low;
+    more[6].value = writer->state.sums_cycle.high;
+    writer->first_slot += OPSTAMP_RECORD_TOTAL_SLOTS - 3;
+    set_cursor(writer, slot + OPSTAMP_RECORD_TOTAL_SLOTS);
+    sum->count = 0;
+  }
+  writer->state.sums_key = 0;
 }
 
-int opstamp_port_diverts(void) {
-  struct opstamp_level* level = this_level();
-  if (level && level->dump.state != OPSTAMP_DUMP_IDLE) return 0;
-  struct opstamp_level* main_line = opstamp_this_hart()->levels[0];
-  if (main_line) ++*(level ? &main_line->dump.strays : &main_line->dump.unbuffered);
-  point_at_scratch(level);
+// Before the first pass through a sum zone in each op. Returns 0 if sums are not being recorded.
+OUT_OF_LINE int open_sums(struct opstamp_writer* writer) {
+  if (writer->pool->is_paused || lacks_op(writer)) return 0;
+  if (writer->state.sums_key != 0) write_totals(writer);
+  volatile struct opstamp_sum* const end = (struct opstamp_sum*)((char*)writer->sums + writer->sums_bytes);
+  for (volatile struct opstamp_sum* sum = writer->sums; sum < end; ++sum) {
+    ((volatile struct opstamp_slot*)&sum->total_cycles)->word = 0;
+    ((volatile struct opstamp_slot*)&sum->total_cycles)->value = 0;
+    sum->count = sum->max_cycles = 0;
+    sum->min_cycles = UINT32_MAX;
+  }
+  const uint32_t key = *writer->key;
+  store(&writer->state.sums_cycle, now());
+  writer->state.sums_key = key;
   return 1;
 }
 
-static void summarise(struct opstamp_level* level, const struct opstamp_gap* gap) {
-  volatile struct opstamp_summary* summary = &level->summaries[level->next_summary];
-  if (++level->next_summary == level->dump.summaries) level->next_summary = 0;
-  summary->serial = 0;
-  summary->op_id = gap->page.op_id;
-  summary->pages = gap->pages;
-  summary->flags = gap->flags;
-  summary->open_cycle = gap->page.open_cycle;
-  summary->close_cycle = gap->page.close_cycle;
-  summary->kernel_begin_cycle = gap->kernel_begin_cycle;
-  summary->kernel_end_cycle = gap->kernel_end_cycle;
-  summary->markers = gap->markers;
-  summary->markers_before = level->markers_before;
-  summary->serial = gap->page.serial;
-  level->markers_before += gap->markers + (level->dump.level == 0 ? FRAME_MARKERS : 0);
-}
-
-// The ring is full and no host will come, so this gives up the oldest page, which is the next to be filled.
-void opstamp_port_wait(void) {
-  struct opstamp_level* level = this_level();
-  volatile struct opstamp_ring* ring = &level->dump.ring;
-  const struct opstamp_page* page = level->stream.page;
-  const struct opstamp_gap* earlier = ring->gap == 0 ? NULL : &level->dump.gaps[ring->gap - 1];
-  if (earlier && (earlier->page.extent & OPSTAMP_PAGE_LAST) != 0) {
-    summarise(level, earlier);
-    earlier = NULL;
+// All but the usual turn of a page.
+OUT_OF_LINE struct opstamp_slot* answer_slowly(struct opstamp_writer* writer, uintptr_t request) {
+  if (request == OPSTAMP_FOR_SUMS) return open_sums(writer) ? writer->scratch : NULL;
+  const uint32_t slots = request == OPSTAMP_FOR_DATA ? 3 : 1;
+  const struct opstamp_pool* pool = writer->pool;
+  const int is_paused = this_hart()->pool && this_hart()->pool->is_paused;
+  const int ends_recorded_zone =
+      pool && request >= (uintptr_t)pool->first_page && request < (uintptr_t)pool->end;
+  struct opstamp_slot* slot = NULL;
+  if (pool && !lacks_op(writer) && (!is_paused || ends_recorded_zone)) slot = make_room(writer, slots);
+  if (slot) {
+    if (is_paused) stop(writer, slot + slots);
+    return slot;
   }
-  const uint32_t spare = ring->gap == 1 ? 2 : 1;
-  struct opstamp_gap* gap = &level->dump.gaps[spare - 1];
-  opstamp_gap_fold(gap, earlier, page, OPSTAMP_DUMP_PAGE_BYTES);
-  gap->page.extent |= page->extent & OPSTAMP_PAGE_LAST;
-  if (!earlier) gap->slot = ring->tail;
-  gap->slots += 1;
-  opstamp_port_fence();
-  ring->gap = spare;
-  ring->tail = gap->slot + gap->slots;
+  if (!is_paused) count_stray(writer);
+  // The marker counts itself all the same.
+  if (request != OPSTAMP_FOR_BEGIN) writer->state.stamped = writer->state.stamped - 1;
+  writer->first_slot -= slots - 1;
+  return divert(writer, slots);
 }
 
-static uintptr_t aligned(uintptr_t address) {
-  return (address + BUFFER_ALIGNMENT - 1) & -(uintptr_t)BUFFER_ALIGNMENT;
+// Assembly calls it, which -flto cannot see.
+struct opstamp_slot* opstamp_answer(struct opstamp_writer* writer, uintptr_t request);
+__attribute__((used, noinline)) struct opstamp_slot* opstamp_answer(struct opstamp_writer* writer,
+                                                                    uintptr_t request) {
+  if (IS_IN_TP) writer = opstamp_this_writer();
+  if (request - OPSTAMP_FOR_DATA > 1 && writer->page && !writer->pool->is_paused &&
+      cursor_of(writer) == edge_of(writer->pool, writer->page)) {
+    const uintptr_t before = lock();
+    struct opstamp_slot* slot = turn(writer);
+    unlock(before);
+    if (slot && *opstamp_flags_of(slot) == 0) return slot;
+  }
+  return answer_slowly(writer, request);
 }
 
 // So that a reader knows of buffers that its dump lacks.
 static void announce(uint32_t hart, uint32_t levels) {
-  struct opstamp_level* own = opstamp_harts[hart].levels[0];
+  struct opstamp_pool* own = harts[hart].hart.pool;
   for (uint32_t other = 0; other < OPSTAMP_PORT_HARTS; ++other) {
-    struct opstamp_level* theirs = *(struct opstamp_level* volatile*)&opstamp_harts[other].levels[0];
+    struct opstamp_pool* theirs = *(struct opstamp_pool* volatile*)&harts[other].hart.pool;
     if (!theirs) continue;
-    ((volatile uint8_t*)theirs->dump.levels)[hart] = (uint8_t)levels;
-    if (own->dump.levels[other] == 0) own->dump.levels[other] = 1;
+    theirs->header.levels[hart] = (uint8_t)levels;
+    if (own->header.levels[other] == 0) own->header.levels[other] = 1;
   }
 }
 
-static int add_buffer(uint32_t number, void* buffer, size_t bytes) {
-  uintptr_t first = (uintptr_t)buffer;
-  __asm__ __volatile__("" : "+r"(first)::"memory");  // whatever its type was, it now has ours
-  const uintptr_t end = first + (bytes < 0x7FFFFFFFU ? bytes : 0x7FFFFFFFU);
-  const uint32_t summaries = (uint32_t)(end - first) / 1024;
-  struct opstamp_level* level = (struct opstamp_level*)aligned(first);
-  const uintptr_t pages = aligned((uintptr_t)(level + 1) + summaries * sizeof(struct opstamp_summary));
-  if (!buffer || end < pages + (uintptr_t)2 * OPSTAMP_DUMP_PAGE_BYTES) return -1;
-  for (volatile word_t* word = (volatile word_t*)level; (uintptr_t)word < pages; ++word) *word = 0;
-  opstamp_port_fence();
+static void run_alone(struct hart* hart, struct opstamp_writer* writer) {
+  if (IS_IN_TP) write_tp(writer->state.tp.slot);
+  writer->state.tp.slot = NULL;
+  opstamp_writers[OPSTAMP_PORT_HART()] = hart->task = writer;
+}
 
-  struct opstamp_dump* dump = &level->dump;
-  level->summaries = (struct opstamp_summary*)(level + 1);
-  dump->version = OPSTAMP_FORMAT_VERSION;
-  dump->address = (uintptr_t)level;
-  dump->code_address = (uintptr_t)opstamp_start;
-  dump->hart = (uint32_t)OPSTAMP_PORT_HART();
-  dump->level = number;
-  dump->clock_mhz = OPSTAMP_PORT_CLOCK_MHZ;
-  dump->sums = OPSTAMP_PORT_SUMS;
-  dump->summaries = summaries;
-  dump->pages = (uint32_t)(end - pages) / OPSTAMP_DUMP_PAGE_BYTES;
-  dump->sums_offset = offsetof(struct opstamp_level, sums);
-  dump->summaries_offset = sizeof *level;
-  dump->pages_offset = (uint32_t)(pages - (uintptr_t)level);
-  const struct opstamp_config config = {&dump->ring, (void*)pages,          OPSTAMP_DUMP_PAGE_BYTES,
-                                        dump->pages, OPSTAMP_ON_FULL_STALL, 0};
-  init_stream(&level->stream, &config);
-  ((volatile uint32_t*)dump->magic)[2] = OPSTAMP_DUMP_MAGIC_2;
-  ((volatile uint32_t*)dump->magic)[1] = OPSTAMP_DUMP_MAGIC_1;
-  ((volatile uint32_t*)dump->magic)[0] = OPSTAMP_DUMP_MAGIC_0;
-  opstamp_port_fence();
-  opstamp_this_hart()->levels[number] = level;
-  announce(dump->hart, number + 1);
-  return 0;
+static void copy_costs(volatile struct opstamp_costs* to, const volatile struct opstamp_costs* from) {
+  for (uint32_t i = 0; i < sizeof *to / sizeof(uint32_t); ++i)
+    ((volatile uint32_t*)to)[i] = ((const volatile uint32_t*)from)[i];
+}
+
+static void start_tasks(struct hart* hart) {
+#if HAS_TASKS
+  struct opstamp_writer* writer = hart->pool->writers;
+  for (uint32_t task = 0; task < OPSTAMP_PORT_TASKS; ++task, ++writer) {
+    writer->key = &hart->levels[0]->changes;
+    hart->tasks[task] = writer;
+  }
+  hart->switches = writer;
+  init_writer(&hart->untracked, &hart->pool->header.untracked);
+  if (hart->first_task < OPSTAMP_PORT_TASKS) hart->tasks[hart->first_task] = hart->tasks[0];
+  for (uint32_t task = 0; task < OPSTAMP_PORT_TASKS; ++task) {
+    if (hart->early_names[task]) opstamp_task_name(task, hart->early_names[task]);
+    hart->early_names[task] = NULL;
+  }
+  opstamp_task_switch(0);
+#else
+  (void)hart;
+#endif
 }
 
 // It keeps its symbol under -flto, for the host to check.
 __attribute__((used, noinline)) int opstamp_start(void* buffer, size_t bytes) {
-  if ((uintptr_t)OPSTAMP_PORT_HART() >= OPSTAMP_PORT_HARTS || add_buffer(0, buffer, bytes) != 0) return -1;
-  struct opstamp_hart* hart = opstamp_this_hart();
-  switch_to(hart, hart->levels[0]);
-  point_at_scratch(hart->levels[0]);
-  return 0;
+  if ((uintptr_t)OPSTAMP_PORT_HART() >= OPSTAMP_PORT_HARTS) return -1;
+  struct hart* hart = this_hart();
+  const uintptr_t before = lock();
+  struct opstamp_pool* pool = lay_out(buffer, bytes, 0);
+  if (pool) {
+    volatile struct opstamp_costs costs;
+    for (uint32_t level = 0; level < OPSTAMP_DUMP_LEVELS; ++level) hart->levels[level] = NULL;
+    init_writer(&hart->unbuffered, NULL);
+    run_alone(hart, pool->writers);
+    measure_costs(pool->writers, &costs);
+    costs.reserved = 0;
+    // No marker of a handler's may come between these two.
+    init_writer(&hart->unbuffered, NULL);
+    run_alone(hart, &hart->unbuffered);
+    lay_out(buffer, bytes, 0);
+    copy_costs(&pool->header.costs, &costs);
+    hart->levels[0] = pool->writers;
+    hart->pool = pool;
+    run_alone(hart, pool->writers);
+    init_writer(&hart->unbuffered, &pool->header.unbuffered);
+    start_tasks(hart);
+    publish(pool);
+    announce(pool->header.hart, 1);
+  }
+  unlock(before);
+  return pool ? 0 : -1;
 }
 
 int opstamp_add_interrupt_buffer(void* buffer, size_t bytes) {
-  const struct opstamp_hart* hart = opstamp_this_hart();
-  for (uint32_t number = 1; hart->levels[0] && number < OPSTAMP_DUMP_LEVELS; ++number) {
-    if (!hart->levels[number]) return add_buffer(number, buffer, bytes);
+  struct hart* hart = this_hart();
+  for (uint32_t level = 1; hart->pool && level < OPSTAMP_DUMP_LEVELS; ++level) {
+    if (hart->levels[level]) continue;
+    struct opstamp_pool* pool = lay_out(buffer, bytes, level);
+    if (!pool) return -1;
+    pool->writers->key = &hart->levels[0]->changes;
+    pool->is_paused = hart->pool->is_paused;
+    copy_costs(&pool->header.costs, &hart->pool->header.costs);
+    // So that the first interrupt costs no more than the rest.
+    make_room(pool->writers, 1);
+    publish(pool);
+    *(struct opstamp_writer* volatile*)&hart->levels[level] = pool->writers;
+    announce(pool->header.hart, level + 1);
+    return 0;
   }
   return -1;
 }
 
-static void open_launch(struct opstamp_level* level, uint32_t op_id) {
-  const struct opstamp_launch launch = {op_id, level->stream.launch.serial + 1, 1, 0, 0};
-  opstamp_sums_reset(level->sums, level->sums + OPSTAMP_PORT_SUMS);
-  set_state(level, OPSTAMP_DUMP_RUNNING);
-  opstamp_launch_begin(&launch);
-}
-
-static void close_launch(struct opstamp_level* level) {
-  set_state(level, OPSTAMP_DUMP_ENDING);
-  for (const struct opstamp_sum* sum = level->sums; sum < level->sums + OPSTAMP_PORT_SUMS; ++sum) {
-    if (sum->count != 0) opstamp_sums_flush(sum, sum + 1);
-  }
-  opstamp_launch_end();
-  set_state(level, OPSTAMP_DUMP_IDLE);
-  point_at_scratch(level);
-}
-
 // A launch that is still open ends here.
 void opstamp_op_begin(uint32_t op_id) {
-  struct opstamp_level* level = this_level();
-  if (!level || level->dump.level != 0) return;
-  opstamp_op_end();
-  open_launch(level, op_id);
-  level->serial = level->stream.launch.serial;
-  opstamp_kernel_begin();
+  struct opstamp_writer* writer = opstamp_this_writer();
+  if (!writer->pool || this_hart()->depth != 0) return;
+  if (RARELY(writer->state.has_op)) opstamp_op_end();
+  if (RARELY(writer->pool->is_paused)) return;
+  if (RARELY(writer->state.sums_key != 0)) write_totals(writer);
+  struct opstamp_slot* slot = cursor_of(writer);
+  if (is_diverted(writer, slot) && writer->page) slot = writer->state.parked.slot;
+  if (RARELY(!(slot = room_for_control(writer, slot)))) return;
+  const uint64_t cycle = now();
+  writer->state.op_id = op_id;
+  store(&writer->state.op_cycle, cycle);
+  store(&writer->state.op_markers_before, markers_until(writer, slot));
+  write_control(writer, slot, OPSTAMP_RECORD_OP_BEGIN, cycle, op_id);
+  if (HAS_TASKS) writer->key = &writer->changes;
+  writer->changes = writer->changes + 1;
+  writer->state.ops = writer->state.ops + 1;
+  writer->state.has_op = 1;
+  set_cursor(writer, slot + 2);
+}
+
+OPSTAMP_INLINE void summarise(struct opstamp_writer* writer, uint64_t cycle, uint64_t markers) {
+  struct opstamp_pool* pool = writer->pool;
+  const uintptr_t before = lock();
+  volatile struct opstamp_op_summary* summary = &pool->summaries[pool->next_summary];
+  if (++pool->next_summary == pool->header.summaries.count) pool->next_summary = 0;
+  summary->serial = 0;
+  summary->op_id = writer->state.op_id;
+  if (HAS_TASKS) summary->stream = writer->number;
+  store(&summary->begin_cycle, load(&writer->state.op_cycle));
+  store(&summary->end_cycle, cycle);
+  store(&summary->markers_before, load(&writer->state.op_markers_before));
+  store(&summary->markers_after, markers);
+  summary->serial = writer->state.ops;
+  store(&writer->op_end_cycle, cycle);
+  unlock(before);
 }
 
 void opstamp_op_end(void) {
-  struct opstamp_level* level = this_level();
-  if (!level || level->dump.level != 0 || level->dump.state == OPSTAMP_DUMP_IDLE) return;
-  opstamp_kernel_end();
-  level->serial = 0;
-  close_launch(level);
+  struct opstamp_writer* writer = opstamp_this_writer();
+  if (!writer->state.has_op) return;
+  const uint64_t cycle = now();
+  if (RARELY(writer->state.sums_key != 0)) write_totals(writer);
+  struct opstamp_slot* slot = room_for_control(writer, cursor_of(writer));
+  summarise(writer, cycle, markers_until(writer, slot ? slot : edge_of(writer->pool, writer->page)));
+  if (USUALLY(slot != NULL)) {
+    write_control(writer, slot, OPSTAMP_RECORD_OP_END, cycle, 0);
+    writer->state.parked.slot = slot + 2;
+    set_cursor(writer, &writer->scratch[3]);
+  }
+  writer->state.has_op = 0;
+  writer->named_depth = 0;
+  writer->changes = writer->changes + 1;
+  if (HAS_TASKS) writer->key = &this_hart()->levels[0]->changes;
 }
 
-// The cursor of a level that is not running is kept in its buffer, even if it is otherwise in tp.
-static void park_cursor(void) { opstamp_port_cursor()->next = opstamp_cursor(); }
-
-static void resume_cursor(uint32_t* cursor) {
-  opstamp_set_cursor(cursor, opstamp_limit());
-#ifdef OPSTAMP_PORT_CURSOR_IN_TP
-  opstamp_port_cursor()->next = NULL;
-#endif
+// While recording is off, or there is no page, a note is kept that records are missing.
+OUT_OF_LINE struct opstamp_slot* room_after_skip(struct opstamp_writer* writer) {
+  struct opstamp_slot* slot = writer->pool->is_paused ? NULL : make_room(writer, 4);
+  if (!slot) {
+    writer->state.has_skipped = 1;
+  } else if (writer->state.has_skipped) {
+    write_control(writer, slot, OPSTAMP_RECORD_SKIPPED, now(), 0);
+    set_cursor(writer, slot += 2);
+    writer->state.has_skipped = 0;
+  }
+  return slot;
 }
 
-// A level's launches follow the main line's, so that one page serves many interrupts. The full clock is
-// written on both sides of the silence between them.
+// For a stream of switches or of interrupts, which is written with interrupts masked.
+OPSTAMP_INLINE struct opstamp_slot* room_when_masked(struct opstamp_writer* writer) {
+  struct opstamp_slot* slot = cursor_of(writer);
+  if (USUALLY((*opstamp_flags_of(slot) | *opstamp_flags_of(slot + 1) | writer->state.has_skipped) == 0))
+    return slot;
+  if (writer->page && slot == edge_of(writer->pool, writer->page) &&
+      (writer->pool->is_paused | writer->state.has_skipped) == 0) {
+    slot = turn(writer);
+    if (slot && (*opstamp_flags_of(slot) | *opstamp_flags_of(slot + 1)) == 0) return slot;
+  }
+  return room_after_skip(writer);
+}
+
+void opstamp_mark_clock(void) {
+  struct opstamp_writer* writer = opstamp_this_writer();
+  // Even so, a narrow counter's wrap has been seen.
+  if (OPSTAMP_PORT_CLOCK_BITS < 64) now();
+  if (!writer->pool || writer->pool->is_paused || lacks_op(writer)) return;
+  struct opstamp_slot* slot = make_room(writer, 2);
+  if (!slot) return;
+  write_control(writer, slot, OPSTAMP_RECORD_CLOCK, now(), 0);
+  set_cursor(writer, slot + 2);
+}
+
+OPSTAMP_INLINE struct opstamp_writer* writer_at(struct hart* hart, uint32_t depth) {
+  struct opstamp_writer* writer = depth < OPSTAMP_DUMP_LEVELS ? hart->levels[depth] : NULL;
+  return writer ? writer : &hart->unbuffered;
+}
+
 void opstamp_interrupt_enter(struct opstamp_interrupted* saved) {
-  struct opstamp_hart* hart = opstamp_this_hart();
-  saved->offset = hart->offset;
-  saved->cursor = opstamp_cursor();
-  park_cursor();
-  struct opstamp_level* level = ++hart->depth < OPSTAMP_DUMP_LEVELS ? hart->levels[hart->depth] : NULL;
-  switch_to(hart, level);
-  if (!level) {
-    point_at_scratch(NULL);
-    return;
-  }
-  resume_cursor(opstamp_port_cursor()->next);
-  const struct opstamp_level* main_line = hart->levels[0];
-  const uint32_t serial = main_line->serial;
-  if (level->dump.state != OPSTAMP_DUMP_IDLE && level->serial != serial) {
-    opstamp_mark_clock();
-    close_launch(level);
-  }
-  if (level->dump.state == OPSTAMP_DUMP_IDLE)
-    open_launch(level, serial == 0 ? 0 : main_line->stream.launch.op_id);
-  level->serial = serial;
-  set_state(level, OPSTAMP_DUMP_RUNNING);
-  opstamp_mark_clock();
+  (void)saved;
+  struct hart* hart = this_hart();
+  if (RARELY(!hart->task)) return;
+  struct opstamp_writer* writer = writer_at(hart, ++hart->depth);
+  // Handlers that have no buffer share a writer.
+  if (IS_IN_TP && writer == opstamp_this_writer()) return;
+  store(&writer->state.handler_cycle, now());
+  writer->state.is_in_handler = 1;
+  hand_over(writer);
 }
 
 void opstamp_interrupt_leave(const struct opstamp_interrupted* saved) {
-  struct opstamp_hart* hart = opstamp_this_hart();
-  struct opstamp_level* level = this_level();
-  if (level) {
-    opstamp_mark_clock();
-    park_cursor();
-    set_state(level, OPSTAMP_DUMP_RESTING);
+  (void)saved;
+  struct hart* hart = this_hart();
+  if (RARELY(hart->depth == 0)) return;
+  struct opstamp_writer* writer = opstamp_this_writer();
+  struct opstamp_slot* slot = writer->pool ? room_when_masked(writer) : NULL;
+  if (slot) {
+    const uint64_t cycle = now();
+    write_control(writer, slot, OPSTAMP_RECORD_INTERRUPT, cycle,
+                  at_most_32_bits(cycle - load(&writer->state.handler_cycle)));
+    set_cursor(writer, slot + 2);
   }
-  hart->depth -= 1;
-  hart->offset = saved->offset;
-  opstamp_port_fence();
-  switch_to(hart, this_level());
-  resume_cursor(saved->cursor);
+  writer->state.is_in_handler = 0;
+  struct opstamp_writer* next = --hart->depth == 0 ? hart->task : writer_at(hart, hart->depth);
+  if (!IS_IN_TP || next != writer) hand_over(next);
+}
+
+#if HAS_TASKS
+void opstamp_task_switch(uint32_t task) {
+  struct hart* hart = this_hart();
+  struct opstamp_writer* switches = hart->switches;
+  if (RARELY(!switches)) {
+    hart->first_task = task;
+    return;
+  }
+  struct opstamp_writer* next = task < OPSTAMP_PORT_TASKS ? hart->tasks[task] : &hart->untracked;
+  if (task == hart->first_task) next = hart->tasks[0];
+  if (next != hart->task) {
+    // Inside OPSTAMP_INTERRUPT(), the task runs once the handler has left.
+    if (hart->depth == 0) hand_over(next);
+    hart->task = next;
+  } else if (switches->page && !switches->state.has_skipped) {
+    return;
+  }
+  struct opstamp_slot* slot = room_when_masked(switches);
+  if (!slot) return;
+  write_control(switches, slot, OPSTAMP_RECORD_SWITCH, now(), next->pool ? next->number : OPSTAMP_NO_STREAM);
+  set_cursor(switches, slot + 2);
+}
+
+void opstamp_task_name(uint32_t task, const char* name) {
+  struct hart* hart = this_hart();
+  if (task >= OPSTAMP_PORT_TASKS) return;
+  if (hart->switches) {
+    copy_name(hart->tasks[task]->state.name, name);
+  } else {
+    hart->early_names[task] = name;
+  }
+}
+#else
+// Any other task's markers are counted as lost.
+void opstamp_task_switch(uint32_t task) {
+  static struct opstamp_writer untracked[OPSTAMP_PORT_HARTS];
+  struct hart* hart = this_hart();
+  if (!hart->pool) return;
+  struct opstamp_writer* next = task == 0 ? hart->levels[0] : &untracked[OPSTAMP_PORT_HART()];
+  if (next == hart->task) return;
+  if (!next->strays) init_writer(next, &hart->pool->header.untracked);
+  if (hart->depth == 0) hand_over(next);
+  hart->task = next;
+}
+
+void opstamp_task_name(uint32_t task, const char* name) {
+  if (task == 0 && this_hart()->pool) copy_name(this_hart()->levels[0]->state.name, name);
+}
+#endif
+
+uint32_t opstamp_new_task(void) { return ++this_hart()->new_tasks; }
+
+static void set_paused(uint32_t is_paused) {
+  struct hart* hart = this_hart();
+  for (uint32_t level = 0; level < OPSTAMP_DUMP_LEVELS && hart->levels[level]; ++level) {
+    struct opstamp_pool* pool = hart->levels[level]->pool;
+    pool->is_paused = is_paused;
+    struct opstamp_writer* writer = pool->writers;
+    for (uint32_t i = 0; is_paused && i < pool->header.streams.count; ++i, ++writer) {
+      const uintptr_t before = lock();
+      writer->changes = writer->changes + 1;
+      stop(writer, cursor_of(writer));
+      unlock(before);
+    }
+  }
+}
+
+void opstamp_pause(void) { set_paused(1); }
+void opstamp_resume(void) { set_paused(0); }
+
+// The outermost few are open begins, so that they outlast their pages. The host pairs the rest by name.
+void opstamp_named_begin(uint32_t word, uint32_t name) {
+  struct opstamp_writer* writer = opstamp_this_writer();
+  const uint32_t depth = writer->named_depth;
+  const struct opstamp_zone_scope scope =
+      opstamp_stamp_begin(depth < OPSTAMP_NAMED_DEPTH ? word | OPSTAMP_SLOT_OPEN : word);
+  if (!writer->pool) return;
+  writer->named_depth = depth + 1;
+  if (depth >= OPSTAMP_NAMED_DEPTH) return;
+  writer->named_begins[depth] = scope.begin;
+  writer->names[depth] = name;
+}
+
+void opstamp_named_end(uint32_t word, uint32_t name) {
+  struct opstamp_writer* writer = opstamp_this_writer();
+  uint32_t place = writer->named_depth;
+  while (place - 1 < OPSTAMP_NAMED_DEPTH && writer->names[place - 1] != name) --place;
+  if (place != 0) writer->named_depth -= 1;
+  if (place - 1 >= OPSTAMP_NAMED_DEPTH) {
+    opstamp_stamp_event(word);
+    return;
+  }
+  struct opstamp_zone_scope scope;
+  scope.begin = writer->named_begins[place - 1];
+  scope.writer = writer;
+  opstamp_leave_slots_zone(&scope);
+  for (volatile struct opstamp_writer* stack = writer; place <= writer->named_depth; ++place) {
+    stack->named_begins[place - 1] = stack->named_begins[place];
+    stack->names[place - 1] = stack->names[place];
+  }
 }
 
 void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value) {
-  struct opstamp_level* main_line = opstamp_this_hart()->levels[0];
-  if (!main_line) return;
-  park_cursor();
-  main_line->dump.stop_cause = (intptr_t)cause < 0 ? OPSTAMP_DUMP_NO_CAUSE : (uint32_t)cause;
-  main_line->dump.stop_value = (uint32_t)value;
-  main_line->dump.stop_pc = pc;
-  main_line->dump.stop_cycle = opstamp_clock_now();
-  opstamp_port_fence();
+  const struct hart* hart = this_hart();
+  if (!hart->pool) return;
+  if (IS_IN_TP) opstamp_this_writer()->state.tp.slot = read_tp();
+  volatile struct opstamp_buffer* header = &hart->pool->header;
+  header->stop_cause = (intptr_t)cause < 0 ? OPSTAMP_DUMP_NO_CAUSE : (uint32_t)cause;
+  header->stop_value = (uint32_t)value;
+  header->stop_task = hart->task->number;
+  store(&header->stop_pc, pc);
+  store(&header->stop_cycle, now());
 }
 
 #endif

@@ -16,7 +16,27 @@ namespace opstamp {
 // RISCs, but the levels of interrupt of a core in a raw dump.
 enum class Risc : uint8_t { kBrisc, kNcrisc, kTrisc0, kTrisc1, kTrisc2, kErisc, kIrq1, kIrq2, kIrq3 };
 inline constexpr size_t kRiscKinds = 9;
-constexpr bool is_interrupt(Risc risc) { return risc >= Risc::kIrq1; }
+constexpr bool is_interrupt(Risc risc) { return risc >= Risc::kIrq1 && risc <= Risc::kIrq3; }
+
+// A hart's task 0 is its kBrisc, and its other tasks follow the named values.
+inline constexpr size_t kMaxTasks = 64;
+inline constexpr size_t kTrackKinds = kRiscKinds + kMaxTasks - 1;
+constexpr bool is_task(Risc risc) { return risc > Risc::kIrq3; }
+constexpr Risc risc_of_task(uint32_t task) {
+  return static_cast<Risc>(task == 0 ? 0 : kRiscKinds - 1 + task);
+}
+constexpr uint32_t task_of(Risc risc) {
+  return is_task(risc) ? static_cast<uint32_t>(risc) - (kRiscKinds - 1) : 0;
+}
+
+inline constexpr auto kTaskNames = [] {
+  std::array<std::array<char, 8>, kMaxTasks> names{};
+  for (size_t task = 0; task < names.size(); ++task) {
+    names[task] = {'T', 'A', 'S', 'K', '_', static_cast<char>('0' + task / 10)};
+    names[task][task < 10 ? 5 : 6] = static_cast<char>('0' + task % 10);
+  }
+  return names;
+}();
 
 inline constexpr std::array kRiscs{Risc::kBrisc, Risc::kNcrisc, Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2};
 
@@ -26,14 +46,14 @@ constexpr size_t index_of(Risc risc) { return static_cast<size_t>(risc); }
 constexpr std::string_view name_of(Risc risc) {
   constexpr std::array<std::string_view, kRiscKinds> kNames{
       "BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"};
-  return kNames.at(index_of(risc));
+  return is_task(risc) ? kTaskNames.at(task_of(risc)).data() : kNames.at(index_of(risc));
 }
 
 // The name in workload files.
 constexpr std::string_view key_of(Risc risc) {
   constexpr std::array<std::string_view, kRiscKinds> kKeys{"brisc", "ncrisc", "trisc0", "trisc1", "trisc2",
                                                            "erisc", "irq1",   "irq2",   "irq3"};
-  return kKeys.at(index_of(risc));
+  return is_task(risc) ? name_of(risc) : kKeys.at(index_of(risc));
 }
 
 // A tile's place in the grid. tt-metal's files call a tile a "core", and so do ours.
@@ -68,7 +88,17 @@ struct Chip {
   uint32_t grid_y = 2;
   uint32_t clock_mhz = 1000;
   std::string cpu = "opstamp";  // the design of each RISC, as `run --core` names it
+  uint64_t clock_hz = 0;  // if not 0, the exact rate, to which `clock_mhz` is only the nearest of 1 or more
 };
+
+inline uint64_t hz_of(const Chip& chip) {
+  return chip.clock_hz != 0 ? chip.clock_hz : chip.clock_mhz * uint64_t{1'000'000};
+}
+inline double mhz_of(const Chip& chip) { return static_cast<double>(hz_of(chip)) / 1e6; }
+inline void set_clock(Chip& chip, uint64_t hz) {
+  chip.clock_mhz = hz < 1'000'000 ? 1 : (hz + 500'000) / 1'000'000;
+  chip.clock_hz = hz % 1'000'000 == 0 ? 0 : hz;
+}
 
 // Outside the grid, but addressed like a core: the dispatcher's tile, and a DRAM bank for each row.
 inline constexpr CoreCoord kDispatchCore{OPSTAMP_DISPATCH_COLUMN, 0};

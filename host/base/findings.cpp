@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include "host/base/track_names.hpp"
 
 namespace opstamp {
 
@@ -19,7 +20,16 @@ Finding finding_at(FindingKind kind, const RiscAddress& where, std::string_view 
           .risc = where.risc};
 }
 
+void Findings::name_places_by(const RunInfo& run) {
+  if (has_harts(run.chip.arch)) run_ = run;
+}
+
 void Findings::add(Finding finding) {
+  if (run_ && finding.device && finding.core && finding.risc) {
+    const RiscAddress where{*finding.device, *finding.core, *finding.risc};
+    if (const std::string place = describe(where); finding.message.starts_with(place))
+      finding.message.replace(0, place.size(), describe(where, *run_));
+  }
   if (is_error(finding.kind)) ++errors_;
   if (finding.serial != 0 && finding.device) {
     kinds_by_launch_[{finding.serial, *finding.device}] |= 1U << static_cast<unsigned>(finding.kind);

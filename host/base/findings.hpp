@@ -89,6 +89,8 @@ class Findings {
   explicit Findings(bool strict = false) : strict_(strict) {}
 
   void add(Finding finding);
+  // From now on, a message that starts with a hart's place calls it as that run does.
+  void name_places_by(const RunInfo& run);
 
   const std::vector<Finding>& all() const { return all_; }
   bool is_error(FindingKind kind) const {
@@ -97,12 +99,20 @@ class Findings {
   size_t errors() const { return errors_; }
   bool ok() const { return errors_ == 0; }
   size_t count(FindingKind kind) const;
+  // Whether markers may be missing that nothing has counted.
+  bool may_hide_loss() const {
+    return count(FindingKind::kCorruptData) + count(FindingKind::kTruncated) +
+                   count(FindingKind::kUnpairedMarker) >
+               0 ||
+           (count(FindingKind::kOpenZone) > 0 && count(FindingKind::kHang) + count(FindingKind::kTrap) == 0);
+  }
 
   // The kinds that touch one launch on one device, separated by spaces.
   std::string kinds_touching(uint32_t serial, uint16_t device) const;
 
  private:
   bool strict_;
+  std::optional<RunInfo> run_;
   std::vector<Finding> all_;
   size_t errors_ = 0;
   std::map<std::pair<uint32_t, uint16_t>, uint32_t> kinds_by_launch_;

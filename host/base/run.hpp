@@ -19,6 +19,11 @@ constexpr uint32_t value_of(OpId id) { return static_cast<uint32_t>(id); }
 enum class Dispatch : uint8_t { kSlow, kFast };
 inline constexpr std::array<std::string_view, 2> kDispatchNames{"slow", "fast"};
 
+struct TrackName {
+  RiscAddress where;
+  std::string name;
+};
+
 struct RunInfo {
   Chip chip;
   uint32_t devices = 1;
@@ -27,7 +32,10 @@ struct RunInfo {
   bool audited = false;
   MarkerCosts costs;
   Dispatch dispatch = Dispatch::kSlow;
-  bool is_from_dump = false;  // so no host listed its launches, and the markers' costs are unknown
+  bool is_from_dump = false;      // so no host listed its launches
+  bool has_listed_pages = false;  // as a dump of buffer version 2 gives. Version 1 has no costs
+  std::vector<TrackName> hart_names;
+  std::vector<TrackName> task_names;
 };
 
 struct ImageSite {
@@ -35,6 +43,7 @@ struct ImageSite {
   std::string name;
   std::string file;
   uint32_t line = 0;
+  bool is_function = false;  // it is named after one. A capture does not keep this
 };
 
 // The symbols of one kernel.

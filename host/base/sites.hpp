@@ -53,7 +53,9 @@ class SiteTable {
  private:
   // The three TRISCs share their zones' names.
   static constexpr uint32_t kFamilies = 3;
-  static constexpr uint32_t family_of(Risc risc) { return std::min<uint32_t>(index_of(risc), kFamilies - 1); }
+  static constexpr uint32_t family_of(Risc risc) {
+    return is_task(risc) ? 0 : std::min<uint32_t>(index_of(risc), kFamilies - 1);
+  }
 
   std::deque<Site> sites_;
   std::map<Site, SiteId> ids_;

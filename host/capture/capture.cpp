@@ -34,6 +34,7 @@ void check(const RunInfo& run) {
   check_range(run.chip.grid_x, 1, kMaxGridSide, "the grid's width");
   check_range(run.chip.grid_y, 1, kMaxGridSide, "the grid's height");
   check_range(run.chip.clock_mhz, 1, kMaxClockMhz, "the clock in MHz");
+  check_range(run.chip.clock_hz, 0, kMaxClockMhz * uint64_t{1'000'000}, "the clock in Hz");
 }
 
 void check(const Image& image) {

@@ -20,10 +20,12 @@ void fields(Is<Trap> auto& r, auto&& field) { field(1, r.cause); field(2, r.valu
 void fields(Is<SharedTime> auto& r, auto&& field) { field(1, r.begin_ns); field(2, r.end_ns); }
 void fields(Is<Signpost> auto& r, auto&& field) { field(1, r.name); field(2, r.host_ns); field(3, r.shared_time); }
 void fields(Is<WitnessBatch> auto& r, auto&& field) { field(1, r.where); field(2, r.markers); }
+void fields(Is<TrackName> auto& r, auto&& field) { field(1, r.where); field(2, r.name); }
 void fields(Is<RunEnd> auto& r, auto&& field) { field(1, r.outcome); }
 
 void fields(Is<Chip> auto& r, auto&& field) {
   field(1, r.arch); field(2, r.grid_x); field(3, r.grid_y); field(4, r.clock_mhz); field(5, r.cpu);
+  field(6, r.clock_hz);
 }
 void fields(Is<ProfilerOptions> auto& r, auto&& field) {
   field(1, r.buffer_bytes); field(2, r.on_full); field(3, r.drain); field(4, r.drain_interval_cycles);
@@ -35,7 +37,8 @@ void fields(Is<MarkerCosts> auto& r, auto&& field) {
 }
 void fields(Is<RunInfo> auto& r, auto&& field) {
   field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);
-  field(6, r.costs); field(7, r.dispatch); field(9, r.is_from_dump);
+  field(6, r.costs); field(7, r.dispatch); field(9, r.is_from_dump); field(10, r.has_listed_pages);
+  field(11, r.hart_names); field(12, r.task_names);
 }
 void fields(Is<ImageSite> auto& r, auto&& field) {
   field(1, r.address); field(2, r.name); field(3, r.file); field(4, r.line);
@@ -81,7 +84,7 @@ void fields(Is<Stop> auto& r, auto&& field) {
 }
 void fields(Is<Finding> auto& r, auto&& field) {
   field(1, r.kind); field(2, r.message); field(3, r.device); field(4, r.core); field(5, r.risc); field(6, r.count);
-  field(7, r.zone);
+  field(7, r.zone); field(8, r.op_id); field(9, r.serial);
 }
 void fields(Is<LaunchEnd> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.device); field(3, r.outcome); field(4, r.sent_cycle); field(5, r.done_cycle);
@@ -110,7 +113,7 @@ concept Packed = std::is_integral_v<T> || std::same_as<T, Witnessed>;
 
 // The largest value of each enum that has one.
 constexpr uint64_t max_of(OpId /*unused*/) { return UINT32_MAX; }
-constexpr uint64_t max_of(Risc /*unused*/) { return kRiscKinds - 1; }
+constexpr uint64_t max_of(Risc /*unused*/) { return kTrackKinds - 1; }
 constexpr uint64_t max_of(FindingKind /*unused*/) { return kFindingTypes.size() - 1; }
 constexpr uint64_t max_of(OnFull /*unused*/) { return kOnFullNames.size() - 1; }
 constexpr uint64_t max_of(Drain /*unused*/) { return kDrainNames.size() - 1; }

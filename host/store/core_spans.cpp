@@ -8,7 +8,7 @@ std::vector<CoreSpan> core_spans(std::span<const RiscRun> runs) {
   std::vector<const RiscRun*> sorted;
   sorted.reserve(runs.size());
   for (const RiscRun& run : runs) {
-    if (!is_interrupt(run.origin.where.risc)) sorted.push_back(&run);
+    if (!is_guest(run)) sorted.push_back(&run);
   }
   const auto core_of_run = [](const RiscRun* run) { return run->origin.where.core; };
   if (!std::ranges::is_sorted(sorted, {}, core_of_run)) std::ranges::stable_sort(sorted, {}, core_of_run);

@@ -16,5 +16,8 @@ Cycles length_of(const Interval& interval);
 // `cycles * 1000 / MHz`, rounded half to even.
 int64_t to_ns(int64_t cycles, uint32_t clock_mhz);
 int64_t to_ns(double cycles, uint32_t clock_mhz);
+// The same, for a clock of any rate.
+int64_t to_ns(int64_t cycles, const Chip& chip);
+int64_t to_ns(double cycles, const Chip& chip);
 
 }  // namespace opstamp

@@ -78,10 +78,14 @@ struct RiscRun {
   std::shared_ptr<const RunRows> rows;  // its zones and points; null if it has no markers
 };
 
-// Interrupts between launches are recorded as if they were one, but are not counted or given a row.
+// An interrupt's run, or a task's in an op that it did not begin. It has no firmware or kernel zone.
+inline bool is_guest(const RiscRun& run) {
+  return is_interrupt(run.origin.where.risc) || (is_task(run.origin.where.risc) && !run.firmware.begin_cycle);
+}
+
+// Guests between launches are recorded as if they were one, but are not counted or given a row.
 inline bool are_only_interrupts(std::span<const RiscRun> runs) {
-  return !runs.empty() &&
-         std::ranges::all_of(runs, [](const RiscRun& run) { return is_interrupt(run.origin.where.risc); });
+  return !runs.empty() && std::ranges::all_of(runs, is_guest);
 }
 
 // One launch on one device, checked against what the host sent.

@@ -8,6 +8,7 @@
 #include "host/store/ops.hpp"
 #include "host/store/profile.hpp"
 #include "host/store/runs.hpp"
+#include "host/store/schedule.hpp"
 #include "host/store/tracks.hpp"
 
 namespace opstamp {
@@ -54,6 +55,7 @@ class Store {
   Profile& profile;  // the chip, sites, findings and counts
   Ops ops;           // its rows are in their final order once the input has been read
   Tracks tracks;
+  Schedule schedule;
   std::vector<SyncPoint> sync_points;
   std::map<uint32_t, uint32_t> image_bytes;  // of L1, by the image's id
 

@@ -1,16 +1,19 @@
 #include "host/store/tracks.hpp"
 
-#include <fmt/core.h>
+#include "host/base/track_names.hpp"
 
 namespace opstamp {
 
 void Tracks::add(const RiscAddress& where, const RunInfo& run) {
   if (!numbers_.try_emplace(where, rows_.size()).second) return;
   Track& track = rows_.emplace_back(Track{.where = where, .name = std::string(name_of(where.risc))});
-  if (run.is_from_dump) {
-    track.kind = Track::Kind::kHart;
+  if (has_harts(run.chip.arch)) {
+    track.kind =
+        is_task(where.risc) || task_name_of(where, run) != nullptr ? Track::Kind::kTask : Track::Kind::kHart;
     track.hart = hart_on(where.core);
-    track.name = fmt::format("hart {}{}", *track.hart, is_interrupt(where.risc) ? " " + track.name : "");
+    track.name = track.kind == Track::Kind::kTask
+                     ? name_of(where, run)
+                     : name_of(where.core, run) + (is_interrupt(where.risc) ? " " + track.name : "");
   }
   if (is_interrupt(where.risc)) track.kind = Track::Kind::kInterrupt;
 }

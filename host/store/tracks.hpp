@@ -10,8 +10,8 @@
 namespace opstamp {
 
 struct Track {
-  enum class Kind : uint8_t { kRisc, kHart, kInterrupt };
-  static constexpr std::array<std::string_view, 3> kKindNames{"risc", "hart", "interrupt"};
+  enum class Kind : uint8_t { kRisc, kHart, kInterrupt, kTask };
+  static constexpr std::array<std::string_view, 4> kKindNames{"risc", "hart", "interrupt", "task"};
 
   RiscAddress where;
   Kind kind = Kind::kRisc;

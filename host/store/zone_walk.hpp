@@ -129,6 +129,13 @@ class MarkerCursor {
     return true;
   }
 
+  // The zone that the visited marker has just begun; null if that begin is a point.
+  const ZoneRow* begun(const Marker& marker) const {
+    return !open_.empty() && open_.back().begin_cycle == marker.cycle && open_.back().site == marker.site
+               ? &open_.back()
+               : nullptr;
+  }
+
   bool is_done() { return open_.empty() && !zones_.has_row() && !points_.has_row(); }
 
  private:

@@ -37,7 +37,7 @@ TEST_F(SavedFiles, AClockIsReadWholeOrRefused) {
     write("l.csv", log_at(clock));
     EXPECT_THAT(run("decode l.csv -o out").out, HasSubstr(" 1,000 1,000 ")) << clock;
   }
-  for (const char* clock : {"1.350", "1.000", "1,35", "1;350", "1, 350", "1350x", "-1350", "1.5", "1e9"}) {
+  for (const char* clock : {"1.350", "1.000", "1,35", "1;350", "1, 350", "1350x", "-1350", "1e9"}) {
     write("l.csv", log_at(clock));
     expect_refusal("decode l.csv -o out", fmt::format("the clock above the header is \"{}\"", clock));
   }

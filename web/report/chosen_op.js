@@ -1,6 +1,5 @@
 // The chosen op: its advice, cores, arguments, place in the op graph, and zones.
 import { byId, counted, element, grouped } from "../common/dom.js";
-import { RISC_NAMES } from "./data.js";
 import { PlacementView } from "./placement_view.js";
 import { duration, fixed, shortSourceLine, sourceLine } from "./units.js";
 
@@ -59,12 +58,13 @@ function graphParts(op, place, choose) {
  */
 function zoneTable(profile, zones) {
   if (zones.length === 0) return element("p", { class: "muted" }, "No zones.");
+  const headings = profile.hasSchedule ? [...ZONE_HEADINGS, "Running"] : ZONE_HEADINGS;
   const lines = zones.map(([risc, depth, site, isSum, untimed, isExact, ...figures], i) => element("tr", {},
-    element("td", { class: "text muted" }, zones[i - 1]?.[0] === risc ? "" : RISC_NAMES[risc]),
+    element("td", { class: "text muted" }, zones[i - 1]?.[0] === risc ? "" : profile.trackNames[risc]),
     element("td", { class: "text", style: `padding-left: ${Math.min(depth, 20) * 14 - 6}px` },
       profile.sites[site][0], element("span", { class: "muted" }, isSum ? " (sum)" : ""),
       element("span", { class: "error" }, untimed > 0 ? ` and ${grouped(untimed)} untimed` : "")),
-    ...figures.map((figure, column) => {
+    ...figures.slice(0, headings.length).map((figure, column) => {
       const isRounded = !isExact && ["Median", "p99"].includes(ZONE_HEADINGS[column]);
       return element("td", {}, (isRounded ? "~" : "") + fixed(figure, 0));
     }),
@@ -73,8 +73,8 @@ function zoneTable(profile, zones) {
   /** @param {string} title */
   const textHeading = (title) => element("th", { class: "text" }, title);
   return element("table", {},
-    element("thead", {}, element("tr", {}, textHeading("RISC"), textHeading("Zone"),
-      ...ZONE_HEADINGS.map((title) => element("th", {}, title)), textHeading("Source"))),
+    element("thead", {}, element("tr", {}, textHeading("Track"), textHeading("Zone"),
+      ...headings.map((title) => element("th", {}, title)), textHeading("Source"))),
     element("tbody", {}, ...lines));
 }
 

@@ -5,7 +5,7 @@
  * @typedef {string | [rest: string]} FromName a whole text, or what follows the op's name in it
  * @typedef {[firstCycle: number, spans: number, place: number]} PackedRow
  * @typedef {{device: number, x: number, y: number, isDispatcher: boolean, risc: number, zones: PackedRow[],
- *            points: PackedRow, marks: PackedRow}} PackedLane
+ *            points: PackedRow, marks: PackedRow, hart?: string, name?: string}} PackedLane
  * @typedef {{x: number, y: number, count: number, first: number[]}} Holder
  * @typedef {{rows: number, columns: number, rowStep: number, columnStep: number, page: number[],
  *            shard: number[] | null, holders: Holder[], owners: number[]}} PageMap
@@ -37,6 +37,8 @@
  * @property {boolean} hasTimeline
  * @property {Verdict} verdict
  * @property {number} rowCount more than there are ops, if some were left out
+ * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks
+ * @property {boolean} hasSchedule whether zones have running times
  * @property {[name: string, file: string, line: number, role: string][]} sites
  * @property {number} siteCount more than there are sites, if some were left out
  * @property {string[]} cuts a sentence for each thing that was cut to keep the file small
@@ -77,7 +79,6 @@
  * @property {Figure | undefined} mergedNs defined for the row that stands for several peers
  */
 
-export const RISC_NAMES = ["BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"];
 
 /**
  * @param {Profile} profile

@@ -1,5 +1,4 @@
 // Sets the timeline's rows one under another: each device's ops, and then its cores' RISCs.
-import { RISC_NAMES } from "./data.js";
 import { SPAN_FLAGS, SpanRow, unpackSpans } from "./spans.js";
 
 /**
@@ -74,9 +73,9 @@ export function layOutLanes(profile, ops) {
   for (const device of [...devices].sort((a, b) => a - b)) {
     add(device, `Device ${device}`, "ops", opRows(started.filter((op) => op.device === device), lastNs));
     for (const { lane, rows } of riscs) {
-      const core = lane.isDispatcher ? "dispatcher" : `(${lane.x},${lane.y})`;
+      const core = lane.hart ?? (lane.isDispatcher ? "dispatcher" : `(${lane.x},${lane.y})`);
       const group = devices.size > 1 ? `${device}: ${core}` : core;
-      if (lane.device === device) add(device, group, RISC_NAMES[lane.risc], rows);
+      if (lane.device === device) add(device, group, lane.name ?? profile.trackNames[lane.risc], rows);
     }
   }
   return { lanes, height: top, lastNs };

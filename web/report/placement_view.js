@@ -1,7 +1,6 @@
 // The chosen op's heat map beside its tensors' shard maps. Pointing at either lights the other.
 import { byId, counted, element, grouped } from "../common/dom.js";
 import { HUES } from "../common/theme.js";
-import { RISC_NAMES } from "./data.js";
 import { duration, fixed } from "./units.js";
 
 /**
@@ -203,7 +202,7 @@ export class PlacementView {
     const [, , cycles, riscs] = core;
     const ratio = cycles === null || this.meanCycles === 0
       ? "" : `, ${fixed(cycles / this.meanCycles, 2)}\u00d7 the mean`;
-    const parts = riscs.map(([risc, own]) => `${RISC_NAMES[risc]} ${this.time(own)}`);
+    const parts = riscs.map(([risc, own]) => `${this.profile.trackNames[risc]} ${this.time(own)}`);
     return `${this.time(cycles)}${ratio}. ${parts.join(", ")}.`;
   }
 

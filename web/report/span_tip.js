@@ -33,7 +33,7 @@ export function describeSpan(profile, ops, { lane, strip: { row }, index, last }
   const opId = row.opIds[index];
   return [
     `${title}${value === null ? "" : ` = ${value}`}`,
-    opId < 0 ? "several ops" : `op id ${opId}${op?.id === opId ? `, ${op.name}` : ""}`,
+    opId >= 0 ? `op id ${opId}${op?.id === opId ? `, ${op.name}` : ""}` : lane.name === "running" ? "" : "several ops",
     row.kind === "op" || site < 0 ? "" : sourceLine(profile.sites[site]),
     `${ns > 0 ? `${duration(ns)}, ${grouped(Math.round((ns * profile.clockMhz) / 1000))} cycles, ` : ""}` +
       `at ${duration(row.begins[index], 1)}`,

@@ -77,7 +77,7 @@ export function showVerdict(verdict) {
       ...checkTiles(verdict), verdictTile("Findings", findings, kinds.length === 0 ? "" : tone)),
     ...kinds.map(findingList));
   if (verdict.halts === "") return;
-  section.append(element("details", {}, element("summary", {}, "Where each RISC was when the run stopped"),
+  section.append(element("details", {}, element("summary", {}, "Where each RISC or hart was when the run stopped"),
     element("pre", { tabindex: "0" }, verdict.halts)));
 }
 

@@ -1,4 +1,4 @@
-// A standalone buffer, which says all that a reader of a raw memory dump needs. docs/formats.md describes it.
+// Version 1 of a standalone buffer, which the host still reads. docs/formats.md describes it.
 #ifndef OPSTAMP_DUMP_FORMAT_H
 #define OPSTAMP_DUMP_FORMAT_H
 
@@ -18,7 +18,7 @@
 // is the same, but whose names are not, is still found out. A sum zone's address has the one further bit.
 #define OPSTAMP_DUMP_SUM_SITE 0x40000U
 #define OPSTAMP_DUMP_CHECK_SHIFT 19
-#if defined(__cplusplus) || defined(__OPTIMIZE__)
+#if defined(__cplusplus) || defined(__OPTIMIZE__) || defined(__clang__)
 #define OPSTAMP_DUMP_CODE(text, i) ((unsigned char)(text)[i])
 #else
 // At -O0, GCC takes no letter of a string for a constant in C, but it turns this into the difference of two.
@@ -33,11 +33,12 @@
   (OPSTAMP_DUMP_LETTERS_4(t, b, i) + OPSTAMP_DUMP_LETTERS_4(t, b, (i) + 4) + \
    OPSTAMP_DUMP_LETTERS_4(t, b, (i) + 8) + OPSTAMP_DUMP_LETTERS_4(t, b, (i) + 12))
 // `bytes` counts the name's zero. Its first 32 letters and its last 16 are used.
-#define OPSTAMP_DUMP_CHECK(text, bytes, line)                                                         \
+#define OPSTAMP_DUMP_HASH(text, bytes, line)                                                          \
   ((uint32_t)((OPSTAMP_DUMP_LETTERS_16(text, bytes, 0U) + OPSTAMP_DUMP_LETTERS_16(text, bytes, 16U) + \
                OPSTAMP_DUMP_LETTERS_16(text, bytes, (uint32_t)(bytes)*17U - 16U) + 7919U * (line)) *  \
-              0x9E3779B1U) >>                                                                         \
-   20 << OPSTAMP_DUMP_CHECK_SHIFT)
+              0x9E3779B1U))
+#define OPSTAMP_DUMP_CHECK(text, bytes, line) \
+  (OPSTAMP_DUMP_HASH(text, bytes, line) >> 20 << OPSTAMP_DUMP_CHECK_SHIFT)
 
 #define OPSTAMP_DUMP_IDLE 0U     // no launch is open
 #define OPSTAMP_DUMP_RUNNING 1U  // one is, and its sums are still in their slots

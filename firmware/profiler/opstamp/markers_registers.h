@@ -51,6 +51,13 @@
 
 #define OPSTAMP_EMIT_BEGIN(number, name) \
   OPSTAMP_EMIT_SHORT(number, name, OPSTAMP_KIND_BEGIN, OPSTAMP_PROBE_BEGIN)
+#define OPSTAMP_EMIT_FUNCTION_BEGIN(number) __extension__({                            \
+  OPSTAMP_DEFINE_FUNCTION_SITE(number);                                                \
+  __asm__ __inline__ __volatile__(                                                     \
+      OPSTAMP_STAMP_SITE(number, "%0")                                                 \
+      OPSTAMP_COMMIT(8, OPSTAMP_PROBE_BEGIN, OPSTAMP_SITE(number))                     \
+      :: "i"(OPSTAMP_KIND_BEGIN) : OPSTAMP_MARKER_CLOBBERS);                           \
+})
 #define OPSTAMP_EMIT_EVENT(number, name) \
   OPSTAMP_EMIT_SHORT(number, name, OPSTAMP_KIND_EVENT, OPSTAMP_PROBE_EVENT)
 

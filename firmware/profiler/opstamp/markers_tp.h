@@ -1,27 +1,52 @@
-// For standalone.h: the markers of markers_registers.h, but with `gp` left to the firmware. Pages are
-// aligned, so the cursor alone says when one is full.
+// For markers_slots.h: markers whose cursor is in `tp`, which the compiler never allocates. Out of line, the
+// cursor is moved to the slot that a marker is to write.
 #ifndef OPSTAMP_MARKERS_TP_H
 #define OPSTAMP_MARKERS_TP_H
 
-// It is taken from 12 bytes before a page's end to 20 after, which lies inside the next one's header.
-#define OPSTAMP_BRANCH_IF_FULL "addi t0, tp, 12\nandi t0, t0, 512 - 32\nbeqz t0, 8f\n"
-OPSTAMP_STATIC_ASSERT(OPSTAMP_DUMP_PAGE_BYTES == 512 && OPSTAMP_PAGE_SLACK_BYTES == 12);
-
-#include <opstamp/markers_registers.h>
-
-struct __attribute__((may_alias)) opstamp_place {
-  uint32_t* next;
-  uint32_t* limit;
-};
-
-OPSTAMP_INLINE uint32_t* opstamp_limit(void) { return opstamp_port_cursor()->limit; }
-
-OPSTAMP_INLINE void opstamp_set_cursor(uint32_t* cursor, uint32_t* limit) {
-  __asm__ __volatile__("mv tp, %0" ::"r"(cursor) : "memory");
-  opstamp_port_cursor()->limit = limit;
+OPSTAMP_INLINE void opstamp_take_slot(uintptr_t request) {
+  uintptr_t flags;
+  __asm__ __volatile__("lbu %0, 3(tp)" : "=r"(flags)::"memory");
+  if (__builtin_expect(flags != 0, 0)) opstamp_ask(NULL, request);
 }
 
-#define OPSTAMP_START_SUM(number, name) \
-  { OPSTAMP_PORT_SUM(number, name), opstamp_port_clock_low() }
+// The time is stored first, so that an open begin never has a stale one.
+OPSTAMP_INLINE struct opstamp_zone_scope opstamp_stamp_begin(uint32_t word) {
+  struct opstamp_zone_scope scope;
+  scope.writer = NULL;
+  opstamp_take_slot(OPSTAMP_FOR_BEGIN);
+  __asm__ __inline__ __volatile__("sw %1, 4(tp)\nsw %2, 0(tp)\nmv %0, tp\naddi tp, tp, 8"
+                                  : "=r"(scope.begin)
+                                  : "r"(opstamp_port_clock_low()), "r"(word)
+                                  : "memory");
+  return scope;
+}
+
+OPSTAMP_INLINE void opstamp_stamp_end(struct opstamp_writer* writer, struct opstamp_slot* begin) {
+  (void)writer;
+  opstamp_take_slot((uintptr_t)begin);
+  __asm__ __inline__ __volatile__(
+      "sw %0, 4(tp)\nsh %1, 0(tp)\naddi tp, tp, 8" ::"r"(opstamp_port_clock_low()), "r"(begin)
+      : "memory");
+}
+
+OPSTAMP_INLINE void opstamp_stamp_event(uint32_t word) {
+  opstamp_take_slot(OPSTAMP_FOR_EVENT);
+  __asm__ __inline__ __volatile__(
+      "sw %0, 4(tp)\nsw %1, 0(tp)\naddi tp, tp, 8" ::"r"(opstamp_port_clock_low()), "r"(word)
+      : "memory");
+}
+
+OPSTAMP_INLINE void opstamp_stamp_data(uint32_t word, uint64_t value) {
+  uintptr_t flags[3];
+  __asm__ __inline__ __volatile__("lbu %0, 3(tp)\nlbu %1, 11(tp)\nlbu %2, 19(tp)"
+                                  : "=r"(flags[0]), "=r"(flags[1]), "=r"(flags[2])::"memory");
+  if (__builtin_expect((flags[0] | flags[1] | flags[2]) != 0, 0)) opstamp_ask(NULL, OPSTAMP_FOR_DATA);
+  opstamp_this_writer()->first_slot += 2;
+  __asm__ __inline__ __volatile__(
+      "sw %0, 4(tp)\nsw %1, 0(tp)\nsw %2, 12(tp)\nsw %4, 8(tp)\nsw %3, 20(tp)\nsw %4, 16(tp)\naddi tp, tp, "
+      "24" ::"r"(opstamp_port_clock_low()),
+      "r"(word), "r"((uint32_t)value), "r"((uint32_t)(value >> 32)), "r"(OPSTAMP_SLOT_MORE)
+      : "memory");
+}
 
 #endif

@@ -1,9 +1,11 @@
 // Markers, and the hooks that firmware calls around a launch. C and C++.
 //
 //   OPSTAMP_ZONE("name");         a zone, to the end of the scope
-//   OPSTAMP_SUM_ZONE("name");     likewise, but recorded once a launch: total, count, min and max
-//   OPSTAMP_DATA("name", value);  a timestamped integer of up to 64 bits
-//   OPSTAMP_EVENT("name");        a timestamp
+//   OPSTAMP_FUNCTION_ZONE();      likewise, named after its function
+//   OPSTAMP_BEGIN("name");        a zone that lasts until OPSTAMP_END("name")
+//   OPSTAMP_SUM_ZONE("name");     a zone to the end of the scope, but recorded once a launch: total, count,
+//   min and max OPSTAMP_DATA("name", value);  a timestamped integer of up to 64 bits OPSTAMP_EVENT("name");
+//   a timestamp
 //
 // Names are string literals. With OPSTAMP_PROFILE defined as 0, markers leave no code and evaluate nothing.
 #ifndef OPSTAMP_PROFILER_H
@@ -110,13 +112,13 @@ struct opstamp_sum_scope {
   uint32_t start;
 };
 
-OPSTAMP_INLINE void opstamp_leave_zone(const char* scope) {
-  (void)scope;
-  opstamp_zone_end();
-}
+#ifndef OPSTAMP_CLOCK_LOW_MASK
+#define OPSTAMP_CLOCK_LOW_MASK 0xFFFFFFFFU
+#endif
 
 OPSTAMP_INLINE void opstamp_leave_sum(const struct opstamp_sum_scope* scope) {
-  const uint32_t cycles = OPSTAMP_SAMPLE_CLOCK(OPSTAMP_PROBE_SUM_STOP) - scope->start;
+  const uint32_t cycles =
+      (OPSTAMP_SAMPLE_CLOCK(OPSTAMP_PROBE_SUM_STOP) - scope->start) & OPSTAMP_CLOCK_LOW_MASK;
   struct opstamp_sum* sum = scope->sum;
   sum->total_cycles += cycles;
   sum->count += 1;
@@ -143,9 +145,29 @@ OPSTAMP_INLINE uint64_t opstamp_widen(T value) {
   ((uint64_t)(__typeof__(__builtin_choose_expr(OPSTAMP_IS_POINTER(value), (uintptr_t)0, (uint64_t)0)))(value))
 #endif
 
+// In a ring that a host drains, an end names no zone, and so ends the innermost one.
+#ifndef OPSTAMP_ZONE_AT
+OPSTAMP_INLINE void opstamp_leave_zone(const char* scope) {
+  (void)scope;
+  opstamp_zone_end();
+}
+
+#define OPSTAMP_ZONE_AT(number, name)                                               \
+  __attribute__((cleanup(opstamp_leave_zone), unused)) char opstamp_zone_##number = \
+      (OPSTAMP_EMIT_BEGIN(number, name), 0)
+#define OPSTAMP_FUNCTION_ZONE_AT(number)                                            \
+  __attribute__((cleanup(opstamp_leave_zone), unused)) char opstamp_zone_##number = \
+      (OPSTAMP_EMIT_FUNCTION_BEGIN(number), 0)
+#define OPSTAMP_BEGIN_AT(number, name) OPSTAMP_EMIT_BEGIN(number, name)
+#define OPSTAMP_END_AT(number, name) ((void)sizeof("" name), opstamp_zone_end())
+#endif
+
 #if OPSTAMP_PROFILE
 
 #define OPSTAMP_ZONE(name) OPSTAMP_NUMBERED(OPSTAMP_ZONE_AT, __COUNTER__, name)
+#define OPSTAMP_FUNCTION_ZONE() OPSTAMP_NUMBERED(OPSTAMP_FUNCTION_ZONE_AT, __COUNTER__)
+#define OPSTAMP_BEGIN(name) OPSTAMP_NUMBERED(OPSTAMP_BEGIN_AT, __COUNTER__, name)
+#define OPSTAMP_END(name) OPSTAMP_NUMBERED(OPSTAMP_END_AT, __COUNTER__, name)
 #define OPSTAMP_SUM_ZONE(name) OPSTAMP_NUMBERED(OPSTAMP_SUM_ZONE_AT, __COUNTER__, name)
 #define OPSTAMP_EVENT(name) OPSTAMP_NUMBERED(OPSTAMP_EMIT_EVENT, __COUNTER__, name)
 #define OPSTAMP_DATA(name, ...) \
@@ -153,9 +175,6 @@ OPSTAMP_INLINE uint64_t opstamp_widen(T value) {
 
 #define OPSTAMP_NUMBERED(macro, ...) macro(__VA_ARGS__)
 // Each is one declaration, so that it means the same after an `if` without braces as it does compiled out.
-#define OPSTAMP_ZONE_AT(number, name)                                               \
-  __attribute__((cleanup(opstamp_leave_zone), unused)) char opstamp_zone_##number = \
-      (OPSTAMP_EMIT_BEGIN(number, name), 0)
 #define OPSTAMP_SUM_ZONE_AT(number, name)                                                             \
   __attribute__((cleanup(opstamp_leave_sum), unused)) struct opstamp_sum_scope opstamp_sum_##number = \
       OPSTAMP_START_SUM(number, name)
@@ -163,6 +182,9 @@ OPSTAMP_INLINE uint64_t opstamp_widen(T value) {
 #else
 
 #define OPSTAMP_ZONE(name) ((void)sizeof("" name))
+#define OPSTAMP_FUNCTION_ZONE() ((void)0)
+#define OPSTAMP_BEGIN(name) ((void)sizeof("" name))
+#define OPSTAMP_END(name) ((void)sizeof("" name))
 #define OPSTAMP_SUM_ZONE(name) ((void)sizeof("" name))
 #define OPSTAMP_EVENT(name) ((void)sizeof("" name))
 #define OPSTAMP_DATA(name, ...) ((void)sizeof("" name), (void)sizeof(opstamp_widen((__VA_ARGS__))))

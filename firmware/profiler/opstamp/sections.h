@@ -8,6 +8,9 @@
 #define OPSTAMP_SITES_SECTION ".opstamp.sites"
 #define OPSTAMP_TEXT_SECTION ".opstamp.text"
 #define OPSTAMP_SITE_BYTES 8
+// A name that starts with this byte is a function's, padded with zeros to this length after it.
+#define OPSTAMP_FUNCTION_MARK 1
+#define OPSTAMP_FUNCTION_NAME_BYTES 96
 
 // Sites of sum zones are padded, and linked at the address of the running sums.
 #define OPSTAMP_SUMS_SECTION ".opstamp.sums"

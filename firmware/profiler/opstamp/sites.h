@@ -17,17 +17,30 @@
 #define OPSTAMP_SITE_CHECK(name) 0
 #endif
 
-// Inlining, unrolling and templates copy this, and the first copy defines the site. It is basic asm,
-// in which `%` means nothing. The assembler reads the name's escapes, and the second asm stops the
-// build if it read them otherwise than the compiler did.
 // clang-format off
-#define OPSTAMP_DEFINE_SITE(section, bytes, number, name)                                 \
-  __asm__ __inline__(                                                                     \
+
+// The assembler reads a name's escapes. This stops the build if it read them otherwise than the compiler did.
+// Clang's assembler refuses those that it does not know, and cannot measure a string.
+#ifdef __clang__
+#define OPSTAMP_CHECK_NAME(number, name)                                                  \
+  __asm__ __volatile__(                                                                   \
+      ".if %0\n.error \"a marker name can have no zero\"\n.endif"                         \
+      :: "i"(__builtin_strlen("" name) + 1 != sizeof("" name)))
+#define OPSTAMP_MEASURE_NAME(number) ""
+#else
+#define OPSTAMP_CHECK_NAME(number, name)                                                  \
+  __asm__ __inline__ __volatile__(                                                        \
+      ".if " OPSTAMP_SITE_LABEL(number, "bytes") " != %0\n"                               \
+      ".error \"a marker name can have no universal, zero, alert or ESC escape\"\n"       \
+      ".endif" :: "i"(__builtin_strcspn("" name, "\a\033") + 1))
+#define OPSTAMP_MEASURE_NAME(number) ".set " OPSTAMP_SITE_LABEL(number, "bytes") ", . - 1b\n"
+#endif
+
+// Inlining, unrolling and templates copy this, and the first copy defines the site. `text` gives its name.
+#define OPSTAMP_SITE_ASM(section, bytes, number, text)                                    \
       ".ifndef " OPSTAMP_SITE(number) "\n"                                                \
       ".pushsection " OPSTAMP_TEXT_SECTION ",\"R\",@progbits\n"                           \
-      "1: .ascii " OPSTAMP_STRING(name) "\n"                                              \
-      ".byte 0\n"                                                                         \
-      ".set " OPSTAMP_SITE_LABEL(number, "bytes") ", . - 1b\n"                                \
+      "1: " text                                                                          \
       ".asciz " OPSTAMP_STRING(__FILE__) "\n"                                             \
       ".popsection\n"                                                                     \
       ".pushsection " section ",\"R\",@progbits\n"                                        \
@@ -35,11 +48,33 @@
       OPSTAMP_SITE(number) ": .4byte 1b, " OPSTAMP_STRING(__LINE__) "\n"                  \
       ".balign " OPSTAMP_STRING(bytes) "\n"                                               \
       ".popsection\n"                                                                     \
-      ".endif");                                                                          \
-  __asm__ __inline__ __volatile__(                                                        \
-      ".if " OPSTAMP_SITE_LABEL(number, "bytes") " != %0\n"                                \
-      ".error \"a marker name can have no universal, zero, alert or ESC escape\"\n"       \
-      ".endif" :: "i"(__builtin_strcspn("" name, "\a\033") + 1))
+      ".endif"
+
+// It is basic asm, in which `%` means nothing.
+#define OPSTAMP_DEFINE_SITE(section, bytes, number, name)                                 \
+  __asm__ __inline__(OPSTAMP_SITE_ASM(section, bytes, number,                             \
+      ".ascii " OPSTAMP_STRING(name) "\n.byte 0\n" OPSTAMP_MEASURE_NAME(number)));        \
+  OPSTAMP_CHECK_NAME(number, name)
+
+// A function's name is no string literal, so its first 96 letters go to the assembler as numbers, which are
+// zeros past its end. OPSTAMP_FUNCTION_MARK comes first.
+#if defined(__cplusplus) || defined(__OPTIMIZE__) || defined(__clang__)
+#define OPSTAMP_LETTER_AT(i) ((unsigned char)__func__[i])
+#else
+#define OPSTAMP_LETTER_AT(i) ((unsigned char)__builtin_strncmp(__builtin_FUNCTION() + (i), "", 1))
+#endif
+#define OPSTAMP_LETTER(i) ((uint32_t)OPSTAMP_LETTER_AT((i) < sizeof __func__ ? (i) : sizeof __func__ - 1))
+#define OPSTAMP_LETTERS_4(i) "i"((int32_t)(OPSTAMP_LETTER(i) | OPSTAMP_LETTER((i) + 1) << 8 |         \
+                                           OPSTAMP_LETTER((i) + 2) << 16 | OPSTAMP_LETTER((i) + 3) << 24))
+#define OPSTAMP_LETTERS_16(i) \
+  OPSTAMP_LETTERS_4(i), OPSTAMP_LETTERS_4((i) + 4), OPSTAMP_LETTERS_4((i) + 8), OPSTAMP_LETTERS_4((i) + 12)
+#define OPSTAMP_DEFINE_FUNCTION_SITE(number)                                              \
+  __asm__ __inline__ __volatile__(OPSTAMP_SITE_ASM(OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, number, \
+      ".byte " OPSTAMP_STRING(OPSTAMP_FUNCTION_MARK) "\n"                                 \
+      ".4byte %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11\n"                         \
+      ".4byte %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23\n.byte 0\n")     \
+      :: OPSTAMP_LETTERS_16(0U), OPSTAMP_LETTERS_16(16U), OPSTAMP_LETTERS_16(32U),        \
+         OPSTAMP_LETTERS_16(48U), OPSTAMP_LETTERS_16(64U), OPSTAMP_LETTERS_16(80U))
 
 // Labels the next instruction. The entry is tied to the code's own section, so the linker drops both
 // or neither. For extended asm only.

@@ -24,7 +24,7 @@ void TraceClock::markers(const Origin& origin, std::span<const Marker> markers) 
 void TraceClock::align(std::span<const OpRow> rows) {
   FirstCycles first;
   first.by_device = first_cycles_;
-  clock_ = std::make_shared<CommonClock>(clock_mhz_, sync_points_, first, ops_of(rows));
+  clock_ = std::make_shared<CommonClock>(Chip{.clock_mhz = clock_mhz_}, sync_points_, first, ops_of(rows));
 }
 
 uint64_t TraceClock::ns_at(uint16_t device, uint64_t cycle) const { return clock_->ns_at(device, cycle); }

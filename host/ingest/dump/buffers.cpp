@@ -8,6 +8,8 @@
 
 #include "host/base/text.hpp"
 #include "host/ingest/dump/ring.hpp"
+#include "host/ingest/dump/slots.hpp"
+#include "host/ingest/dump/stream_log.hpp"
 
 namespace opstamp::dump {
 namespace {
@@ -22,8 +24,8 @@ size_t find_magic(std::string_view bytes, size_t from) {
 // Returns what is wrong with it, or nothing.
 std::string fault_in(const opstamp_dump& header) {
   if (header.version != OPSTAMP_FORMAT_VERSION) {
-    return fmt::format("has format version {}, and this opstamp reads version {}", header.version,
-                       OPSTAMP_FORMAT_VERSION);
+    return fmt::format("has format version {}, and this opstamp reads up to version {}", header.version,
+                       OPSTAMP_BUFFER_VERSION);
   }
   const bool is_sound =
       header.hart < OPSTAMP_DUMP_HARTS && header.level < OPSTAMP_DUMP_LEVELS && header.clock_mhz >= 1 &&
@@ -52,13 +54,14 @@ void report_absent(const std::map<RiscAddress, Buffer>& buffers, std::vector<Fin
 // All times are turned into ns at the first buffer's rate.
 void report_other_clocks(const std::map<RiscAddress, Buffer>& buffers, std::vector<Finding>& findings) {
   for (const auto& [where, buffer] : buffers) {
-    const opstamp_dump& first = buffers.begin()->second.header;
-    if (buffer.header.clock_mhz == first.clock_mhz) continue;
+    const Buffer& first = buffers.begin()->second;
+    if (clock_hz_of(buffer) == clock_hz_of(first) || is_task(where.risc)) continue;
+    const auto mhz = [](const Buffer& of) { return static_cast<double>(clock_hz_of(of)) / 1e6; };
     findings.push_back(finding_at(
         FindingKind::kClockAnomaly, where,
         fmt::format(
             "hart {} says that the clock runs at {} MHz, and hart {} says {}, which all times in ns go by",
-            buffer.header.hart, buffer.header.clock_mhz, first.hart, first.clock_mhz)));
+            buffer.header.hart, mhz(buffer), first.header.hart, mhz(first))));
   }
 }
 
@@ -82,10 +85,15 @@ RiscAddress place_of(uint32_t hart, uint32_t level) {
           level == 0 ? Risc::kBrisc : static_cast<Risc>(index_of(Risc::kIrq1) + level - 1)};
 }
 
+uint64_t clock_hz_of(const Buffer& buffer) {
+  return buffer.log ? value_of(buffer.log->header.clock_hz) : buffer.header.clock_mhz * uint64_t{1'000'000};
+}
+
 bool has_buffer(std::string_view bytes) { return find_magic(bytes, 0) != std::string_view::npos; }
 
 std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& findings) {
   std::map<RiscAddress, Buffer> found;
+  std::vector<Buffer> switches;
   for (size_t at = kMagicOffset; (at = find_magic(dump, at)) != std::string_view::npos; ++at) {
     Buffer buffer{.offset = at - kMagicOffset};
     const auto skip = [&](FindingKind kind, std::string_view fault) {
@@ -97,7 +105,12 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
       continue;
     }
     std::memcpy(&buffer.header, &dump[buffer.offset], sizeof buffer.header);
-    if (const std::string fault = fault_in(buffer.header); !fault.empty()) {
+    const std::string_view bytes = dump.substr(buffer.offset);
+    const bool has_pool = buffer.header.version == OPSTAMP_BUFFER_VERSION;
+    std::string fault = has_pool ? read_pool_header(bytes, buffer.header) : fault_in(buffer.header);
+    if (fault.empty() && !found.empty() && found.begin()->second.header.version != buffer.header.version)
+      fault = "has another format version than the first";
+    if (!fault.empty()) {
       skip(FindingKind::kCorruptData, fault);
       continue;
     }
@@ -109,7 +122,9 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
            fmt::format("claims hart {}, as that at byte {} does", buffer.header.hart, entry->second.offset));
       continue;
     }
-    read_ring(dump.substr(buffer.offset), entry->second, findings);
+    if (!has_pool) read_ring(bytes, entry->second, findings);
+    for (Buffer& stream : has_pool ? read_pool(bytes, buffer, findings) : std::vector<Buffer>())
+      (stream.log->has_switches ? switches.emplace_back() : found[stream.where]) = std::move(stream);
     report_strays(buffer, findings);
   }
   report_absent(found, findings);
@@ -117,6 +132,7 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
   std::vector<Buffer> buffers;
   buffers.reserve(found.size());
   for (auto& [where, buffer] : found) buffers.push_back(std::move(buffer));
+  buffers.insert(buffers.end(), switches.begin(), switches.end());
   return buffers;
 }
 

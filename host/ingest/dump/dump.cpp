@@ -12,6 +12,9 @@
 #include "host/base/text.hpp"
 #include "host/capture/page_batcher.hpp"
 #include "host/ingest/dump/elf_check.hpp"
+#include "host/ingest/dump/listing.hpp"
+#include "host/ingest/dump/stream_log.hpp"
+#include "host/ingest/dump/turns.hpp"
 
 namespace opstamp {
 namespace dump {
@@ -35,8 +38,8 @@ struct Group {
   }
 };
 
-// No host numbered these launches, so the harts' first runs of an op id are one launch, and so on. An
-// interrupt's run belongs to the launch in which it began. Each hart's main line must come before its levels.
+// No host numbered these launches, so the harts' first runs of an op id are one launch, and so on. A
+// guest's run belongs to the launch in which it began. Each hart's main line must come before its levels.
 std::vector<Group> group_runs(std::vector<Buffer>& buffers) {
   std::vector<Group> groups;
   std::map<std::pair<uint32_t, size_t>, size_t> places;
@@ -46,9 +49,10 @@ std::vector<Group> group_runs(std::vector<Buffer>& buffers) {
     for (Run& run : buffer.runs) {
       const uint32_t id = run.first.op_id;
       size_t place = groups.size();
-      if (!is_interrupt(buffer.where.risc)) {
+      if (!run.is_guest) {
         place = places.try_emplace({id, repeats[id]++}, place).first->second;
-        by_end[{buffer.where.core, id, run.is_open ? UINT64_MAX : run.last_cycle}] = place;
+        if (!is_task(buffer.where.risc))
+          by_end[{buffer.where.core, id, run.is_open ? UINT64_MAX : run.last_cycle}] = place;
       } else if (const auto found = by_end.lower_bound({buffer.where.core, id, run.first.open_cycle});
                  found != by_end.end() && std::get<0>(found->first) == buffer.where.core &&
                  std::get<1>(found->first) == id &&
@@ -63,12 +67,41 @@ std::vector<Group> group_runs(std::vector<Buffer>& buffers) {
   return groups;
 }
 
+// Whole cycles, of the hart whose markers cost least. Listed pages have the rest.
+MarkerCosts least_costs(const std::vector<Buffer>& buffers) {
+  const auto least = [&](uint32_t opstamp_costs::*cost) {
+    uint32_t cycles = UINT32_MAX;
+    for (const Buffer& buffer : buffers) cycles = std::min(cycles, buffer.log->header.costs.*cost);
+    return cycles / OPSTAMP_COST_PASSES;
+  };
+  return {.zone_cycles = least(&opstamp_costs::zone),
+          .event_cycles = least(&opstamp_costs::event),
+          .data_cycles = least(&opstamp_costs::data),
+          .sum_cycles = least(&opstamp_costs::sum_zone),
+          .turn_cycles = least(&opstamp_costs::page_turn),
+          .empty_zone_cycles = least(&opstamp_costs::empty_zone),
+          .empty_sum_cycles = least(&opstamp_costs::empty_sum_zone)};
+}
+
 RunInfo run_info(const std::vector<Buffer>& buffers, const ElfFile& elf) {
-  RunInfo run{.chip = {elf.is_64_bit ? "rv64" : "rv32", 1, 1, buffers.front().header.clock_mhz}};
-  run.is_from_dump = true;
+  RunInfo run{.chip = {elf.is_64_bit ? "rv64" : "rv32", 1, 1},
+              .is_from_dump = true,
+              .has_listed_pages = buffers.front().log != nullptr};
+  set_clock(run.chip, clock_hz_of(buffers.front()));
+  if (run.has_listed_pages) run.costs = least_costs(buffers);
+  run.profiler.buffer_bytes = 0;
   for (const Buffer& buffer : buffers) {
     run.chip.grid_x = std::max(run.chip.grid_x, buffer.where.core.x + 1U);
     run.chip.grid_y = std::max(run.chip.grid_y, buffer.where.core.y + 1U);
+    const uint32_t bytes = buffer.log
+                               ? buffer.log->header.bytes
+                               : buffer.header.pages_offset + buffer.header.pages * OPSTAMP_DUMP_PAGE_BYTES;
+    if (buffer.header.level == 0) run.profiler.buffer_bytes = std::max(run.profiler.buffer_bytes, bytes);
+    if (!buffer.log || buffer.log->has_switches) continue;
+    if (!buffer.log->name.empty()) run.task_names.push_back({buffer.where, buffer.log->name});
+    if (const std::string name = name_in(buffer.log->header.name);
+        !name.empty() && buffer.where.risc == Risc::kBrisc)
+      run.hart_names.push_back({buffer.where, name});
   }
   return run;
 }
@@ -76,7 +109,8 @@ RunInfo run_info(const std::vector<Buffer>& buffers, const ElfFile& elf) {
 Launch launch_of(const Group& group, uint32_t serial) {
   Launch launch{serial, group.op_id, group.op_id == OpId::kUntagged ? "(untagged)" : "(unnamed)"};
   for (const auto& [buffer, run] : group.runs) {
-    if (!is_interrupt(buffer->where.risc)) launch.cores.push_back(buffer->where.core);
+    if (!run->is_guest && std::ranges::count(launch.cores, buffer->where.core) == 0)
+      launch.cores.push_back(buffer->where.core);
     run->first.serial = serial;
   }
   return launch;
@@ -88,6 +122,7 @@ class StopFinder {
   StopFinder(const std::vector<Buffer>& buffers, const ElfFile* elf) : buffers_(buffers), elf_(elf) {
     for (const Buffer& buffer : buffers) {
       last_cycle_ = std::max(last_cycle_, buffer.header.stop_cycle);
+      if (buffer.log) last_cycle_ = std::max(last_cycle_, buffer.log->last_cycle());
       if (!buffer.runs.empty()) last_cycle_ = std::max(last_cycle_, buffer.runs.back().last_cycle);
     }
   }
@@ -96,9 +131,11 @@ class StopFinder {
   uint64_t last_cycle() const { return last_cycle_; }
 
   Stop stop_of(const RiscAddress& where) const {
-    const Buffer& main_line =
-        *std::ranges::find(buffers_, where.core, [](const Buffer& b) { return b.where.core; });
-    const opstamp_dump& header = main_line.header;
+    // A task has its own stop, and a level of interrupt has its hart's.
+    const auto has_it = [&](const Buffer& buffer) {
+      return is_task(where.risc) ? buffer.where == where : buffer.where.core == where.core;
+    };
+    const opstamp_dump& header = std::ranges::find_if(buffers_, has_it)->header;
     Stop stop{.where = where, .pc = header.stop_pc, .has_pc = header.stop_cycle != 0};
     if (stop.has_pc && header.stop_cause != OPSTAMP_DUMP_NO_CAUSE)
       stop.trap = Trap{header.stop_cause, header.stop_value};
@@ -116,7 +153,8 @@ LaunchEnd end_of(const Group& group, uint32_t serial, const StopFinder& stops) {
   LaunchEnd end{.serial = serial, .sent_cycle = group.first_cycle, .done_cycle = group.last_cycle};
   for (const auto& [buffer, run] : group.runs) {
     if (!run->is_open) continue;
-    end.outcome = Outcome::kHung;
+    // A task may wait in a zone while its hart's op ends.
+    if (!run->is_guest || !is_task(buffer->where.risc)) end.outcome = Outcome::kHung;
     end.done_cycle = std::max(end.done_cycle, stops.last_cycle());
     end.stops.push_back(stops.stop_of(buffer->where));
   }
@@ -134,7 +172,21 @@ void report_traps_between_ops(const std::vector<Buffer>& buffers, const StopFind
   }
 }
 
+void write_listed_pages(Buffer& buffer, CaptureWriter& capture) {
+  for (Run& run : buffer.runs) {
+    for (Finding& finding : run.findings) {
+      finding.serial = run.first.serial;
+      capture.write(finding);
+    }
+    for (PageWords& page : run.pages) {
+      page[offsetof(opstamp_page, serial) / sizeof(uint32_t)] = run.first.serial;
+      capture.write(PageBatch{.where = buffer.where, .pages = {std::move(page)}});
+    }
+  }
+}
+
 void write_pages(Buffer& buffer, CaptureWriter& capture) {
+  if (buffer.log) return write_listed_pages(buffer, capture);
   PageBatcher batcher(buffer.where);
   size_t pages = 0;
   for (Run& run : buffer.runs) {
@@ -183,13 +235,16 @@ void convert_dump(std::string_view bytes, const ElfFile& elf, const std::string&
   }
   const Symbols symbols = name_sites(bytes, elf, elf_name, buffers, findings);
   const StopFinder stops(buffers, symbols.is_same_firmware ? &elf : nullptr);
+  const RunInfo run = run_info(buffers, elf);
+  list_runs(buffers, symbols.image, run.costs, stops.last_cycle(), findings);
   report_traps_between_ops(buffers, stops, findings);
-  for (int copy = 0; copy < 2; ++copy) capture.write(run_info(buffers, elf));
+  for (int copy = 0; copy < 2; ++copy) capture.write(run);
   capture.write(symbols.image);
   for (const Finding& finding : findings) capture.write(finding);
   const std::vector<Group> groups = group_runs(buffers);
   for (uint32_t i = 0; i < groups.size(); ++i) capture.write(launch_of(groups[i], i + 1));
   for (Buffer& buffer : buffers) write_pages(buffer, capture);
+  write_turns(buffers, stops.last_cycle(), capture);
   for (uint32_t i = 0; i < groups.size(); ++i) capture.write(end_of(groups[i], i + 1, stops));
   capture.write(RunEnd{});
   capture.flush();

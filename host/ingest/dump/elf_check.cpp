@@ -10,6 +10,7 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/dump/ring.hpp"
+#include "host/ingest/dump/stream_log.hpp"
 
 namespace opstamp::dump {
 namespace {
@@ -46,7 +47,7 @@ CodeCheck compare_code(std::string_view dump, const Buffer& buffer, const ElfFil
 }
 
 std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::string& elf_name,
-                                            bool is_other_firmware) {
+                                            bool is_other_firmware, uint32_t site_bits) {
   std::map<uint32_t, ImageSite> sites;
   for (const char* name : {OPSTAMP_SITES_SECTION, OPSTAMP_SUMS_SECTION}) {
     const ElfSection* section = elf.section(name);
@@ -60,10 +61,16 @@ std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::strin
                       "script say `{} 0 (INFO) : {{ *({}) }}`",
                       elf_name, name, counted(OPSTAMP_DUMP_SUM_SITE, "byte"), name, name));
     }
+    if (!is_sums && site_bits != 0 && section->address + section->bytes.size() > 1U << site_bits &&
+        !is_other_firmware)
+      throw Error(elf_name + ": it has over 8,192 markers; build it with OPSTAMP_PORT_MANY_SITES defined");
     for (ImageSite& site : sites_in(elf, name, is_sums ? OPSTAMP_SUM_BYTES : OPSTAMP_SITE_BYTES)) {
       site.address += is_sums ? OPSTAMP_DUMP_SUM_SITE : 0;
-      const uint32_t word =
-          site.address + OPSTAMP_DUMP_CHECK(site.name.c_str(), site.name.size() + 1, site.line);
+      const std::string checked = site.is_function ? "" : site.name;
+      const uint32_t check = OPSTAMP_DUMP_CHECK(checked.c_str(), checked.size() + 1, site.line);
+      // Version 2 has only the check's top bits, but for a sum zone.
+      const uint32_t lost_bits = is_sums || site_bits == 0 ? 0 : 7 + site_bits;
+      const uint32_t word = site.address + (check >> lost_bits << lost_bits);
       sites[word] = std::move(site);
     }
   }
@@ -94,7 +101,7 @@ void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buff
     findings.push_back(
         {.kind = FindingKind::kMarkersDropped,
          .message = fmt::format("the sum zone \"{}\" ({}:{}) is not recorded, as there are {} slots; "
-                                "raise OPSTAMP_PORT_SUMS",
+                                "raise OPSTAMP_PORT_SUMS, or give many tasks a larger buffer",
                                 site.name, site.file, site.line, buffer.header.sums),
          .zone = site.name});
   }
@@ -105,7 +112,9 @@ void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buff
 Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string& elf_name,
                    std::vector<Buffer>& buffers, std::vector<Finding>& findings) {
   const CodeCheck code = compare_code(dump, buffers.front(), elf);
-  const std::map<uint32_t, ImageSite> sites = sites_by_word(elf, elf_name, !code.difference.empty());
+  const std::map<uint32_t, ImageSite> sites =
+      sites_by_word(elf, elf_name, !code.difference.empty(),
+                    buffers.front().log ? buffers.front().log->header.site_bits : 0);
   // With the code there and the same, a word that is no site is damage, which the decoder reports.
   const bool is_proven = code.compared_bytes > 0 && code.difference.empty() && !sites.empty();
   std::map<uint32_t, uint32_t> strangers;
@@ -123,6 +132,9 @@ Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string&
   for (Buffer& buffer : buffers) {
     for (Run& run : buffer.runs) {
       for (PageWords& page : run.pages) each_site_word(page, resolve);
+    }
+    for (LogRecord& record : buffer.log ? std::span(buffer.log->records) : std::span<LogRecord>()) {
+      if (record.is_marker() && record.type != LogRecord::kEnd) resolve(record.site);
     }
   }
   Symbols symbols{{.id = 1, .name = elf_name}, code.difference.empty() && strangers.empty()};

@@ -17,7 +17,7 @@ size_t count_launches(std::span<const RiscRun> runs) {
   std::map<RiscAddress, size_t> counts;
   size_t launches = 0;
   for (const RiscRun& run : runs) {
-    if (!is_interrupt(run.origin.where.risc)) launches = std::max(launches, ++counts[run.origin.where]);
+    if (!is_guest(run)) launches = std::max(launches, ++counts[run.origin.where]);
   }
   return launches;
 }
@@ -58,7 +58,7 @@ OpId ExpectedLaunches::check_stamps(const OpRecord& op) {
   const OpId id = std::ranges::max_element(votes, {}, [](const auto& entry) { return entry.second; })->first;
   for (const RiscRun& run : op.runs) {
     const Origin& origin = run.origin;
-    if (is_interrupt(origin.where.risc) || origin.op_id == id) continue;
+    if (is_guest(run) || origin.op_id == id) continue;
     Finding finding = finding_at(FindingKind::kOpIdMismatch, origin.where,
                                  fmt::format("stamped op {} in a launch whose other RISCs stamped op {}",
                                              value_of(origin.op_id), value_of(id)));

@@ -38,7 +38,7 @@ Finding finding_of(const Json& json) {
   if (type != kFindingTypes.end()) finding.kind = static_cast<FindingKind>(type - kFindingTypes.begin());
   if (const auto core = field_in<std::array<uint16_t, 2>>(json, "core"))
     finding.core = {(*core)[0], (*core)[1]};
-  for (uint8_t risc = 0; risc < kRiscKinds; ++risc) {
+  for (uint8_t risc = 0; risc < kTrackKinds; ++risc) {
     if (json.value("risc", "") == name_of(Risc{risc})) finding.risc = Risc{risc};
   }
   return finding;

@@ -1,6 +1,7 @@
 #include "host/ingest/log/log_reader.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <deque>
 
 #include "host/ingest/log/log_run_reader.hpp"
@@ -60,13 +61,13 @@ void number_launches(std::vector<LogPart>& parts) {
     const auto end =
         std::find_if(first, parts.end(), [&](const LogPart& part) { return part.core != first->core; });
     std::ranges::sort(first, end, {}, order);
-    for (uint32_t number = 0, riscs_seen = 0; first != end; ++first) {
-      const uint32_t risc = 1U << index_of(first->risc);
-      if ((riscs_seen & risc) != 0) {
+    std::bitset<kTrackKinds> riscs_seen;
+    for (uint32_t number = 0; first != end; ++first) {
+      if (riscs_seen[index_of(first->risc)]) {
         last_number = std::max(last_number, ++number);
-        riscs_seen = 0;
+        riscs_seen.reset();
       }
-      riscs_seen |= risc;
+      riscs_seen.set(index_of(first->risc));
       first->launch = number;
     }
   }
@@ -154,7 +155,7 @@ class LogLaunches {
       span.add(run.kernel);
     }
     const int64_t cycles = length_of(span.interval()).value_or(0);
-    if (static_cast<double>(to_ns(cycles, store_.profile.run.chip.clock_mhz)) <= kDayNs) return;
+    if (static_cast<double>(to_ns(cycles, store_.profile.run.chip)) <= kDayNs) return;
     for (RiscRun& run : runs_) run.clock_is_sound = false;
     store_.profile.findings.add(finding_in(FindingKind::kClockAnomaly, runs_.front().origin,
                                            "the launch takes longer than a day, so its times were left out"));

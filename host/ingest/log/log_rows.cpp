@@ -40,7 +40,7 @@ template <typename Word>
 }
 
 [[gnu::noinline]] std::optional<Risc> risc_named(std::string_view cell) {
-  for (uint8_t index = 0; index < kRiscKinds; ++index) {
+  for (uint8_t index = 0; index < kTrackKinds; ++index) {
     if (column_key(cell) == column_key(name_of(Risc{index}))) return Risc{index};
   }
   return std::nullopt;
@@ -294,6 +294,7 @@ void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   BadCells bad_cells(table, profile.findings);
   RowParser parser(table, profile.sites, bad_cells);
   profile.run.chip = chip_in_titles(table);
+  profile.findings.name_places_by(profile.run);
   parser.note_chip(profile.run.chip);
   BadRows bad_rows(table, profile.findings);
   uint64_t good_rows = 0;

@@ -22,18 +22,19 @@ std::optional<std::string_view> value_after(std::string_view title, std::string_
   return title.substr(0, title.find_last_not_of(' ') + 1);
 }
 
-// No clock has a fraction of a MHz, so "1,350" MHz has grouped digits in any country.
-uint32_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) {
+// In Hz. A comma in a number of MHz groups its digits.
+uint64_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) {
   std::string_view number = text.substr(0, in_capitals(text).find(is_ghz ? "GHZ" : "MHZ"));
   number = number.substr(0, number.find_last_not_of(' ') + 1);
   const double mhz = parse_number(number, is_ghz).value_or(0) * (is_ghz ? 1000 : 1);
   const bool may_be_thousands = !is_ghz && mhz < 1000 && is_ambiguous_number(number, true);
-  if (!may_be_thousands && mhz >= 1 && mhz <= kMaxClockMhz && std::abs(mhz - std::round(mhz)) < 1e-6)
-    return std::lround(mhz);
+  const bool has_decimal_comma = !is_ghz && number.find(',') != std::string_view::npos && mhz < 1000;
+  if (!may_be_thousands && !has_decimal_comma && mhz >= 1e-6 && mhz <= kMaxClockMhz)
+    return std::llround(mhz * 1e6);
   throw Error(
-      fmt::format("{}: the clock above the header is \"{}\", which is not plainly a whole number of MHz from "
-                  "1 to {}; write it as "
-                  "in \"CHIP_FREQ[MHz]: 1350\"",
+      fmt::format("{}: the clock above the header is \"{}\", which is not plainly a number of MHz up to {}; "
+                  "write it as in "
+                  "\"CHIP_FREQ[MHz]: 1350\"",
                   table.name(), printable(first_bytes(text, 40)), kMaxClockMhz));
 }
 
@@ -44,8 +45,8 @@ Chip chip_in_titles(const TableReader& table) {
   for (const std::string& title : table.titles()) {
     if (const std::string_view arch = value_after(title, "ARCH:").value_or(""); !arch.empty())
       chip.arch = arch.substr(0, arch.find(' '));
-    if (const auto mhz = value_after(title, "CHIP_FREQ[MHZ]")) chip.clock_mhz = clock_in(table, *mhz, false);
-    if (const auto ghz = value_after(title, "CHIP CLOCK IS AT")) chip.clock_mhz = clock_in(table, *ghz, true);
+    if (const auto mhz = value_after(title, "CHIP_FREQ[MHZ]")) set_clock(chip, clock_in(table, *mhz, false));
+    if (const auto ghz = value_after(title, "CHIP CLOCK IS AT")) set_clock(chip, clock_in(table, *ghz, true));
     const uint64_t cores =
         parse_count(value_after(title, "MAX COMPUTE CORES").value_or(""), false).value_or(0);
     chip.grid_x = std::max<uint32_t>(chip.grid_x, std::min<uint64_t>(cores, 1'000'000));

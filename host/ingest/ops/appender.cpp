@@ -39,8 +39,8 @@ void add_spans(std::span<const RiscRun> runs, Ops& ops, size_t row) {
   uint64_t last_begin_cycle = 0;
   size_t begins = 0;
   for (const RiscRun& run : runs) {
-    const Risc risc = run.origin.where.risc;
-    if (is_interrupt(risc) || !run.clock_is_sound) continue;
+    const Risc risc = is_task(run.origin.where.risc) ? Risc::kBrisc : run.origin.where.risc;
+    if (is_guest(run) || !run.clock_is_sound) continue;
     firmware.add(run.firmware);
     kernel.add(run.kernel);
     last_begin_cycle = std::max(last_begin_cycle, run.kernel.begin_cycle.value_or(0));
@@ -230,7 +230,7 @@ std::vector<DeviceClock> OpsAppender::clocks() const {
 
 void set_chip(Ops& ops, const Chip& chip) {
   const auto ns = [&](const auto& cycles) -> std::optional<double> {
-    return cycles ? std::optional(static_cast<double>(to_ns(*cycles, chip.clock_mhz))) : std::nullopt;
+    return cycles ? std::optional(static_cast<double>(to_ns(*cycles, chip))) : std::nullopt;
   };
   bool has_launches = false;
   for (size_t row = 0; row < ops.size(); ++row) {
@@ -244,7 +244,7 @@ void set_chip(Ops& ops, const Chip& chip) {
   // As in the ops CSV, only a launch speaks for its chip.
   if (!has_launches) return;
   const Chip ours;
-  ops.chip = {.arch = chip.arch, .clock_mhz = chip.clock_mhz, .cpu = chip.cpu == ours.cpu ? "" : chip.cpu};
+  ops.chip = {.arch = chip.arch, .clock_mhz = mhz_of(chip), .cpu = chip.cpu == ours.cpu ? "" : chip.cpu};
   if (chip.arch == ours.arch && chip.grid_x != 0) ops.chip.workers = chip.grid_x * chip.grid_y;
 }
 

@@ -8,6 +8,7 @@
 #include "host/base/text.hpp"
 #include "host/ingest/ops/intake.hpp"
 #include "host/ingest/pages/launch_check.hpp"
+#include "host/ingest/pages/listed_reader.hpp"
 #include "host/ingest/pages/marker_audit.hpp"
 #include "host/ingest/pages/read_ahead.hpp"
 #include "host/ingest/pages/track_reader.hpp"
@@ -42,7 +43,8 @@ class CaptureRecords {
 
   void add(ReadAhead::Item& item) {
     if (const auto* batch = std::get_if<PageBatchView>(&item.content))
-      return track(batch->where).add(*batch, item.plain);
+      return profile_.run.has_listed_pages ? listed(batch->where).add(*batch)
+                                           : track(batch->where).add(*batch, item.plain);
     if (const auto* damage = std::get_if<Damage>(&item.content)) return (*this)(*damage);
     Record& record = std::get<Record>(item.content);
     if (std::holds_alternative<Signpost>(record) || std::holds_alternative<HostOp>(record))
@@ -128,6 +130,7 @@ class CaptureRecords {
           {FindingKind::kTruncated, "the run was interrupted; all that ran until then is decoded"});
     }
     for (auto& [where, track] : tracks_) track.finish();
+    for (auto& [where, track] : listed_) track.finish();
     launches_.finish(!outcome_);
     profile_.launches = launches_.launches();
     if (audit_) audit_->finish();
@@ -154,6 +157,12 @@ class CaptureRecords {
     return entry->second;
   }
 
+  ListedReader& listed(const RiscAddress& where) {
+    return listed_
+        .try_emplace(where, where, context_, symbols_, [this](RiscRun run) { add_run(std::move(run)); })
+        .first->second;
+  }
+
   Store& store_;
   const CaptureOptions& options_;
   Profile& profile_ = store_.profile;
@@ -163,6 +172,7 @@ class CaptureRecords {
   LaunchCheck launches_;
   std::optional<MarkerAudit> audit_;
   std::map<RiscAddress, TrackReader> tracks_;
+  std::map<RiscAddress, ListedReader> listed_;
   uint64_t order_ = 0;  // of the last signpost or host op
   std::optional<Outcome> outcome_;
   uint64_t cut_bytes_ = 0;
@@ -194,6 +204,7 @@ void read_capture(CaptureReader& capture, const std::string& name, Store& store,
   if (!store.keeps_runs()) store.slabs().set_resident_bytes(kFoldingResidentBytes);
   std::vector<Damage> early_damage;
   store.profile.run = read_run_info(capture, name, early_damage);
+  store.profile.findings.name_places_by(store.profile.run);
   if (options.on_record) options.on_record(store.profile.run, 0);
   CaptureRecords records(store, options);
   for (const Damage& damage : early_damage) records(damage);

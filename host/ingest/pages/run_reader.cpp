@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 
 namespace opstamp {
 namespace {
@@ -28,7 +29,8 @@ std::vector<Marker> last_markers_of(const RiscRun& run) {
 
 RunReader::RunReader(const PageContext& context, const Origin& origin)
     : context_(context), run_{.origin = origin} {
-  zones_.start(context.store.start_run(origin.where), !context.is_from_dump());
+  zones_.start(context.store.start_run(origin.where),
+               !context.is_from_dump() || context.store.profile.run.has_listed_pages);
 }
 
 void RunReader::begin_outer(Layer layer, SiteId site, uint64_t cycle) {
@@ -105,6 +107,24 @@ bool RunReader::end(Marker marker, bool is_counted) {
   return zone.has_begin();
 }
 
+void RunReader::end_at(uint64_t position, Marker marker) {
+  const std::span<const OpenRow> zones = open_zones();
+  const auto zone = std::ranges::find(zones.rbegin(), zones.rend(), position, &OpenRow::tag);
+  if (zone == zones.rend()) return;
+  marker.site = zone->site;
+  zones_.end(Layer::kUser, zones.rend() - zone - 1, marker, context_.costs().empty_zone_cycles);
+  zones_.add_overhead(context_.costs().zone_cycles);
+}
+
+void RunReader::abandon(uint64_t cycle) {
+  if (!open_zones().empty()) zones_.cut_off(Layer::kUser, cycle);
+}
+
+void RunReader::note_damage() {
+  run_.is_damaged = true;
+  lose(0);
+}
+
 void RunReader::point(Marker marker) {
   const MarkerCosts& costs = context_.costs();
   if (marker.type != MarkerType::kZoneTotal) {
@@ -171,8 +191,7 @@ void RunReader::forget_open_zones() {
 }
 
 void RunReader::resume(uint32_t depth, std::span<const uint64_t> positions) {
-  run_.is_damaged = true;
-  lose(0);
+  note_damage();
   size_t same = 0;
   while (same < std::min({open_zones().size(), positions.size(), size_t{depth}}) &&
          open_zones()[same].tag == positions[same]) {
@@ -193,7 +212,8 @@ void RunReader::report_open(const OpenRow& zone, std::optional<uint64_t> halt_cy
     if (halt_cycle) run_.open_zones.emplace_back();
     return;
   }
-  const Site& site = context_.sites[zone.site];
+  Site site = context_.sites[zone.site];
+  site.name = name_of(site, context_.store.profile.run);
   const std::string place = site.line == 0 ? "" : fmt::format(" ({}:{})", site.file, site.line);
   const uint64_t begin = zone.begin_cycle;
   Finding open = finding_in(

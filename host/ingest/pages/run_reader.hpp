@@ -15,7 +15,7 @@ struct PageContext {
   Findings& findings;
 
   const MarkerCosts& costs() const { return store.profile.run.costs; }
-  // If so, the costs are unknown, and the clock may be slower than the core.
+  // If so, the clock may be slower than the core.
   bool is_from_dump() const { return store.profile.run.is_from_dump; }
 };
 
@@ -35,6 +35,11 @@ class RunReader {
   void begin(const Marker& marker, uint64_t position);
   // Returns whether the end was kept. If not, it is counted as lost unless `is_counted` already.
   bool end(Marker marker, bool is_counted = false);
+  // For listed pages, whose ends name their begins' positions, and whose reader has reported what is amiss.
+  void end_at(uint64_t position, Marker marker);
+  void abandon(uint64_t cycle);
+  void add_overhead(uint64_t cycles) { zones_.add_overhead(cycles); }
+  void note_damage();
   void point(Marker marker);
   void turn_page(uint64_t close_cycle, uint64_t open_cycle, bool stalled);
   // Does for several pages what the four above would; or returns false, having done nothing.

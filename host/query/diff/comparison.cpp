@@ -77,7 +77,7 @@ std::string blame(const std::vector<ZoneChange>& changes) {
   const auto most = std::ranges::max_element(changes, {}, weight);
   if (most == changes.end() || weight(*most) <= 0) return "";
   return fmt::format("; the zone that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
-                     most->zone.name, name_of(most->zone.risc),
+                     most->zone.name, most->zone.track_name(),
                      most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
                      ns_text(most->peak_growth_ns()));
 }

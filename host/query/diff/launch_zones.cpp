@@ -3,16 +3,19 @@
 #include <fmt/core.h>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/query/zones/tree_filler.hpp"
 
 namespace opstamp {
 
-size_t LaunchZones::number_of(Risc risc, const Site& site) {
+size_t LaunchZones::number_of(const RiscAddress& where, const Site& site, const RunInfo& run) {
+  const Risc risc = where.risc;
   const auto [entry, is_new] = by_name_.try_emplace({risc, site.name, site.role}, names_.size());
   if (is_new) {
     const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
-    names_.push_back(
-        {risc, printable(site.name), site.line == 0 ? "" : fmt::format("{}:{}", file, site.line), site.role});
+    names_.push_back({risc, printable(name_of(site, run)),
+                      site.line == 0 ? "" : fmt::format("{}:{}", file, site.line), site.role,
+                      has_harts(run.chip.arch) ? printable(name_of(where, run)) : ""});
   }
   return entry->second;
 }
@@ -27,7 +30,7 @@ void LaunchZones::launch(const Store& store, const OpRecord& op) {
     numbers.resize(sites.size());
     const auto key_of = [&](SiteId site) {
       std::optional<size_t>& number = numbers[index_of(site)];
-      if (!number) number = number_of(risc, sites[site]);
+      if (!number) number = number_of(run.origin.where, sites[site], store.profile.run);
       return *number;
     };
     tally_.add_up(run, sites, {}, key_of, [&](size_t zone, const ZoneTally::Entry& entry) {

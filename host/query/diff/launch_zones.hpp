@@ -17,11 +17,11 @@ class LaunchZones final : public Fold {
   }
 
  private:
-  size_t number_of(Risc risc, const Site& site);
+  size_t number_of(const RiscAddress& where, const Site& site, const RunInfo& run);
 
   std::vector<NamedZone>& names_;
   std::map<std::tuple<Risc, std::string, Role>, size_t> by_name_;
-  std::array<std::vector<std::optional<size_t>>, kRiscKinds> by_site_;
+  std::array<std::vector<std::optional<size_t>>, kTrackKinds> by_site_;
   ZoneTally tally_;
   std::map<std::pair<uint32_t, uint16_t>, std::vector<ZoneTime>> launches_;
 };

@@ -53,7 +53,7 @@ ComparedSide load_side(const std::filesystem::path& path, const InputOptions& op
   LaunchZones zones(side.zones);
   Loaded input = load(path, {.folds = {&zones}}, options);
   side.file = printable(input.file.string());
-  side.ns_per_cycle = 1000.0 / input.profile.run.chip.clock_mhz;
+  side.ns_per_cycle = 1000.0 / mhz_of(input.profile.run.chip);
   side.ids_checked = input.profile.ids_checked;
   side.lost_markers = input.profile.lost_markers;
   side.errors = errors_in(input);

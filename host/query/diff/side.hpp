@@ -16,6 +16,9 @@ struct NamedZone {
   std::string name;
   std::string source;  // "file:line", if it has one
   Role role = Role::kUser;
+  std::string track;  // if its RISC is a hart or a task
+
+  std::string track_name() const { return track.empty() ? std::string(name_of(risc)) : track; }
   bool operator<(const NamedZone& other) const {
     return std::tie(risc, name, role) < std::tie(other.risc, other.name, other.role);
   }

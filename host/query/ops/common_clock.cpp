@@ -16,11 +16,11 @@ void FirstCycles::run(const Store& /*store*/, const RiscRun& run) {
   }
 }
 
-CommonClock::CommonClock(uint32_t clock_mhz, std::span<const SyncPoint> sync_points, FirstCycles first,
+CommonClock::CommonClock(const Chip& chip, std::span<const SyncPoint> sync_points, FirstCycles first,
                          const Ops& ops)
-    : clock_mhz_(clock_mhz) {
+    : chip_(chip) {
   for (const SyncPoint& point : sync_points)
-    timelines_.try_emplace(point.device, clock_mhz).first->second.add(point);
+    timelines_.try_emplace(point.device, chip.clock_mhz).first->second.add(point);
   for (size_t row = 0; row < ops.size(); ++row) {
     // A launch without markers still has its spans.
     if (const auto cycle = ops.firmware_begin_cycle[row]) first.note(ops.device.or_zero(row), *cycle);
@@ -41,7 +41,7 @@ uint64_t CommonClock::ns_at(uint16_t device, uint64_t cycle) const {
   const auto entry = starts_.find(device);
   const Start start = entry == starts_.end() ? Start{} : entry->second;
   const uint64_t cycles = std::min<uint64_t>(cycle - std::min(cycle, start.cycle), INT64_MAX);
-  return start.ns + to_ns(static_cast<int64_t>(cycles), clock_mhz_);
+  return start.ns + to_ns(static_cast<int64_t>(cycles), chip_);
 }
 
 int64_t CommonClock::cycles_at(uint16_t device, uint64_t cycle) const {

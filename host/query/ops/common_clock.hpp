@@ -24,7 +24,7 @@ struct FirstCycles final : Fold {
 // device without a sync point starts at 0.
 class CommonClock {
  public:
-  CommonClock(uint32_t clock_mhz, std::span<const SyncPoint> sync_points, FirstCycles first, const Ops& ops);
+  CommonClock(const Chip& chip, std::span<const SyncPoint> sync_points, FirstCycles first, const Ops& ops);
 
   uint64_t ns_at(uint16_t device, uint64_t cycle) const;
   // From the device's first marker, which lies at ns_at(device, 0). Only a flagged marker is earlier.
@@ -42,7 +42,7 @@ class CommonClock {
   std::optional<double> slowest_ns_at(uint64_t host_ns) const;
   uint64_t since_origin(double ns) const;
 
-  uint32_t clock_mhz_;
+  Chip chip_;
   std::map<uint16_t, Timeline> timelines_;
   std::map<uint16_t, Start> starts_;
   double origin_ns_ = HUGE_VAL;

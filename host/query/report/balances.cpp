@@ -81,7 +81,7 @@ std::optional<CoreBalance> balance_of(const OpRecord& op, const RunInfo& info, c
   const std::vector<CoreSpan> cores = finished_cores(op.runs);
   if (cores.empty()) return std::nullopt;
   const auto span_ns = [&](const CoreSpan& core) {
-    return static_cast<double>(length_of(core.kernel).value_or(0)) * 1000 / std::max(info.chip.clock_mhz, 1U);
+    return static_cast<double>(length_of(core.kernel).value_or(0)) * 1000 / std::max(mhz_of(info.chip), 1e-6);
   };
   const auto busy_cycles = [&](const RiscRun* run) {
     Waits waits;

@@ -35,7 +35,7 @@ void Interrupts::add_run(const RiscRun& run, const SiteTable& sites,
 }
 
 Interrupts::Interrupts(const Store& store) {
-  if (!store.profile.run.is_from_dump) return;
+  if (!store.profile.run.is_from_dump || store.profile.run.has_listed_pages) return;
   std::map<RiscAddress, bool> awaits_zone;
   const auto give_up_on = [&](const RiscAddress& level) {
     for (Away* away : interrupted_by(level)) away->known_from_cycle = UINT64_MAX;

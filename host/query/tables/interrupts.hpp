@@ -1,4 +1,5 @@
-// How long a hart of a dump spent in its interrupts' zones, which is part of the zones that they interrupted.
+// How long a hart of a version 1 dump spent in its interrupts' zones, which is part of the zones that they
+// interrupted.
 #pragma once
 
 #include <map>

@@ -93,6 +93,11 @@ std::string_view state_of(const ZoneRow& zone, const RiscRun& run) {
 void zone_rows(const Store& store, const RowHandler& handle) {
   const SiteTable& sites = store.profile.sites;
   const Interrupts interrupts(store);
+  const auto running_cycles = [&](const RiscAddress& where, const ZoneRow& zone) {
+    return store.profile.run.has_listed_pages
+               ? store.schedule.running_cycles(where, zone.begin_cycle, zone.end_cycle)
+               : interrupts.running_cycles(where, zone);
+  };
   SlabVector<uint64_t> self_cycles(store.slabs());
   std::vector<uint64_t> open;
   uint64_t key = 0;
@@ -106,8 +111,7 @@ void zone_rows(const Store& store, const RowHandler& handle) {
       give(handle, key, keyed.op, run.origin.op_id, keyed.track, site.name, site.role, site.file,
            only_if(site.line != 0, site.line), zone.depth,
            open.empty() ? std::nullopt : std::optional(open.back()), zone.begin_cycle,
-           only_if(is_exact, zone.cycles()),
-           is_exact ? interrupts.running_cycles(run.origin.where, zone) : std::nullopt,
+           only_if(is_exact, zone.cycles()), is_exact ? running_cycles(run.origin.where, zone) : std::nullopt,
            only_if(is_exact && zone.shape.has_loss_inside == 0, self_cycles[key - first_key]),
            is_exact ? zone.corrected_cycles() : std::nullopt, state_of(zone, run));
       open.push_back(key++);

@@ -38,7 +38,8 @@ void LongestLaunches::launch(const Store& store, const OpRecord& op) {
   add(op, [&] {
     Trees trees;
     for (const RiscRun& run : op.runs) {
-      if (has_zone_figures(run)) filler_.add(trees[run.origin.where.risc], run, store.profile.sites, {});
+      if (has_zone_figures(run))
+        filler_.add(trees[run.origin.where.risc], run, store.profile.sites, {}, &store.schedule);
     }
     return trees;
   });

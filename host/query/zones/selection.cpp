@@ -27,22 +27,22 @@ void add_riscs(const std::string& text, std::set<Risc>& riscs) {
   const std::string word = in_capitals(text);
   if (word == "TRISC") return riscs.insert({Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2});
   std::vector<std::string_view> known;
-  for (size_t i = 0; i < kRiscKinds; ++i) {
+  for (size_t i = 0; i < kTrackKinds; ++i) {
     const auto risc = static_cast<Risc>(i);
     if (word == name_of(risc) || word == in_capitals(key_of(risc))) return riscs.insert({risc});
-    known.push_back(key_of(risc));
+    if (i <= kRiscKinds) known.push_back(key_of(risc));
   }
   throw Error(fmt::format("--risc: unknown RISC \"{}\"{}", printable(text), suggestion(text, known)));
 }
 
 ZoneGrouping grouping_of(const std::vector<std::string>& words) {
-  constexpr std::array<std::string_view, 5> kWords{"op", "launch", "device", "core", "risc"};
+  constexpr std::array<std::string_view, 7> kWords{"op", "launch", "device", "core", "risc", "hart", "task"};
   for (const std::string& word : words) {
     if (std::ranges::count(kWords, word) == 0)
       throw Error(fmt::format("--by: cannot group by \"{}\"{}", printable(word), suggestion(word, kWords)));
   }
   const auto has = [&](size_t i) { return std::ranges::count(words, kWords.at(i)) != 0; };
-  return {has(0), has(1), has(2), has(3), has(4)};
+  return {has(0), has(1), has(2), has(3) || has(5) || has(6), has(4) || has(6)};
 }
 
 template <typename T>

@@ -21,6 +21,12 @@ void add_sum(ZoneNode& node, const std::optional<ZoneTotal>& sum) {
   }
 }
 
+[[gnu::noinline]] void add_time_away(ZoneNode& node, const Schedule& schedule, const RiscAddress& where,
+                                     const ZoneRow& zone) {
+  const std::optional<uint64_t> running = schedule.running_cycles(where, zone.begin_cycle, zone.end_cycle);
+  add_if_known(node.away_cycles, running ? std::optional(zone.cycles() - *running) : std::nullopt);
+}
+
 }  // namespace
 
 [[gnu::noinline]] void TreeFiller::enter_first(size_t node) {
@@ -64,7 +70,8 @@ void TreeFiller::add_corrected_self_times(ZoneTree& tree) {
 }
 
 [[gnu::flatten]] void TreeFiller::add(ZoneTree& tree, const RiscRun& run, const SiteTable& sites,
-                                      const MarkerCosts& costs) {
+                                      const MarkerCosts& costs, const Schedule* schedule) {
+  const bool shares_hart = schedule != nullptr && schedule->has(run.origin.where.core);
   size_t kernel = ZoneTree::kRoot;
   path_.assign(1, ZoneTree::kRoot);
   const auto enter = [&](const ZoneRow& zone) {
@@ -81,6 +88,8 @@ void TreeFiller::add_corrected_self_times(ZoneTree& tree) {
   walk_zones(run, sites, enter, [&](const ZoneRow& zone) {
     const size_t node = path_[zone.depth + 1];
     leave(tree[node], shares_[node], zone);
+    if (shares_hart && zone.is_exact()) [[unlikely]]
+      add_time_away(tree[node], *schedule, run.origin.where, zone);
   });
   add_corrected_self_times(tree);
   for (const Marker& total : run.totals)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/query/zones/zone_tree.hpp"
+#include "host/store/schedule.hpp"
 #include "host/store/zone_walk.hpp"
 
 namespace opstamp {
@@ -21,7 +22,8 @@ class TreeFiller {
   // Unless it `corrects`, the trees get only raw times.
   explicit TreeFiller(bool corrects = true) : corrects_(corrects) {}
 
-  void add(ZoneTree& tree, const RiscRun& run, const SiteTable& sites, const MarkerCosts& costs);
+  void add(ZoneTree& tree, const RiscRun& run, const SiteTable& sites, const MarkerCosts& costs,
+           const Schedule* schedule = nullptr);
 
  private:
   // What the run under way has given a node.

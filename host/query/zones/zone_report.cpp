@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/base/track_names.hpp"
 #include "host/ingest/load.hpp"
 #include "host/query/zones/tree_filler.hpp"
 
@@ -26,14 +27,13 @@ class Grouper final : public Fold {
     for (const RiscRun& run : op.runs) {
       if (!has_zone_figures(run) || !selection_.passes(op.launch.name, op.launch.op_id, run.origin.where))
         continue;
-      chosen_.push_back({&run, &tree_for(op.launch, run.origin.where)});
+      chosen_.push_back({&run, &tree_for(op.launch, run.origin.where, store.profile.run)});
       markers += run.kept_markers;
       lost_markers_ += run.lost_markers;
     }
-    if (chosen_.size() > 1 && markers >= kLeastSharedMarkers)
-      return fill_on_two_threads(store.profile, markers);
+    if (chosen_.size() > 1 && markers >= kLeastSharedMarkers) return fill_on_two_threads(store, markers);
     for (const auto& [run, tree] : chosen_)
-      filler_.add(*tree, *run, store.profile.sites, store.profile.run.costs);
+      filler_.add(*tree, *run, store.profile.sites, store.profile.run.costs, &store.schedule);
   }
 
   void move_into(ZoneReport& report) {
@@ -51,7 +51,8 @@ class Grouper final : public Fold {
 
   // The later runs go to trees of their own, which are added last, so that paths keep the order that one
   // thread gives them.
-  void fill_on_two_threads(const Profile& profile, uint64_t markers) {
+  void fill_on_two_threads(const Store& store, uint64_t markers) {
+    const Profile& profile = store.profile;
     size_t ours = 1;
     for (uint64_t sum = chosen_[0].run->kept_markers; ours + 1 < chosen_.size(); ++ours) {
       if (2 * sum + chosen_[ours].run->kept_markers > markers) break;
@@ -61,35 +62,37 @@ class Grouper final : public Fold {
       TreeFiller filler;
       std::map<ZoneTree*, ZoneTree> trees;
       for (const auto& [run, tree] : std::span(chosen_).subspan(ours))
-        filler.add(trees[tree], *run, profile.sites, profile.run.costs);
+        filler.add(trees[tree], *run, profile.sites, profile.run.costs, &store.schedule);
       return trees;
     });
     for (const auto& [run, tree] : std::span(chosen_).first(ours))
-      filler_.add(*tree, *run, profile.sites, profile.run.costs);
+      filler_.add(*tree, *run, profile.sites, profile.run.costs, &store.schedule);
     for (const auto& [tree, part] : later.get()) tree->add(part);
   }
 
-  ZoneTree& tree_for(const Launch& launch, const RiscAddress& where) {
+  ZoneTree& tree_for(const Launch& launch, const RiscAddress& where, const RunInfo& run) {
     const ZoneGrouping& by = selection_.grouping();
     const size_t op_number =
         by.op ? op_numbers_.try_emplace(launch.name, op_numbers_.size()).first->second : 0;
     const RiscAddress place{by.device ? where.device : uint16_t{0}, by.core ? where.core : CoreCoord{},
                             by.risc ? where.risc : Risc::kBrisc};
     const auto [entry, is_new] = groups_.try_emplace({op_number, by.launch ? launch.serial : 0, place});
-    if (is_new) entry->second.labels = labels_of(launch, where);
+    if (is_new) entry->second.labels = labels_of(launch, where, run);
     if (by.launch) entry->second.op_id = launch.op_id;
     return entry->second.tree;
   }
 
-  std::vector<std::string> labels_of(const Launch& launch, const RiscAddress& where) const {
+  std::vector<std::string> labels_of(const Launch& launch, const RiscAddress& where,
+                                     const RunInfo& run) const {
     const ZoneGrouping& by = selection_.grouping();
     std::vector<std::string> labels;
     if (by.op || by.launch) labels.push_back("op " + launch.name);
     if (by.launch) labels.push_back(fmt::format("id {}", value_of(launch.op_id)));
     if (by.launch && launch.replay != 0) labels.push_back(fmt::format("replay {}", launch.replay));
     if (by.device) labels.push_back(fmt::format("device {}", where.device));
-    if (by.core) labels.push_back(fmt::format("core ({},{})", where.core.x, where.core.y));
-    if (by.risc) labels.emplace_back(name_of(where.risc));
+    if (by.core) labels.push_back(name_of(where.core, run));
+    if (by.risc)
+      labels.push_back(by.core && name_of(where, run) == "hart" ? "main line" : name_of(where, run));
     return labels;
   }
 
@@ -109,7 +112,8 @@ ZoneReport read_zones(const std::filesystem::path& path, ZoneSelection selection
   if (kind == InputKind::kOpsCsv)
     throw Error(file.string() + ": an ops CSV has no zones; give a capture or a device log");
   Grouper grouper(selection);
-  ZoneReport report{std::move(load(path, {.folds = {&grouper}}, options).profile)};
+  Loaded loaded = load(path, {.folds = {&grouper}}, options);
+  ZoneReport report{.profile = std::move(loaded.profile), .has_running_times = !loaded.schedule.is_empty()};
   grouper.move_into(report);
   // A log does not say where markers were lost, but its folder knows how many.
   if (kind == InputKind::kDeviceLog) report.lost_markers = report.profile.lost_markers;

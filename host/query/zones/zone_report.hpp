@@ -19,8 +19,9 @@ struct ZoneGroup {
 
 struct ZoneReport {
   Profile profile;
-  std::vector<ZoneGroup> groups;  // ops in order of their first launch
-  uint64_t lost_markers = 0;      // among those selected
+  std::vector<ZoneGroup> groups;   // ops in order of their first launch
+  uint64_t lost_markers = 0;       // among those selected
+  bool has_running_times = false;  // some hart has tasks or interrupts
 };
 
 // Throws Error if the input has no zones, or the selection passes none.

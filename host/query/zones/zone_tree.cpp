@@ -12,6 +12,7 @@ void ZoneNode::add(const ZoneNode& other) {
   self_cycles += other.self_cycles;
   add_if_known(corrected_self_cycles, other.corrected_self_cycles);
   untimed += other.untimed;
+  add_if_known(away_cycles, other.away_cycles);
   passes.cycles += other.passes.cycles;
   add_if_known(passes.count, other.passes.count);
   add_if_known(passes.corrected_cycles, other.passes.corrected_cycles);
@@ -35,7 +36,8 @@ ZoneFigures ZoneNode::figures(bool is_corrected) const {
           .median = times.percentile(50),
           .p99 = times.percentile(99),
           .max = times.max(),
-          .is_exact = times.is_exact()};
+          .is_exact = times.is_exact(),
+          .running = away_cycles ? std::optional(raw.total() - *away_cycles) : std::nullopt};
 }
 
 size_t ZoneTree::find_or_add(size_t parent, SiteId site, bool is_sum) {

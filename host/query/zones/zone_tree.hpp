@@ -16,6 +16,8 @@ namespace opstamp {
 struct ZoneFigures {
   std::optional<uint64_t> count, total, self, min, median, p99, max;
   bool is_exact = true;  // of the median and p99
+  std::optional<uint64_t>
+      running;  // of the raw total, while its track was neither switched out nor interrupted
 };
 
 // A sum zone's passes, of which the device keeps only this.
@@ -39,6 +41,7 @@ struct ZoneNode {
   std::optional<uint64_t> corrected_self_cycles = 0;
   uint64_t untimed = 0;  // that never ended, or whose times cannot be trusted
   PassTotals passes;
+  std::optional<uint64_t> away_cycles = 0;  // while its track was switched out or interrupted
 
   void add(const ZoneNode& other);
   ZoneFigures figures(bool is_corrected) const;

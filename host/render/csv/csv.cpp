@@ -1,5 +1,6 @@
 #include "host/render/csv/csv.hpp"
 
+#include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
 
 namespace opstamp {
@@ -12,6 +13,13 @@ std::string csv_text(std::string_view text) {
   std::string quoted = "\"";
   for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
   return quoted + '"';
+}
+
+std::string mhz_text(const Chip& chip) {
+  if (chip.clock_hz == 0) return std::to_string(chip.clock_mhz);
+  std::string text = fmt::format("{:.6f}", mhz_of(chip));
+  text.erase(text.find_last_not_of('0') + 1);
+  return is_ambiguous_number(text, true) ? text + '0' : text;
 }
 
 }  // namespace opstamp

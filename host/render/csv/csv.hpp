@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "host/base/chip.hpp"
 #include "host/base/files.hpp"
 
 namespace opstamp {
@@ -49,6 +50,9 @@ class TextFile {
 
 // One line of plain text, whatever the name holds: quoted if need be, and never a spreadsheet's formula.
 std::string csv_text(std::string_view text);
+
+// "1350" or "62.5"; and "1.0240", since three decimals could be taken for grouped digits.
+std::string mhz_text(const Chip& chip);
 
 template <typename T>
 std::string csv_number(const std::optional<T>& number) {

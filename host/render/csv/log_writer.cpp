@@ -50,7 +50,7 @@ std::string meta_data(const Marker& marker, bool is_transfer) {
 void LogWriter::write_header(const Chip& chip, const SiteTable& sites) {
   sites_ = &sites;
   const uint32_t cores = chip.grid_x * chip.grid_y;
-  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), chip.clock_mhz,
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), mhz_text(chip),
                           cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
   file_.write("PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], ");
   file_.write(layout_ == LogLayout::kVisualizer

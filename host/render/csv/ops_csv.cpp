@@ -78,7 +78,7 @@ void each_tensor_cell(std::string_view side, const std::vector<OpTensor>& tensor
 }
 
 WholeCell ns_cell(const auto& cycles, const Chip& chip) {
-  return cycles ? WholeCell(to_ns(*cycles, chip.clock_mhz)) : WholeCell();
+  return cycles ? WholeCell(to_ns(*cycles, chip)) : WholeCell();
 }
 
 // These two call cell(column, text) for each column. Defining the header and the rows here keeps them in
@@ -153,7 +153,7 @@ void each_own_cell(const Ops& ops, size_t row, const Chip& chip, auto cell) {
   cell("MARKERS LOST", whole_of(ops.lost_markers[row]));
   cell("FINDINGS", ops.findings[row]);
   cell("CHIP", on_device ? chip.arch : "");
-  cell("CHIP CLOCK [MHz]", whole_if(on_device, chip.clock_mhz));
+  cell("CHIP CLOCK [MHz]", on_device ? mhz_text(chip) : "");
   cell("CHIP CORE COUNT", whole_if(on_device && chip.grid_x != 0, chip.grid_x * chip.grid_y));
   if (chip.cpu != Chip().cpu) cell("CHIP CPU", on_device ? chip.cpu : "");
 }

@@ -68,6 +68,15 @@ inline void LanePacker::draw(Drawn& track, const Marker& marker, MarkerCursor::S
     pack(track.lane.marks, {*begin_cycle, track.cycle, 0, op, 1, flags, run.lost_markers});
 }
 
+void LanePacker::add(const Schedule& schedule) {
+  schedule.each_hart([&](CoreCoord core, const std::vector<Schedule::Turn>& turns) {
+    std::vector<SpanRow>& rows = tracks_[{0, core, Schedule::kUnknown}].lane.zones;
+    rows.resize(turns.empty() ? 0 : 1);
+    for (const Schedule::Turn& turn : turns)
+      pack(rows[0], {turn.begin_cycle, turn.end_cycle, index_of(turn.name) + 1});
+  });
+}
+
 // It goes well under the budget, so that this is seldom needed.
 [[gnu::noinline]] void LanePacker::coarsen() {
   while (bytes_ > max_bytes_ / 4 * 3 && grain_cycles_ < kLastGrainCycles) {

@@ -17,6 +17,8 @@ class LanePacker final : public Fold {
 
   void run(const Store& store, const RiscRun& run) override { add(run, store.profile.sites); }
   void add(const RiscRun& run, const SiteTable& sites);
+  // Each hart's turns become a lane at Schedule::kUnknown.
+  void add(const Schedule& schedule);
 
   std::map<RiscAddress, Lane> take();
   uint64_t grain_cycles() const { return grain_cycles_; }  // 0 if nothing was merged

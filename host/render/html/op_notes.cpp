@@ -66,7 +66,8 @@ Json zones_json(const LaunchFigures& figures) {
     const ZoneFigures& of = line.figures;
     zones.push_back({index_of(line.risc), line.depth, index_of(line.site), int{line.is_sum}, line.untimed,
                      int{of.is_exact}, or_null(of.count), or_null(of.total), or_null(of.self),
-                     or_null(of.min), or_null(of.median), or_null(of.p99), or_null(of.max)});
+                     or_null(of.min), or_null(of.median), or_null(of.p99), or_null(of.max),
+                     or_null(of.running)});
   }
   return zones;
 }

@@ -10,6 +10,7 @@
 #include "host/base/files.hpp"
 #include "host/base/graph/arguments.hpp"
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/report.hpp"
 #include "host/render/html/fitting.hpp"
@@ -264,8 +265,18 @@ Json row_numbers_json(const std::vector<report::Line>& lines) {
 
 // The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
 // letters.
-Json timeline_json(LanePacker& lanes, const CommonClock& clock, std::string& spans, size_t max_bytes,
-                   Cuts& cuts) {
+// By the index of their RISCs. Where harts give one task different names, the first stands.
+Json track_names_json(const Loaded& input) {
+  Json names = Json::object();
+  for (size_t risc = 0; risc < kRiscKinds; ++risc)
+    names[std::to_string(risc)] = name_of({.risc = static_cast<Risc>(risc)}, input.profile.run);
+  for (const Track& track : input.tracks.all())
+    names.emplace(std::to_string(index_of(track.where.risc)), name_of(track.where, input.profile.run));
+  return names;
+}
+
+Json timeline_json(LanePacker& lanes, const RunInfo& run, const CommonClock& clock, std::string& spans,
+                   size_t max_bytes, Cuts& cuts) {
   size_t rows = 0;
   size_t lane_bytes = 0;
   Json json{
@@ -288,6 +299,12 @@ Json timeline_json(LanePacker& lanes, const CommonClock& clock, std::string& spa
               {"zones", std::move(zones)},
               {"points", row_json(entry.second.points)},
               {"marks", row_json(entry.second.marks)}};
+    if (has_harts(run.chip.arch)) {
+      lane["hart"] = name_of(where.core, run);
+      lane["name"] = where.risc == Schedule::kUnknown ? "running"
+                     : name_of(where, run) == "hart"  ? "main line"
+                                                      : name_of(where, run);
+    }
     lane_bytes += page_bytes_of(lane);
     if (spans.size() + lane_bytes > max_bytes) {
       spans.resize(before);
@@ -305,12 +322,12 @@ Json timeline_json(LanePacker& lanes, const CommonClock& clock, std::string& spa
 }
 
 // As many as fit.
-Json sites_json(const SiteTable& sites, NameCutter& cutter) {
+Json sites_json(const SiteTable& sites, const RunInfo& run, NameCutter& cutter) {
   Json json = Json::array();
   size_t bytes = 0;
   for (uint32_t id = 0; id < sites.size(); ++id) {
     const Site& site = sites[SiteId{id}];
-    Json row{cutter.name(site.name), cutter.path(site.file), site.line,
+    Json row{cutter.name(name_of(site, run)), cutter.path(site.file), site.line,
              kRoleNames.at(static_cast<size_t>(site.role))};
     bytes += page_bytes_of(row);
     if (bytes > kSitesBytes) break;
@@ -319,11 +336,11 @@ Json sites_json(const SiteTable& sites, NameCutter& cutter) {
   return json;
 }
 
-Json fit_sites(const SiteTable& sites, Cuts& cuts) {
+Json fit_sites(const SiteTable& sites, const RunInfo& run, Cuts& cuts) {
   for (size_t tries = 0;;) {
     const size_t name_bytes = kNameBytes.at(tries++);
     NameCutter cutter(name_bytes);
-    Json json = sites_json(sites, cutter);
+    Json json = sites_json(sites, run, cutter);
     const size_t unnamed = sites.size() - json.size();
     if (unnamed != 0 && tries < kNameBytes.size()) continue;
     if (cutter.has_cut()) {
@@ -350,21 +367,25 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
   const report::Source source = report::describe_source(input, {}, warnings);
   std::vector<report::Line> lines = report::lines_in_order(input, {}, report::kFirstRowId, 0);
   const Chip& chip = input.profile.run.chip;
-  const CommonClock clock(chip.clock_mhz, input.sync_points, first_cycles_, input.ops);
+  lanes_.add(input.schedule);
+  const CommonClock clock(chip, input.sync_points, first_cycles_, input.ops);
   const size_t file_bytes = page::file_bytes(limits_);
   page::Cuts cuts;
   std::string text = R"({"spans":[)";
   const size_t timeline_bytes = std::min(limits_.timeline_bytes, file_bytes) / 3 * 4 + page::kLanesBytes;
-  page::Json json{{"file", input.file.filename().string()},
-                  {"chip", graph::shortened(source.peaks.name, page::kMessageBytes)},
-                  {"clockMhz", chip.clock_mhz},
-                  {"grid", {chip.grid_x, chip.grid_y}},
-                  {"hasTimeline", input.kind != InputKind::kOpsCsv},
-                  {"verdict", page::verdict_json(input, source, cuts)},
-                  {"rowCount", lines.size()},
-                  {"siteCount", input.profile.sites.size()},
-                  {"sites", page::fit_sites(input.profile.sites, cuts)},
-                  {"timeline", page::timeline_json(lanes_, clock, text, timeline_bytes, cuts)}};
+  page::Json json{
+      {"file", input.file.filename().string()},
+      {"chip", graph::shortened(source.peaks.name, page::kMessageBytes)},
+      {"clockMhz", mhz_of(chip)},
+      {"trackNames", page::track_names_json(input)},
+      {"hasSchedule", !input.schedule.is_empty()},
+      {"grid", {chip.grid_x, chip.grid_y}},
+      {"hasTimeline", input.kind != InputKind::kOpsCsv},
+      {"verdict", page::verdict_json(input, source, cuts)},
+      {"rowCount", lines.size()},
+      {"siteCount", input.profile.sites.size()},
+      {"sites", page::fit_sites(input.profile.sites, input.profile.run, cuts)},
+      {"timeline", page::timeline_json(lanes_, input.profile.run, clock, text, timeline_bytes, cuts)}};
   text += "],";
 
   lines.resize(std::min(lines.size(), limits_.op_rows));

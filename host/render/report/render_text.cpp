@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/query/report/rates.hpp"
 #include "host/render/report/layout.hpp"
 #include "host/render/report/render.hpp"
@@ -118,15 +119,17 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
   for (const RatedLine& op : report.ops) {
     if (!op.balance) continue;
     const CoreBalance& of = *op.balance;
+    const bool is_hart = has_harts(op.ops->chip.arch);
     rows.push_back({count_text(op.op_id()), abridged(op.name(), style.width / 6),
-                    fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
-                    std::string(name_of(of.slowest_risc)), us_text(of.slowest_ns), us_text(of.mean_ns),
-                    us_text(of.fastest_ns),
+                    is_hart ? fmt::format("hart {}", hart_on(of.slowest_core))
+                            : fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
+                    std::string(is_hart ? "" : name_of(of.slowest_risc)), us_text(of.slowest_ns),
+                    us_text(of.mean_ns), us_text(of.fastest_ns),
                     of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
                     of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
                     of.split ? fixed_text(of.split->compute_percent, 0) : "",
                     of.split ? fixed_text(of.split->wait_percent, 0) : "",
-                    of.split ? std::string(name_of(of.busiest_risc)) : "",
+                    of.split && !is_hart ? std::string(name_of(of.busiest_risc)) : "",
                     of.split ? of.split->longest_wait : "", std::to_string(op.id)});
   }
   if (rows.empty()) return "";

@@ -78,7 +78,7 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   const std::string after = count(zone.next);
   return {ids_text(op),
           op.name,
-          std::string(name_of(zone.zone.risc)),
+          zone.zone.track_name(),
           zone.zone.name,
           before == after ? after : before + " to " + after,
           total(zone.base),

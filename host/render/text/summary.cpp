@@ -6,6 +6,7 @@
 #include <map>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/render/text/text_table.hpp"
 
 namespace opstamp {
@@ -22,13 +23,13 @@ std::string shortened(const std::string& name) {
                                              : std::string(first_columns(name, kNameColumns - 3)) + "...";
 }
 
-std::vector<std::string> cells_of(const Ops& ops, size_t row, uint32_t clock_mhz) {
+std::vector<std::string> cells_of(const Ops& ops, size_t row, const Chip& chip) {
   if (ops.kind(row) == OpKind::kSignpost) return {fmt::format("-- {} --", printable(ops.name[row]))};
   if (ops.kind(row) == OpKind::kHost)
     return {std::to_string(ops.op_id.or_zero(row)), shortened(printable(ops.name[row])), "host"};
   const auto ns = [&](const Cycles& cycles) -> std::string {
     if (!cycles) return "-";
-    const int64_t value = to_ns(*cycles, clock_mhz);
+    const int64_t value = to_ns(*cycles, chip);
     return value < 0 ? "-" + grouped(-value) : grouped(value);
   };
   return {std::to_string(ops.op_id.or_zero(row)),
@@ -43,15 +44,15 @@ std::vector<std::string> cells_of(const Ops& ops, size_t row, uint32_t clock_mhz
           ops.findings[row]};
 }
 
-std::string render_ops(const Ops& ops, uint32_t clock_mhz) {
+std::string render_ops(const Ops& ops, const Chip& chip) {
   bool any_findings = false;
   for (size_t row = 0; row < ops.size() && !any_findings; ++row) any_findings = !ops.findings[row].empty();
   TextTable table({{"id"},
                    {"op", true},
                    {"device"},
-                   {"cores"},
+                   {has_harts(chip.arch) ? "harts" : "cores"},
                    {"kernel ns"},
-                   {"fastest core"},
+                   {has_harts(chip.arch) ? "fastest hart" : "fastest core"},
                    {"gap ns"},
                    {"markers"},
                    {any_findings ? "findings" : "", true}});
@@ -61,7 +62,7 @@ std::string render_ops(const Ops& ops, uint32_t clock_mhz) {
       table.add({fmt::format("... {} in ops_perf_results.csv ...", counted(hidden, "more row"))});
       i += hidden;
     }
-    table.add(cells_of(ops, i, clock_mhz));
+    table.add(cells_of(ops, i, chip));
   }
   return table.render();
 }
@@ -105,6 +106,12 @@ std::string render_findings(const Findings& findings) {
   return text;
 }
 
+std::string loss_text(const Profile& profile) {
+  if (profile.findings.may_hide_loss())
+    return profile.lost_markers == 0 ? "an unknown number" : "at least " + grouped(profile.lost_markers);
+  return profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers);
+}
+
 std::string render_verdict(const Profile& profile) {
   const Findings& findings = profile.findings;
   const size_t warnings = findings.all().size() - findings.errors();
@@ -123,8 +130,7 @@ std::string render_verdict(const Profile& profile) {
            " with markers compiled out. Durations are from the retire trace; op ids were not checked.\n" +
            results;
   }
-  text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"),
-                      profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers));
+  text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"), loss_text(profile));
   if (!profile.ids_checked) {
     text += " Op ids were not checked; give --expect FILE to check them.";
   } else if (findings.ok()) {
@@ -139,8 +145,8 @@ std::string render_verdict(const Profile& profile) {
   return text + "\n" + results;
 }
 
-std::string render_marker(const Marker& marker, const SiteTable& sites) {
-  const std::string name = printable(sites[marker.site].name);
+std::string render_marker(const Marker& marker, const Profile& profile) {
+  const std::string name = printable(name_of(profile.sites[marker.site], profile.run));
   switch (marker.type) {
     case MarkerType::kZoneStart: return "begin " + name;
     case MarkerType::kZoneEnd: return "end " + name;
@@ -149,13 +155,14 @@ std::string render_marker(const Marker& marker, const SiteTable& sites) {
   }
 }
 
-std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
+std::string render_halt(const HaltReport& halt, const Profile& profile) {
   const std::string place = printable(describe_place(halt.stop));
   const std::string trap = halt.stop.trap ? fmt::format("    trap: {}\n", describe(*halt.stop.trap)) : "";
   const bool is_idle = !halt.run && !halt.stop.trap;
-  std::string text = fmt::format(
-      "  {}: {}op {} \"{}\", {}\n{}", describe(halt.stop.where), is_idle ? "idle outside " : "",
-      value_of(halt.run ? halt.run->origin.op_id : halt.op_id), printable(halt.op_name), place, trap);
+  std::string text =
+      fmt::format("  {}: {}op {} \"{}\", {}\n{}", printable(describe(halt.stop.where, profile.run)),
+                  is_idle ? "idle outside " : "", value_of(halt.run ? halt.run->origin.op_id : halt.op_id),
+                  printable(halt.op_name), place, trap);
   if (!halt.run) return text;
   const RiscRun& run = *halt.run;
   const uint64_t now = run.halt_cycle.value_or(0);
@@ -168,15 +175,15 @@ std::string render_halt(const HaltReport& halt, const SiteTable& sites) {
       continue;
     }
     const OpenZone& zone = *next++;
-    const Site& site = sites[*zone.site];
-    text += fmt::format("    in {}{}, open for {}\n", printable(site.name),
+    const Site& site = profile.sites[*zone.site];
+    text += fmt::format("    in {}{}, open for {}\n", printable(name_of(site, profile.run)),
                         site.line == 0 ? "" : fmt::format(" ({}:{})", printable(site.file), site.line),
                         counted(now - std::min(now, zone.begin_cycle), "cycle"));
   }
   std::vector<std::string> last;
   last.reserve(run.last_markers.size());
   for (const Marker& marker : run.last_markers)
-    last.push_back(fmt::format("{} @{}", render_marker(marker, sites), marker.cycle));
+    last.push_back(fmt::format("{} @{}", render_marker(marker, profile), marker.cycle));
   return last.empty() ? text : text + fmt::format("    last markers: {}\n", fmt::join(last, ", "));
 }
 
@@ -191,18 +198,18 @@ std::string render_halts(const Profile& profile, size_t max_riscs) {
     const bool in_kernel = halt->run && halt->run->kernel.begin_cycle && !halt->run->kernel.end_cycle;
     return std::tuple(!halt->stop.trap, !in_kernel, !halt->run);
   });
-  std::string text = "The run was stopped. Each RISC, with its open zones from the outermost in:\n";
-  for (size_t i = 0; i < std::min(halts.size(), max_riscs); ++i)
-    text += render_halt(*halts[i], profile.sites);
+  const std::string noun = has_harts(profile.run.chip.arch) ? "hart" : "RISC";
+  std::string text = "The run was stopped. Each " + noun + ", with its open zones from the outermost in:\n";
+  for (size_t i = 0; i < std::min(halts.size(), max_riscs); ++i) text += render_halt(*halts[i], profile);
   if (halts.size() > max_riscs)
-    text += fmt::format("  ... {} in reports/halt.txt\n", counted(halts.size() - max_riscs, "more RISC"));
+    text += fmt::format("  ... {} in reports/halt.txt\n", counted(halts.size() - max_riscs, "more " + noun));
   return text;
 }
 
 std::string summary_text(const Profile& profile, const Ops& ops) {
   std::string text;
   for (const std::string& part :
-       {ops.empty() ? "" : render_ops(ops, profile.run.chip.clock_mhz), render_clocks(profile, ops),
+       {ops.empty() ? "" : render_ops(ops, profile.run.chip), render_clocks(profile, ops),
         render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
     if (!part.empty()) text += part + "\n";
   }

@@ -84,7 +84,7 @@ void write_time_totals(LabelledFile& file, const Profile& profile, const Ops& op
   });
   file.field("Ops, counting each device's", grouped(count));
   if (unfinished != 0) file.field("Unfinished, not in these cycles", grouped(unfinished));
-  file.field("Clock", fmt::format("{} MHz", profile.run.chip.clock_mhz));
+  file.field("Clock", fmt::format("{} MHz", mhz_of(profile.run.chip)));
   file.field("Kernel cycles", grouped(kernel_cycles));
   file.field("Kernel cycles over all cores", grouped(core_cycles));
   for (const auto& [name, cycles] : waits) file.wait(name, cycles);
@@ -161,6 +161,11 @@ void write_memory_text(const std::filesystem::path& path, const Profile& profile
     peak.fullest_risc_bytes = std::max(peak.fullest_risc_bytes, usage.memory->fullest_risc_bytes);
     peak.profiler_records.total += usage.memory->profiler_records.total;
   });
+  if (profile.run.is_from_dump) {
+    file.field("Profiler buffer of each hart, at most", size_text(profile.run.profiler.buffer_bytes));
+    file.block("A dump says nothing else of memory.");
+    return file.commit();
+  }
   if (!most) {
     file.block("This profile has no launch whose memory is known. A device log says nothing of memory.");
     return file.commit();

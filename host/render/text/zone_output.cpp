@@ -7,11 +7,14 @@
 #include <utility>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/render/csv/csv.hpp"
 #include "host/render/text/text_table.hpp"
 
 namespace opstamp {
 namespace {
+
+constexpr int kRunningColumn = 3;
 
 std::string figure_cell(const std::optional<uint64_t>& number, bool is_exact = true) {
   return number ? (is_exact ? "" : "~") + grouped(*number) : "-";
@@ -28,11 +31,13 @@ std::string heading_of(const ZoneGroup& group) {
   return fmt::format("{}", fmt::join(labels, ", "));
 }
 
-std::vector<std::string> table_row(const ZoneNode& node, const Site& site, bool is_corrected) {
+std::vector<std::string> table_row(const ZoneNode& node, const ZoneReport& report, bool is_corrected) {
+  const Site& site = report.profile.sites[node.site];
   const ZoneFigures figures = node.figures(is_corrected);
   const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
-  return {
-      fmt::format("{:{}}{}{}{}", "", 2 * (node.depth - 1), printable(site.name), node.is_sum ? " (sum)" : "",
+  std::vector<std::string> row{
+      fmt::format("{:{}}{}{}{}", "", 2 * (node.depth - 1), printable(name_of(site, report.profile.run)),
+                  node.is_sum ? " (sum)" : "",
                   node.untimed == 0 ? "" : fmt::format(" ({} untimed)", grouped(node.untimed))),
       figure_cell(figures.count),
       figure_cell(figures.total),
@@ -43,6 +48,9 @@ std::vector<std::string> table_row(const ZoneNode& node, const Site& site, bool 
       figure_cell(figures.max),
       figure_cell(node.figures(!is_corrected).total),
       site.line == 0 ? "" : fmt::format("{}:{}", file, site.line)};
+  if (report.has_running_times)
+    row.insert(row.begin() + kRunningColumn, figure_cell(node.figures(false).running));
+  return row;
 }
 
 // A semicolon would start another frame.
@@ -87,21 +95,19 @@ std::string finding_lines(const Findings& findings) {
 }  // namespace
 
 std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
-  std::string text = fmt::format("{} times, in cycles at {} MHz, summed over the RISCs that ran each zone.\n",
-                                 is_corrected ? "Corrected" : "Raw", report.profile.run.chip.clock_mhz);
+  std::string text = fmt::format("{} times, in cycles at {} MHz, summed over the {} that ran each zone.\n",
+                                 is_corrected ? "Corrected" : "Raw", mhz_of(report.profile.run.chip),
+                                 has_harts(report.profile.run.chip.arch) ? "harts" : "RISCs");
   for (const ZoneGroup& group : report.groups) {
-    TextTable table({{"Zone", true},
-                     {"Count"},
-                     {"Total"},
-                     {"Self"},
-                     {"Min"},
-                     {"Median"},
-                     {"p99"},
-                     {"Max"},
-                     {is_corrected ? "Raw total" : "Corrected"},
-                     {"Source", true}});
+    std::vector<TextTable::Column> columns{
+        {"Zone", true},  {"Count"}, {"Total"},
+        {"Self"},        {"Min"},   {"Median"},
+        {"p99"},         {"Max"},   {is_corrected ? "Raw total" : "Corrected"},
+        {"Source", true}};
+    if (report.has_running_times) columns.insert(columns.begin() + kRunningColumn, {"Running"});
+    TextTable table(std::move(columns));
     for (const size_t node : group.tree.in_order())
-      table.add(table_row(group.tree[node], report.profile.sites[group.tree[node].site], is_corrected));
+      table.add(table_row(group.tree[node], report, is_corrected));
     text += fmt::format("\n{}{}{}", printable(heading_of(group)), group.labels.empty() ? "" : "\n",
                         table.render());
   }
@@ -114,7 +120,8 @@ std::string zones_as_csv(const ZoneReport& report) {
     for (const std::string_view name : {"TOTAL", "SELF", "MIN", "MEDIAN", "P99", "MAX"})
       text += fmt::format(",{}{} [cycles]", name, kind);
   }
-  text += ",PERCENTILES,SOURCE LINE,SOURCE FILE\n";
+  text += fmt::format(",PERCENTILES,SOURCE LINE,SOURCE FILE{}\n",
+                      report.has_running_times ? ",RUNNING [cycles]" : "");
   for (const ZoneGroup& group : report.groups) {
     const std::vector<std::string> paths = paths_of(group.tree, report.profile.sites);
     for (const size_t i : group.tree.in_order()) {
@@ -129,8 +136,9 @@ std::string zones_as_csv(const ZoneReport& report) {
         for (const auto& number : {one.total, one.self, one.min, one.median, one.p99, one.max})
           text += "," + csv_number(number);
       }
-      text += fmt::format(",{},{},{}\n", raw.is_exact && corrected.is_exact ? "exact" : "within 0.1%",
-                          site.line, csv_text(site.file));
+      text += fmt::format(",{},{},{}{}\n", raw.is_exact && corrected.is_exact ? "exact" : "within 0.1%",
+                          site.line, csv_text(site.file),
+                          report.has_running_times ? "," + csv_number(raw.running) : "");
     }
   }
   return text;
@@ -168,6 +176,10 @@ std::string notes_on_zones(const ZoneReport& report, bool is_corrected) {
         "There are over {} paths of zones. Those that came later stand directly under the kernel.\n",
         grouped(ZoneTree::kMaxPaths));
   }
+  if (report.has_running_times)
+    text +=
+        "Running is the raw total less the time switched out or interrupted, where the buffer still tells "
+        "that.\n";
   if (report.lost_markers != 0)
     text += fmt::format("{} lost: counts are short, and lost zones count as their parents' self time.\n",
                         counted(report.lost_markers, "marker"));

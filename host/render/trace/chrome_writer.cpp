@@ -171,6 +171,7 @@ class ChromeWriter final : public TraceWriter {
     } else if (event.value) {
       put_number(R"(,"value":)", *event.value);
     }
+    if (event.running_ns) put_number(R"(,"running_ns":)", *event.running_ns);
     if (event.real_ns) put_number(R"(,"real_ns":)", *event.real_ns);
     if (!event.finding.empty()) {
       put(R"(,"finding":")");

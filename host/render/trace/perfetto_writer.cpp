@@ -51,7 +51,7 @@ enum InternedField : uint32_t {
 };
 enum AnnotationField : uint32_t { kAnnotationNameId = 1, kAnnotationNumber = 3, kAnnotationText = 6 };
 enum SequenceFlag : uint32_t { kStateCleared = 1, kNeedsState = 2 };
-enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName, kRealNsName };
+enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName, kRealNsName, kRunningNsName };
 
 class PerfettoWriter final : public TraceWriter {
  public:
@@ -61,6 +61,7 @@ class PerfettoWriter final : public TraceWriter {
     intern(kAnnotationNames, kValueName, "value");
     intern(kAnnotationNames, kFindingName, "finding");
     intern(kAnnotationNames, kRealNsName, "real_ns");
+    intern(kAnnotationNames, kRunningNsName, "running_ns");
     // Tracks without a parent are sorted by name, which would put the host far from the ops that it sends.
     root_ = describe_track("opstamp", [](pbf_writer& track) { track.add_uint32(kChildOrder, kByRank); });
   }
@@ -181,6 +182,7 @@ class PerfettoWriter final : public TraceWriter {
       };
       if (event.op_id) annotation(kOpIdName).add_uint64(kAnnotationNumber, value_of(*event.op_id));
       if (event.value) annotation(kValueName).add_uint64(kAnnotationNumber, *event.value);
+      if (event.running_ns) annotation(kRunningNsName).add_uint64(kAnnotationNumber, *event.running_ns);
       if (event.real_ns) annotation(kRealNsName).add_uint64(kAnnotationNumber, *event.real_ns);
       if (!event.finding.empty())
         annotation(kFindingName).add_string(kAnnotationText, event.finding.data(), event.finding.size());

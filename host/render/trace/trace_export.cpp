@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/base/track_names.hpp"
 #include "host/ingest/load.hpp"
 #include "host/query/ops/common_clock.hpp"
 #include "host/render/trace/export_input.hpp"
@@ -16,17 +17,18 @@ namespace {
 // Writes a track of the trace for each of the store's.
 class MarkerTracks {
  public:
-  MarkerTracks(TraceWriter& writer, const CommonClock& clock, const SiteTable& sites)
+  MarkerTracks(TraceWriter& writer, const CommonClock& clock, const Store& store)
       : writer_(writer),
         clock_(clock),
-        sites_(sites),
+        store_(store),
         left_open_(writer_.add_label({"zones left open"})),
         lost_(writer_.add_label({"markers lost"})) {}
 
   void add_markers(const Origin& origin, MarkerCursor& cursor, uint64_t count) {
     Track& track = track_of(origin.where);
-    cursor.advance(count,
-                   [&](const Marker& marker, MarkerCursor::Step step) { add(origin, track, marker, step); });
+    cursor.advance(count, [&](const Marker& marker, MarkerCursor::Step step) {
+      add(origin, track, marker, step, cursor);
+    });
   }
 
   // A zone that never ended runs to the halt, or else to the run's last marker.
@@ -42,6 +44,15 @@ class MarkerTracks {
     cut_off_ns = std::max(cut_off_ns, track.ns);
   }
 
+  // It shares its rank with the hart's own track.
+  void add_turns(CoreCoord core, std::span<const Schedule::Turn> turns) {
+    const TrackId track = writer_.add_track(place_of({0, core}), name_of(core, run_) + ", running");
+    for (const Schedule::Turn& turn : turns) {
+      writer_.begin({track, clock_.ns_at(0, turn.begin_cycle), label_of(turn.name)});
+      writer_.end(track, clock_.ns_at(0, turn.end_cycle));
+    }
+  }
+
   const CutOffs& cut_offs() const { return cut_offs_; }
 
  private:
@@ -54,19 +65,20 @@ class MarkerTracks {
 
   static TrackPlace place_of(const RiscAddress& where) {
     const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
-    return {where.device, static_cast<int32_t>(core * kRiscKinds + index_of(where.risc))};
+    return {where.device, static_cast<int32_t>(core * kTrackKinds + index_of(where.risc))};
   }
 
   Track& track_of(const RiscAddress& where) {
     const auto [entry, is_new] = tracks_.try_emplace(where);
-    if (is_new) entry->second.id = writer_.add_track(place_of(where), describe(where));
+    if (is_new) entry->second.id = writer_.add_track(place_of(where), describe(where, run_));
     return entry->second;
   }
 
   CounterId counter_of(const RiscAddress& where, Track& track, const std::string& name) {
     const auto [entry, is_new] = track.counters.try_emplace(name);
     if (is_new)
-      entry->second = writer_.add_counter(place_of(where), fmt::format("{}: {}", describe(where), name));
+      entry->second =
+          writer_.add_counter(place_of(where), fmt::format("{}: {}", describe(where, run_), name));
     return entry->second;
   }
 
@@ -75,17 +87,26 @@ class MarkerTracks {
     std::optional<LabelId>& label = labels_[index_of(site)];
     if (!label) {
       Site named = sites_[site];
+      named.name = name_of(named, run_);
       if (named.name.empty()) named.name = "(unnamed)";  // as tt-metal's NoC events are
       label = writer_.add_label(named);
     }
     return *label;
   }
 
+  std::optional<uint64_t> running_ns(const RiscAddress& where, const ZoneRow* zone) const {
+    if (zone == nullptr || !zone->is_exact()) return std::nullopt;
+    const std::optional<uint64_t> cycles =
+        store_.schedule.running_cycles(where, zone->begin_cycle, zone->end_cycle);
+    return cycles ? std::optional(to_ns(static_cast<int64_t>(*cycles), run_.chip)) : std::nullopt;
+  }
+
   void close_to(Track& track, size_t depth) {
     for (; track.depth > depth; --track.depth) writer_.end(track.id, track.ns);
   }
 
-  void add(const Origin& origin, Track& track, const Marker& marker, MarkerCursor::Step step) {
+  void add(const Origin& origin, Track& track, const Marker& marker, MarkerCursor::Step step,
+           const MarkerCursor& cursor) {
     track.ns = std::max(track.ns, clock_.ns_at(origin.where.device, marker.cycle));
     close_to(track, step.depth);
     if (marker.type == MarkerType::kZoneEnd) return;
@@ -96,6 +117,7 @@ class MarkerTracks {
     }
     if (step.opens) {
       ++track.depth;
+      if (!store_.schedule.is_empty()) event.running_ns = running_ns(origin.where, cursor.begun(marker));
       return writer_.begin(event);
     }
     if (marker.type == MarkerType::kData || marker.type == MarkerType::kZoneTotal) event.value = marker.value;
@@ -107,7 +129,9 @@ class MarkerTracks {
 
   TraceWriter& writer_;
   const CommonClock& clock_;
-  const SiteTable& sites_;
+  const Store& store_;
+  const RunInfo& run_ = store_.profile.run;
+  const SiteTable& sites_ = store_.profile.sites;
   LabelId left_open_;
   LabelId lost_;
   std::vector<std::optional<LabelId>> labels_;  // for each site
@@ -124,11 +148,12 @@ Profile export_trace(const std::filesystem::path& input, TraceFormat format,
       format == TraceFormat::kChrome ? make_chrome_writer(output) : make_perfetto_writer(output);
   FirstCycles first;
   const Loaded store = load(input, {.folds = {&first}, .keeps_runs = true}, options);
-  const CommonClock clock(store.profile.run.chip.clock_mhz, store.sync_points, first, store.ops);
-  MarkerTracks tracks(*writer, clock, store.profile.sites);
+  const CommonClock clock(store.profile.run.chip, store.sync_points, first, store.ops);
+  MarkerTracks tracks(*writer, clock, store);
   store.runs().replay([&](const RiscRun& run, MarkerCursor& cursor,
                           uint64_t count) { tracks.add_markers(run.origin, cursor, count); },
                       [&](const RiscRun& run) { tracks.end_run(run); });
+  store.schedule.each_hart([&](CoreCoord core, const auto& turns) { tracks.add_turns(core, turns); });
   write_op_tracks(store.ops, clock, tracks.cut_offs(), *writer);
   writer->commit();
   return std::move(store.profile);

@@ -40,7 +40,8 @@ struct TraceEvent {
   std::string_view finding;         // names of findings, which need no escaping
   std::optional<uint64_t> real_ns;  // how long a host op took in real time
   Arrows arrows_out;
-  std::optional<ArrowHead> arrow_in;  // its source must be written first, and begin no later
+  std::optional<ArrowHead> arrow_in;   // its source must be written first, and begin no later
+  std::optional<uint64_t> running_ns;  // of a zone on a hart with tasks or interrupts
 };
 
 // Each track's events must come in time order, and its slices must nest.

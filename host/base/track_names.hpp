@@ -1,0 +1,27 @@
+// What people read for a RISC, a hart, a task or a level of interrupt.
+#pragma once
+
+#include "host/base/run.hpp"
+#include "host/base/sites.hpp"
+
+namespace opstamp {
+
+// Whether the chip is that of a dump, which has harts and no tiles.
+inline bool has_harts(std::string_view arch) { return arch == "rv32" || arch == "rv64"; }
+
+// "core (1,0)"; or "hart 1", unless the port has named it.
+std::string name_of(CoreCoord core, const RunInfo& run);
+
+// Within its core: "NCRISC"; or "hart", "IRQ_1", or a task's name.
+std::string name_of(const RiscAddress& where, const RunInfo& run);
+
+// "device 0, core (1,0), NCRISC"; or "hart 1", "hart 1, IRQ_1" and "hart 1, task idle".
+std::string describe(const RiscAddress& where, const RunInfo& run);
+
+// A hart's firmware and kernel zones are "BRISC-..." only in the files that tt-metal's tools read.
+std::string name_of(const Site& site, const RunInfo& run);
+
+// The name that the firmware gave its task, or null.
+const std::string* task_name_of(const RiscAddress& where, const RunInfo& run);
+
+}  // namespace opstamp

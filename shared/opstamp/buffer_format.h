@@ -1,0 +1,1 @@
+../../firmware/profiler/opstamp/buffer_format.h
