@@ -91,7 +91,7 @@ install(EXPORT opstampTargets NAMESPACE opstamp:: DESTINATION ${package_folder})
 set(sdk_folder share/opstamp)
 configure_package_config_file(cmake/opstampConfig.cmake.in ${PROJECT_BINARY_DIR}/package/opstampConfig.cmake
                               INSTALL_DESTINATION ${package_folder} PATH_VARS sdk_folder NO_SET_AND_CHECK_MACRO)
-# A program written against one release works with every later one.
+# A program written against one release works with every later one. The firmware is source, for any target.
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/opstampConfigVersion.cmake
-                                 COMPATIBILITY AnyNewerVersion)
+                                 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})

@@ -34,7 +34,7 @@ ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
 
 # Device code is built by the cross compiler, and has no entry in the compile database.
 DEVICE_CODE = re.compile(r"firmware/|.*/kernels/|examples/qemu/|tests/interop/firmware/")
-QEMU_PORT = re.compile(r"firmware/profiler/opstamp\.c|examples/qemu/|tests/interop/")
+QEMU_PORT = re.compile(r"firmware/profiler/(opstamp|pool|start|out_of_line)\.c|examples/qemu/|tests/interop/")
 
 # A source takes the first of these that it includes all of, so none hides a header that it lacks.
 PRECOMPILED = (

@@ -172,6 +172,12 @@ static void copy_costs(volatile struct opstamp_costs* to, const volatile struct 
     ((volatile uint32_t*)to)[i] = ((const volatile uint32_t*)from)[i];
 }
 
+#if HAS_TASKS
+OPSTAMP_INLINE struct opstamp_writer* writer_of_task(struct hart* hart, uint32_t task) {
+  return USUALLY(task < OPSTAMP_PORT_TASKS) ? hart->tasks[task] : &hart->untracked;
+}
+#endif
+
 static void start_tasks(struct hart* hart) {
 #if HAS_TASKS
   struct opstamp_writer* writer = hart->pool->writers;
@@ -181,12 +187,15 @@ static void start_tasks(struct hart* hart) {
   }
   hart->switches = writer;
   init_writer(&hart->untracked, &hart->pool->header.untracked);
-  if (hart->first_task < OPSTAMP_PORT_TASKS) hart->tasks[hart->first_task] = hart->tasks[0];
+  hart->untracked.number = OPSTAMP_NO_STREAM;
+  // The caller has stream 0, whatever the scheduler calls it.
+  hart->tasks[0] = writer_of_task(hart, hart->first_task);
+  if (hart->first_task < OPSTAMP_PORT_TASKS) hart->tasks[hart->first_task] = hart->levels[0];
   for (uint32_t task = 0; task < OPSTAMP_PORT_TASKS; ++task) {
     if (hart->early_names[task]) opstamp_task_name(task, hart->early_names[task]);
     hart->early_names[task] = NULL;
   }
-  opstamp_task_switch(0);
+  opstamp_task_switch(hart->first_task);
 #else
   (void)hart;
 #endif
@@ -363,6 +372,8 @@ void opstamp_interrupt_leave(const struct opstamp_interrupted* saved) {
     write_control(writer, slot, OPSTAMP_RECORD_INTERRUPT, cycle,
                   at_most_32_bits(cycle - load(&writer->state.handler_cycle)));
     set_cursor(writer, slot + 2);
+  } else if (!writer->pool) {
+    hart->levels[0]->state.has_skipped = 1;
   }
   writer->state.is_in_handler = 0;
   struct opstamp_writer* next = --hart->depth == 0 ? hart->task : writer_at(hart, hart->depth);
@@ -377,18 +388,18 @@ void opstamp_task_switch(uint32_t task) {
     hart->first_task = task;
     return;
   }
-  struct opstamp_writer* next = task < OPSTAMP_PORT_TASKS ? hart->tasks[task] : &hart->untracked;
-  if (task == hart->first_task) next = hart->tasks[0];
-  if (next != hart->task) {
+  struct opstamp_writer* next = writer_of_task(hart, task);
+  if (RARELY(task >= OPSTAMP_PORT_TASKS) && task == hart->first_task) next = hart->levels[0];
+  if (USUALLY(next != hart->task)) {
     // Inside OPSTAMP_INTERRUPT(), the task runs once the handler has left.
-    if (hart->depth == 0) hand_over(next);
+    if (USUALLY(hart->depth == 0)) hand_over(next);
     hart->task = next;
   } else if (switches->page && !switches->state.has_skipped) {
     return;
   }
   struct opstamp_slot* slot = room_when_masked(switches);
   if (!slot) return;
-  write_control(switches, slot, OPSTAMP_RECORD_SWITCH, now(), next->pool ? next->number : OPSTAMP_NO_STREAM);
+  write_control(switches, slot, OPSTAMP_RECORD_SWITCH, now(), next->number);
   set_cursor(switches, slot + 2);
 }
 
@@ -409,6 +420,7 @@ void opstamp_task_switch(uint32_t task) {
   if (!hart->pool) return;
   struct opstamp_writer* next = task == 0 ? hart->levels[0] : &untracked[OPSTAMP_PORT_HART()];
   if (next == hart->task) return;
+  hart->levels[0]->state.has_skipped = 1;
   if (!next->strays) init_writer(next, &hart->pool->header.untracked);
   if (hart->depth == 0) hand_over(next);
   hart->task = next;
@@ -478,7 +490,7 @@ void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value) {
   volatile struct opstamp_buffer* header = &hart->pool->header;
   header->stop_cause = (intptr_t)cause < 0 ? OPSTAMP_DUMP_NO_CAUSE : (uint32_t)cause;
   header->stop_value = (uint32_t)value;
-  header->stop_task = hart->task->number;
+  header->stop_task = hart->task->pool ? hart->task->number : 0;
   store(&header->stop_pc, pc);
   store(&header->stop_cycle, now());
 }

@@ -44,16 +44,24 @@ OPSTAMP_INLINE void store(volatile struct opstamp_wide* to, uint64_t value) {
 #if OPSTAMP_PORT_CLOCK_BITS == 64
 #define now opstamp_clock_now
 #else
-// The time, in sixteenths of the counter's wrap. It is one word, so that all harts and handlers can share it.
-static volatile uint32_t sixteenths;
+// Each hart has a `cycle` and an `mcycle` of its own, but they share `time` and any counter in memory.
+#ifdef OPSTAMP_PORT_CLOCK_CSR
+#define HAS_OWN_CLOCK (sizeof OPSTAMP_STRING(OPSTAMP_PORT_CLOCK_CSR) != sizeof "time")
+#else
+#define HAS_OWN_CLOCK 0
+#endif
+
+// The time, in sixteenths of the counter's wrap. It is one word, so that harts and handlers can share it.
+static volatile uint32_t sixteenths_of[OPSTAMP_PORT_HARTS];
 
 static uint64_t now(void) {
-  const uint64_t since = (uint64_t)sixteenths << (OPSTAMP_PORT_CLOCK_BITS - 4);
+  volatile uint32_t* sixteenths = &sixteenths_of[HAS_OWN_CLOCK ? OPSTAMP_PORT_HART() : 0];
+  const uint64_t since = (uint64_t)*sixteenths << (OPSTAMP_PORT_CLOCK_BITS - 4);
   const uint64_t cycle =
       since + ((opstamp_clock_now() - since) & (UINT64_MAX >> (64 - OPSTAMP_PORT_CLOCK_BITS)));
   // A task that was preempted here must not set it back.
   const uint32_t later = (uint32_t)(cycle >> (OPSTAMP_PORT_CLOCK_BITS - 4));
-  if (later > sixteenths) sixteenths = later;
+  if (later > *sixteenths) *sixteenths = later;
   return cycle;
 }
 #endif

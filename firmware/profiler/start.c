@@ -46,6 +46,7 @@ static int place_pages(struct opstamp_pool* pool, uintptr_t next, uintptr_t end,
   const uint32_t room = (uint32_t)(end - next - GUARD_SLOTS * sizeof(struct opstamp_slot));
   uint32_t shift = __builtin_ctz(OPSTAMP_BUFFER_MAX_PAGE_BYTES);
   while (1U << shift > OPSTAMP_BUFFER_MIN_PAGE_BYTES && room >> shift < 2 + 4 * streams) --shift;
+  if (room >> shift <= streams) return -1;  // a turn must always find a page
   pool->page_bytes = 1U << shift;
   pool->first_page = pool->next_page =
       place(pool, &pool->header.pages, &next, room >> shift, pool->page_bytes);

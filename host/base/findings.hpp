@@ -31,6 +31,7 @@ enum class FindingKind : uint8_t {
   kWrongResult,
   kMarkersDropped,
   kUnreadableText,
+  kWaitingTask,
 };
 
 struct FindingType {
@@ -56,8 +57,9 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"wrong_result"},
     {"markers_dropped", false},
     {"unreadable_text", false},
+    {"waiting_task", false},
 });
-static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kUnreadableText) + 1);
+static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kWaitingTask) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {
   return kFindingTypes.at(static_cast<size_t>(kind)).name;

@@ -76,6 +76,9 @@ ByteSource file_source(const std::filesystem::path& path) {
 CaptureWriter::CaptureWriter(ByteSink sink) : sink_(std::move(sink)) { append_capture_header(pending_); }
 
 void CaptureWriter::write(const Record& record) {
+  if (const auto* run = std::get_if<RunInfo>(&record);
+      run != nullptr && run->has_listed_pages && pending_.size() == kCaptureHeaderBytes && chunks_ == 0)
+    mark_as_newest_version(pending_);
   append_chunk(pending_, kind_of(record), chunks_, encode(record));
   ++chunks_;
   if (pending_.size() >= kFlushBytes) flush();

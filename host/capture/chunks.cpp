@@ -44,6 +44,10 @@ void append_capture_header(std::string& out) {
   append<uint32_t>(out, OPSTAMP_FORMAT_VERSION);
 }
 
+void mark_as_newest_version(std::string& capture) {
+  std::memcpy(&capture.at(kCaptureMagic.size()), &kNewestCaptureVersion, sizeof kNewestCaptureVersion);
+}
+
 // The header has a checksum of its own, so a damaged length is never believed.
 void append_chunk(std::string& out, uint32_t kind, uint32_t index, std::string_view payload) {
   if (payload.size() > kMaxChunkBytes) {
@@ -76,11 +80,11 @@ ChunkReader::ChunkReader(ByteSource source, const std::string& name) : source_(s
   consume(header.size());
   if (!has_magic && !peek_header()) throw Error(name + ": this is not an opstamp capture");
   const auto version = load<uint32_t>(header, kCaptureMagic.size());
-  if (has_magic && version > OPSTAMP_FORMAT_VERSION) {
+  if (has_magic && version > kNewestCaptureVersion) {
     throw Error(
         fmt::format("{}: the capture has format version {}, and this opstamp reads up to version {}; "
                     "use a newer opstamp",
-                    name, version, OPSTAMP_FORMAT_VERSION));
+                    name, version, kNewestCaptureVersion));
   }
   if (!has_magic || version == 0) header_damage_ = {0, kCaptureHeaderBytes, "the file's header is damaged"};
 }

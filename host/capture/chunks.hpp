@@ -20,7 +20,11 @@ inline constexpr size_t kCaptureHeaderBytes = 12;
 inline constexpr size_t kChunkHeaderBytes = 28;
 inline constexpr uint32_t kMaxChunkBytes = 16 << 20;
 
+// A capture says 2 only if it has listed pages, so that earlier releases still open the rest.
+inline constexpr uint32_t kNewestCaptureVersion = 2;
+
 void append_capture_header(std::string& out);
+void mark_as_newest_version(std::string& capture);
 // `index` counts the file's chunks from 0.
 void append_chunk(std::string& out, uint32_t kind, uint32_t index, std::string_view payload);
 

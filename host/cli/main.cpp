@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "host/base/error.hpp"
+#include "host/capture/chunks.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/completion_options.hpp"
 #include "host/cli/console.hpp"
@@ -23,8 +24,8 @@ namespace {
 
 int dispatch(int argc, char** argv) {
   CLI::App app("A profiler for many-core RISC-V firmware.", "opstamp");
-  app.set_version_flag("--version",
-                       fmt::format("opstamp {}, format version {}", OPSTAMP_VERSION, OPSTAMP_FORMAT_VERSION));
+  app.set_version_flag("--version", fmt::format("opstamp {}, format version {}", OPSTAMP_VERSION,
+                                                opstamp::kNewestCaptureVersion));
   app.footer(
       "Exit status: 0 clean, 1 done but with an error finding, 2 wrong usage or nothing could be read.");
   app.require_subcommand(0, 1);

@@ -215,12 +215,9 @@ def gaps(folder):
 def standalone(folder):
     tests = ROOT / "tests/interop/test_standalone.py"
     pytest = [sys.executable, "-m", "pytest", "-s", "-p", "no:cacheprovider", "--basetemp", folder / "qemu"]
-    text = output_of("env", f"OPSTAMP_CLI={OPSTAMP}", *pytest, f"{tests}::test_cost_of_a_zone")
-    for cursor, instructions in re.findall(r"cursor in (\w+): ([\d.]+) instructions", text):
-        figure(
-            f"empty zone in standalone firmware, cursor in {cursor}",
-            f"{float(instructions):.1f} instructions",
-        )
+    text = output_of("env", f"OPSTAMP_CLI={OPSTAMP}", *pytest, f"{tests}::test_costs")
+    for name, cost in re.findall(r"^cost of (.*): (.*)", text, re.M):
+        figure(f"standalone {name}", cost)
 
 
 def run(scratch):

@@ -69,10 +69,10 @@ TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
   EXPECT_EQ(small_capture().substr(0, 16), std::string_view("\x89OPSTAMP\1\0\0\0\xC7OPC", 16));
 }
 
-TEST(Golden, ADumpOfFormatVersion1OpensWhole) {
+void expect_dump_opens_whole(const Outputs& stored, char version) {
   const TemporaryFolder folder;
-  const Outputs stored{golden("dump")};
   convert_dump(stored.folder / "memory.bin", stored.folder / "firmware.elf", folder / kCaptureName);
+  EXPECT_EQ(read_text(folder / kCaptureName).at(kCaptureMagic.size()), version);
   for (const std::filesystem::path& input : {folder.path(), stored.folder}) {
     decode_to_folder(input, folder / "out");
     const Outputs now{folder / "out"};
@@ -81,6 +81,13 @@ TEST(Golden, ADumpOfFormatVersion1OpensWhole) {
     expect_superset(now.findings(), stored.findings());
     EXPECT_THAT(now.ops(), testing::Not(IsEmpty()));
   }
+}
+
+TEST(Golden, ADumpOfFormatVersion1OpensWhole) { expect_dump_opens_whole({golden("dump")}, 1); }
+
+TEST(Golden, DumpsOfFormatVersion2OpenWhole) {
+  expect_dump_opens_whole({golden("../v2/ops")}, 2);
+  expect_dump_opens_whole({golden("../v2/tasks")}, 2);
 }
 
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {
@@ -176,10 +183,10 @@ TEST(Damage, FindingsGoToTheOpsThatALostChunkTouched) {
 
 TEST(Damage, ANewerVersionIsRefusedNamingBoth) {
   std::string capture = small_capture();
-  capture[kCaptureMagic.size()] = 2;
+  capture[kCaptureMagic.size()] = 3;
   EXPECT_THAT([&] { Decoded{capture}; },
               testing::ThrowsMessage<Error>(
-                  HasSubstr("has format version 2, and this opstamp reads up to version 1")));
+                  HasSubstr("has format version 3, and this opstamp reads up to version 2")));
 }
 
 TEST(Damage, UnknownChunksAndFieldsArePassedOver) {

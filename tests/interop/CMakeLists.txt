@@ -19,4 +19,4 @@ endforeach()
 
 # The longest start first, so that no core is left with one at the end.
 set_tests_properties(Interop.install Interop.released PROPERTIES COST 100)
-set_tests_properties(Interop.cores Interop.explorer Interop.standalone PROPERTIES COST 50)
+set_tests_properties(Interop.cores Interop.explorer Interop.standalone Interop.tasks PROPERTIES COST 50)

@@ -123,6 +123,36 @@ def test_find_package_serves_a_device_of_ones_own_and_the_model(run, installed, 
     assert "trap.cpp:2" in run(build / "outside/outside", tmp_path / "trap.cpp", tmp_path / "trap", status=1)
 
 
+def test_find_package_serves_firmware_under_a_riscv_toolchain(run, installed, tmp_path):
+    example = installed / "share/doc/opstamp/examples/qemu"
+    (tmp_path / "riscv.cmake").write_text(
+        """set(CMAKE_SYSTEM_NAME Generic)
+        set(CMAKE_C_COMPILER riscv64-unknown-elf-gcc)
+        set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+        set(CMAKE_C_FLAGS_INIT "-march=rv32imac -mabi=ilp32 -mcmodel=medany -ffreestanding -nostdlib")"""
+    )
+    shutil.copytree(example, tmp_path / "board")
+    (tmp_path / "CMakeLists.txt").write_text(
+        """cmake_minimum_required(VERSION 3.21)
+        project(user C)
+        find_package(opstamp REQUIRED)
+        set_source_files_properties(board/start.S PROPERTIES LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
+        add_executable(firmware board/start.S board/main.c)
+        target_include_directories(firmware PRIVATE board)
+        target_link_options(firmware PRIVATE -T${CMAKE_SOURCE_DIR}/board/link.ld)
+        target_link_libraries(firmware PRIVATE opstamp::firmware)"""
+    )
+    run("cmake", "-GNinja", "-Bb", "--toolchain=riscv.cmake", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path)
+    run("cmake", "--build", "b", cwd=tmp_path)
+    run(example / "dump.sh", "b/firmware", "memory.bin", "-icount", "shift=0", cwd=tmp_path)
+    text = run(installed / "bin/opstamp", "decode", "memory.bin", "--elf", "b/firmware", cwd=tmp_path)
+    assert "OK: 3 launches" in text
+
+
+def test_the_qemu_example_runs_where_it_is_installed(run, installed, tmp_path):
+    assert "OK: 3 launches" in run(installed / "share/doc/opstamp/examples/qemu/run.sh", tmp_path / "out")
+
+
 def test_find_package_refuses_another_version(run, installed, tmp_path):
     write_project(tmp_path, "find_package(opstamp 99 REQUIRED)")
     output = run("cmake", "-GNinja", "-B", "b", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path, status=1)

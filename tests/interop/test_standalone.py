@@ -3,20 +3,15 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 from collections import Counter
 from pathlib import Path
 
 import pytest
-from profile_csv import read_log, read_ops
+from standalone import CLI, CURSORS, EXAMPLE, PORT, PROGRAMS, ROOT, Decoded, dump, instructions_in, offset_of
 
-ROOT = Path(__file__).resolve().parents[2]
-EXAMPLE = ROOT / "examples/qemu"
-PROGRAMS = Path(__file__).with_name("firmware")
-CLI = os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")
-ARCHES = {"rv32im": "ilp32", "rv32imac": "ilp32", "rv64im": "lp64", "rv64imac": "lp64"}
-CURSORS = {"memory": [], "tp": ["-DOPSTAMP_PORT_CURSOR_IN_TP"]}
+pytest_plugins = ["standalone"]
+
 MAGIC = b"\x89OPSTAMP-BUF"
 # What markers.c stamps in one op.
 MARKERS = {
@@ -26,67 +21,6 @@ MARKERS = {
     "wide": 20,
     "event": 20,
 }
-
-
-@pytest.fixture(scope="session")
-def profiler(tmp_path_factory):
-    """The folder alone, as a user would take it."""
-    return shutil.copytree(ROOT / "firmware/profiler", tmp_path_factory.mktemp("user") / "a (copy), of it")
-
-
-@pytest.fixture
-def build(profiler, tmp_path):
-    def run(
-        program,
-        *flags,
-        arch="rv32imac",
-        language="c",
-        name="firmware.elf",
-        port=EXAMPLE,
-        script=EXAMPLE / "link.ld",
-    ):
-        sources = [PROGRAMS / program, *([PROGRAMS / "other_file.c"] if program == "markers.c" else [])]
-        subprocess.run(
-            ["riscv64-unknown-elf-gcc", f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
-            + ["-ffreestanding", "-nostdlib", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings", *flags]
-            + (["-fno-exceptions"] if language == "c++" else [])
-            + [f"-I{port}", f"-I{profiler}", "-T", script, EXAMPLE / "start.S"]
-            + [profiler / "opstamp.c", "-x", language, *sources, "-o", tmp_path / name],
-            check=True,
-        )
-        return tmp_path / name
-
-    return run
-
-
-def dump(elf, shift=0, mib=1):
-    """An instruction takes 2^shift ns."""
-    path = elf.with_suffix(".bin")
-    command = [EXAMPLE / "dump.sh", elf, path, "-icount", f"shift={shift},sleep=off", "-smp", "1"]
-    subprocess.run(command, check=True, env={**os.environ, "DUMP_MIB": str(mib)})
-    return path
-
-
-class Decoded:
-    def __init__(self, folder):
-        self.folder = folder
-        self.verdict = json.loads((folder / "findings.json").read_text())
-        self.kinds = Counter(finding["kind"] for finding in self.verdict["findings"])
-        self.messages = "\n".join(finding["message"] for finding in self.verdict["findings"])
-        self.ops = read_ops(folder)
-        self.rows = read_log(folder)
-
-    def values(self, name):
-        return [int(row["data"]) for row in self.rows if row["zone name"] == name]
-
-
-@pytest.fixture
-def decode(opstamp, tmp_path):
-    def run(path, elf, *flags, status=0):
-        opstamp("decode", path, "--elf", elf, "-o", tmp_path / "out", *flags, status=status)
-        return Decoded(tmp_path / "out")
-
-    return run
 
 
 def run_example(folder, *flags):
@@ -102,7 +36,9 @@ def test_the_example_gives_three_ops_on_two_harts(opstamp, tmp_path):
     ]
     assert out.values("primes") == [168, 303, 430, 303, 550, 783]
     assert "trial division" in opstamp("zones", tmp_path)
-    assert {op["DEVICE KERNEL DURATION CORRECTED [ns]"] for op in out.ops} == {""}
+    for op in out.ops:
+        assert 0 < int(op["DEVICE KERNEL DURATION CORRECTED [ns]"]) < int(op["DEVICE KERNEL DURATION [ns]"])
+    assert "16,384" in (tmp_path / "reports/memory.txt").read_text()
 
 
 def test_the_example_after_a_hang(tmp_path):
@@ -115,11 +51,14 @@ def test_the_example_after_a_hang(tmp_path):
 
 @pytest.mark.parametrize("cursor", CURSORS)
 @pytest.mark.parametrize("language", ["c", "c++"])
-@pytest.mark.parametrize("arch", ARCHES)
+@pytest.mark.parametrize(
+    ("compiler", "arch"),
+    [("gcc", arch) for arch in ("rv32im", "rv32ec", "rv64imac")] + [("clang", "rv32imac"), ("clang", "rv64im")],
+)
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os", "-flto"])
-def test_every_build_gives_the_same_markers(build, decode, level, arch, language, cursor):
+def test_every_build_gives_the_same_markers(build, decode, level, compiler, arch, language, cursor):
     collects = ["-ffunction-sections", "-Wl,--gc-sections"] if arch.endswith("c") else []
-    elf = build("markers.c", level, *CURSORS[cursor], *collects, arch=arch, language=language)
+    elf = build("markers.c", level, *CURSORS[cursor], *collects, arch=arch, language=language, compiler=compiler)
     out = decode(dump(elf), elf)
     assert out.kinds == {}
     for op_id in (0xFFFF0000, 0xFFFF0001):
@@ -186,13 +125,6 @@ def test_sum_zones_without_a_slot_are_named(build, decode):
     assert {row["zone name"] for row in out.rows} == set(MARKERS) - missing
 
 
-def instructions_in(elf, function):
-    listing = subprocess.check_output(
-        ["riscv64-unknown-elf-objdump", f"--disassemble={function}", elf], text=True
-    )
-    return [int(address, 16) for address in re.findall(r"^ *([0-9a-f]+):\t", listing, re.M)]
-
-
 @pytest.mark.parametrize(("arch", "cursor"), [("rv32imac", "memory"), ("rv32im", "tp"), ("rv64imac", "tp")])
 def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, decode, arch, cursor):
     elf = build("interrupts.c", *CURSORS[cursor], arch=arch)
@@ -206,17 +138,10 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
     assert (counts["IRQ_1", "handler"], counts["IRQ_2", "handler"]) == (5202, 2)
     assert re.search(r"handler sum.* 2,?602 ", opstamp("zones", out.folder))
 
-    # Up to the return; the paths that the compiler set aside as unlikely come after it.
     hit = set(out.values("pc"))
-    listing = subprocess.check_output(
-        ["riscv64-unknown-elf-objdump", "--disassemble=each_marker", elf], text=True
-    )
-    last = int(re.search(r"([0-9a-f]+):\t.*\tret", listing)[1], 16)
-    wanted = {pc for pc in instructions_in(elf, "each_marker") if pc <= last}
+    wanted = instructions_in(elf, "each_marker")
     assert len(wanted) > 30 and wanted <= hit
-    if cursor == "tp":
-        assert set(instructions_in(elf, "opstamp_turn")) <= hit
-    assert instructions_in(elf, "opstamp_next_page")[0] in hit
+    assert instructions_in(elf, "opstamp_out_of_line") <= hit
     # The sweep went past the op's end, and a handler's markers carry the id of the op that it interrupted.
     ids = [int(row["run host ID"]) for row in out.rows if row["zone name"] == "pc"]
     tagged = sorted(op_id for op_id in set(ids) if op_id != 0)
@@ -226,16 +151,13 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
 def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
     elf = build("snapshots.c")
     memory = dump(elf, shift=10, mib=12).read_bytes()
-    symbols = subprocess.check_output(["riscv64-unknown-elf-nm", elf], text=True)
-    first = int(re.search(r"(\w+) \w snapshots", symbols)[1], 16) - 0x80000000
+    first = offset_of(elf, "snapshots")
     totals = []
     seen = set()
     for trial in range(2800):
         snapshot = memory[first + 4096 * trial :][:4096]
-        # Many instructions store nothing. These words, unlike times, are the same in every trial.
-        shape = tuple(
-            word & 0x7FFF0003 if word >> 16 else word % 2 for word in memoryview(snapshot).cast("I")[:60]
-        )
+        # Many instructions store nothing. A slot's first word, unlike a time, is the same in every trial.
+        shape = snapshot[1::8] + snapshot[3::8]
         if (shape, trial // 4) in seen:
             continue
         seen.add((shape, trial // 4))
@@ -308,11 +230,12 @@ def test_a_cut_or_damaged_dump_costs_only_what_it_touched(opstamp, decode, tmp_p
     assert "--elf" in opstamp("report", path, status=2)
     memory = bytearray(path.read_bytes())
     second = memory.rindex(MAGIC) - 16
-    pages = second + int.from_bytes(memory[second + 84 :][:4], "little")
+    pages = second + int.from_bytes(memory[second + 112 :][:4], "little")
     for damaged, kind, ops in [
         (memory[:second], "truncated", 3),
-        (memory[: pages + 600], "truncated", 4),
-        (memory[:pages] + b"\xff" * 8 + memory[pages + 8 :], "corrupt_data", 5),
+        (memory[: pages + 2100], "truncated", 6),
+        (memory[:pages] + b"\xff" * 8 + memory[pages + 8 :], "corrupt_data", 3),
+        (memory[: pages + 72] + b"\xff" * 4 + memory[pages + 76 :], "corrupt_data", 6),
         (memory[: second + 48] + b"\xff" * 4 + memory[second + 52 :], "corrupt_data", 3),
     ]:
         path.write_bytes(damaged)
@@ -320,12 +243,22 @@ def test_a_cut_or_damaged_dump_costs_only_what_it_touched(opstamp, decode, tmp_p
         assert (kind in out.kinds, len(out.values("primes"))) == (True, ops), out.messages
 
 
-@pytest.mark.parametrize(("cursor", "budget"), [("memory", 40), ("tp", 26)])
-def test_cost_of_a_zone(build, decode, cursor, budget):
-    elf = build("cost.c", *CURSORS[cursor])
-    (instructions,) = decode(dump(elf), elf).values("instructions")
-    print(f"cursor in {cursor}: {instructions / 1000} instructions a zone")
-    assert 10_000 < instructions <= 1000 * budget
+@pytest.mark.parametrize(
+    ("port", "flags", "budgets"),
+    [
+        ("cursor in memory", [], {"zone": (25, 200), "op": (200, 350), "interrupt": (100, 200)}),
+        ("cursor in tp", CURSORS["tp"], {"zone": (17.25, 200), "op": (200, 350), "interrupt": (125, 225)}),
+        ("three tasks", ["-DOPSTAMP_PORT_TASKS=3"], {"zone": (25, 200), "switch": (65, 175)}),
+    ],
+)
+def test_costs(build, decode, port, flags, budgets):
+    """Each budget is a mean and a worst case, in instructions."""
+    elf = build("cost.c", *flags, port=PORT)
+    out = decode(dump(elf), elf)
+    for name, (mean_budget, worst_budget) in {"zone, full": budgets["zone"], **budgets}.items():
+        mean, worst = out.values(f"{name} total")[0] / 4000, out.values(f"{name} worst")[0]
+        print(f"\ncost of {name}; {port}: {mean:.1f} instructions, at worst {worst}")
+        assert 10 < mean <= mean_budget and worst <= worst_budget
 
 
 def test_the_porting_guide_works_as_written(profiler, tmp_path):

@@ -22,7 +22,8 @@
  *            zones?: ZoneLine[]}} Note
  * @typedef {{isError: boolean, count: number, messages: string[]}} FindingKind
  * @typedef {{hasMarkers: boolean, idsChecked: boolean, launches: number, markers: number, lost: number,
- *            audited: Figure, results: number, findings: Record<string, FindingKind>, halts: string}} Verdict
+ *            mayHideLoss: boolean, audited: Figure, results: number,
+ *            findings: Record<string, FindingKind>, halts: string}} Verdict
  * @typedef {[kind: number, id: Figure, device: Figure, cores: Figure, ns: Figure, gapNs: Figure,
  *            dram: Figure, flops: Figure, beginCycle: Figure, cycles: Figure, replay: number, launch: number,
  *            mergedNs?: Figure]} PackedOp

@@ -29,9 +29,9 @@ function checkTiles(verdict) {
   else tiles.push(verdictTile("Op ids", `checked in ${counted(verdict.launches, "launch")}`));
   if (verdict.hasMarkers) {
     const lost = verdict.lost === 0 ? "none" : grouped(verdict.lost);
-    const isDamaged = found("corrupt_data", "truncated") > 0;
+    const isDamaged = verdict.mayHideLoss;
     tiles.push(verdictTile("Markers",
-      `${grouped(verdict.markers)} kept, ${lost} lost${isDamaged ? " to full buffers; more are missing" : ""}`,
+      `${grouped(verdict.markers)} kept, ${lost} lost${isDamaged ? " to full buffers; more may be missing" : ""}`,
       verdict.lost > 0 || isDamaged ? "warning" : ""));
   } else {
     tiles.push(verdictTile("Markers", "none in this profile"));

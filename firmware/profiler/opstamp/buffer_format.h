@@ -111,7 +111,7 @@ struct opstamp_stream_state {
   uint32_t ops;                  // how many have begun. The next four are of the last
   uint32_t has_op;
   uint32_t op_id;
-  uint32_t has_skipped;  // a record that OPSTAMP_RECORD_SKIPPED will stand for
+  uint32_t has_skipped;  // a switch or an interrupt. For task 0: one that no stream could record
   struct opstamp_wide op_cycle;
   struct opstamp_wide op_markers_before;
   struct opstamp_wide handler_cycle;  // when the running handler began

@@ -64,6 +64,7 @@ OPSTAMP_INLINE void opstamp_zone_end(void) {
 #define OPSTAMP_EMIT(number, name, kind, value) \
   opstamp_emit(OPSTAMP_PORT_FIRST_WORD(number, name, kind), kind, value)
 #define OPSTAMP_EMIT_BEGIN(number, name) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_BEGIN, 0)
+#define OPSTAMP_EMIT_FUNCTION_BEGIN(number) OPSTAMP_EMIT_BEGIN(number, __func__)
 #define OPSTAMP_EMIT_EVENT(number, name) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_EVENT, 0)
 #define OPSTAMP_EMIT_DATA(number, name, value) OPSTAMP_EMIT(number, name, OPSTAMP_KIND_DATA, value)
 #define OPSTAMP_START_SUM(number, name) \

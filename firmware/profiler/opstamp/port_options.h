@@ -12,7 +12,6 @@
 //   OPSTAMP_PORT_STATUS_CSR     whose bit OPSTAMP_PORT_STATUS_ENABLE lets interrupts in (mstatus, 8); or
 //   OPSTAMP_PORT_MASK()         masks them, and gives a uintptr_t for OPSTAMP_PORT_UNMASK(that)
 //   OPSTAMP_PORT_SUMS           room for this many sum zones (16)
-//   OPSTAMP_PORT_MANY_SITES     for up to 32,768 markers in the source, and not 8,192
 //   OPSTAMP_PORT_CURSOR_IN_TP   for cheaper markers, if nothing else uses tp
 #ifndef OPSTAMP_PORT_OPTIONS_H
 #define OPSTAMP_PORT_OPTIONS_H
@@ -48,11 +47,7 @@
     OPSTAMP_PORT_SUMS > OPSTAMP_DUMP_MAX_SUMS
 #error "opstamp has room for at most 64 harts, 64 tasks on each, and 48 sum zones"
 #endif
-#ifdef OPSTAMP_PORT_MANY_SITES
 #define OPSTAMP_SITE_BITS 18
-#else
-#define OPSTAMP_SITE_BITS 16
-#endif
 
 // With -flto, several source files share one assembly file. The audit's probes are of no use here.
 #define OPSTAMP_SITE_LABEL(number, part) \

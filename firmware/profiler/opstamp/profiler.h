@@ -3,9 +3,9 @@
 //   OPSTAMP_ZONE("name");         a zone, to the end of the scope
 //   OPSTAMP_FUNCTION_ZONE();      likewise, named after its function
 //   OPSTAMP_BEGIN("name");        a zone that lasts until OPSTAMP_END("name")
-//   OPSTAMP_SUM_ZONE("name");     a zone to the end of the scope, but recorded once a launch: total, count,
-//   min and max OPSTAMP_DATA("name", value);  a timestamped integer of up to 64 bits OPSTAMP_EVENT("name");
-//   a timestamp
+//   OPSTAMP_SUM_ZONE("name");     a scope's total, count, min and max, recorded once a launch
+//   OPSTAMP_DATA("name", value);  a timestamped integer of up to 64 bits
+//   OPSTAMP_EVENT("name");        a timestamp
 //
 // Names are string literals. With OPSTAMP_PROFILE defined as 0, markers leave no code and evaluate nothing.
 #ifndef OPSTAMP_PROFILER_H

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <set>
 
 #include "host/base/elf_symbols.hpp"
 #include "host/base/error.hpp"
@@ -61,9 +62,6 @@ std::map<uint32_t, ImageSite> sites_by_word(const ElfFile& elf, const std::strin
                       "script say `{} 0 (INFO) : {{ *({}) }}`",
                       elf_name, name, counted(OPSTAMP_DUMP_SUM_SITE, "byte"), name, name));
     }
-    if (!is_sums && site_bits != 0 && section->address + section->bytes.size() > 1U << site_bits &&
-        !is_other_firmware)
-      throw Error(elf_name + ": it has over 8,192 markers; build it with OPSTAMP_PORT_MANY_SITES defined");
     for (ImageSite& site : sites_in(elf, name, is_sums ? OPSTAMP_SUM_BYTES : OPSTAMP_SITE_BYTES)) {
       site.address += is_sums ? OPSTAMP_DUMP_SUM_SITE : 0;
       const std::string checked = site.is_function ? "" : site.name;
@@ -94,6 +92,24 @@ void each_site_word(PageWords& page, auto visit) {
   });
 }
 
+// Version 2's short check passes one strange site in 256. So among strangers, a site keeps its name only if a
+// neighbour that ran passes too.
+void forget_lone_matches(const std::vector<Buffer>& buffers, std::map<uint32_t, ImageSite>& sites) {
+  std::set<std::pair<uint32_t, uint32_t>> by_address;
+  for (const Buffer& buffer : buffers) {
+    for (const LogRecord& record : buffer.log ? std::span(buffer.log->records) : std::span<LogRecord>()) {
+      const uint32_t word = record.site & ~OPSTAMP_KIND_MASK;
+      if (record.type < LogRecord::kTotal && record.type != LogRecord::kEnd)
+        by_address.emplace(word & kAddressMask, word);
+    }
+  }
+  const std::vector<std::pair<uint32_t, uint32_t>> ran(by_address.begin(), by_address.end());
+  const auto passes = [&](size_t i) { return i < ran.size() && sites.contains(ran[i].second); };
+  for (size_t i = 0; ran.size() > 1 && i < ran.size(); ++i) {
+    if (!passes(i - 1) && !passes(i + 1)) sites.erase(ran[i].second);
+  }
+}
+
 void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buffer& buffer,
                           std::vector<Finding>& findings) {
   for (const auto& [word, site] : sites) {
@@ -112,11 +128,12 @@ void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buff
 Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string& elf_name,
                    std::vector<Buffer>& buffers, std::vector<Finding>& findings) {
   const CodeCheck code = compare_code(dump, buffers.front(), elf);
-  const std::map<uint32_t, ImageSite> sites =
+  std::map<uint32_t, ImageSite> sites =
       sites_by_word(elf, elf_name, !code.difference.empty(),
                     buffers.front().log ? buffers.front().log->header.site_bits : 0);
   // With the code there and the same, a word that is no site is damage, which the decoder reports.
   const bool is_proven = code.compared_bytes > 0 && code.difference.empty() && !sites.empty();
+  if (!is_proven) forget_lone_matches(buffers, sites);
   std::map<uint32_t, uint32_t> strangers;
   const auto resolve = [&](uint32_t& word) {
     const uint32_t site = word & ~OPSTAMP_KIND_MASK;

@@ -71,11 +71,11 @@ class StreamReader {
                std::vector<Finding>& findings)
       : pool_(pool), state_(state), log_(*buffer.log), where_(buffer.where), findings_(findings) {}
 
-  void read(std::span<const opstamp_stream_state> all_states) {
+  void read(std::span<const opstamp_stream_state> all_states, std::span<const Window> windows) {
     read_summaries();
     read_pages();
     add_handlers_entries();
-    time_markers(log_.records, pool_.header.clock_bits);
+    time_markers(log_.records, pool_.header.clock_bits, windows);
     add_unwritten_totals();
     add_held_begins(all_states);
     log_.has_intruder = log_.has_intruder || state_.clashes != 0;
@@ -470,8 +470,11 @@ std::vector<Buffer> read_pool(std::string_view bytes, const Buffer& whole, std::
                                                        .begun_ops = state.ops,
                                                        .strays = value_of(state.strays),
                                                        .scratch_place = scratch});
-    StreamReader(pool, state, buffer, findings).read(states);
   }
+  const StreamLog& last = *streams.back().log;
+  StreamReader(pool, states.back(), streams.back(), findings).read(states, {});
+  for (uint32_t task = 0; task + 1 < states.size(); ++task)
+    StreamReader(pool, states[task], streams[task], findings).read(states, windows_of(task, last.records));
   return streams;
 }
 

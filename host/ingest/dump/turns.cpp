@@ -82,7 +82,9 @@ void write_turns(const std::vector<Buffer>& buffers, uint64_t last_cycle, Captur
       levels += buffer.header.level != 0 ? 1 : 0;
       if (!buffer.runs.empty()) first_cycle = std::min(first_cycle, buffer.runs.front().first.open_cycle);
     }
-    if (levels < hart.header.levels[hart.header.hart]) changes = {{0, 0, Schedule::kUnknown}};
+    if (levels < hart.header.levels[hart.header.hart] ||
+        std::ranges::count(hart.log->records, LogRecord::kSkipped, &LogRecord::type) != 0)
+      changes = {{0, 0, Schedule::kUnknown}};
     if (!changes.empty())
       write_turn_pages(hart.where.core, turns_in(changes, first_cycle, last_cycle), capture);
   }

@@ -216,8 +216,10 @@ void RunReader::report_open(const OpenRow& zone, std::optional<uint64_t> halt_cy
   site.name = name_of(site, context_.store.profile.run);
   const std::string place = site.line == 0 ? "" : fmt::format(" ({}:{})", site.file, site.line);
   const uint64_t begin = zone.begin_cycle;
+  // A task that blocks inside a zone is usual under an RTOS, unless it has an op of its own to finish.
+  const bool is_waiting = halt_cycle && is_task(origin().where.risc) && !run_.firmware.begin_cycle;
   Finding open = finding_in(
-      FindingKind::kOpenZone, origin(),
+      is_waiting ? FindingKind::kWaitingTask : FindingKind::kOpenZone, origin(),
       halt_cycle
           ? fmt::format("the zone \"{}\"{} had been open for {} when the run stopped", site.name, place,
                         counted(*halt_cycle - std::min(*halt_cycle, begin), "cycle"))

@@ -23,9 +23,8 @@ bool is_uneven(double slowest_ns, double usual_ns) {
 
 void advise_on_balance(const CoreBalance& balance, Advice& advice) {
   if (!is_uneven(balance.slowest_ns, balance.mean_ns)) return;
-  const std::string times =
-      fmt::format("core ({},{}) takes {} µs against a mean of {} µs", balance.slowest_core.x,
-                  balance.slowest_core.y, us_text(balance.slowest_ns), us_text(balance.mean_ns));
+  const std::string times = fmt::format("{} takes {} µs against a mean of {} µs", balance.slowest_name,
+                                        us_text(balance.slowest_ns), us_text(balance.mean_ns));
   const std::string saving = us_text(balance.slowest_ns - balance.mean_ns);
   const auto& pages = balance.pages;
   if (!pages || static_cast<double>(pages->on_slowest) <= pages->mean) {

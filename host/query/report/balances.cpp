@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <vector>
+#include "host/base/track_names.hpp"
 
 #include "host/base/tensor/placement.hpp"
 #include "host/store/core_spans.hpp"
@@ -100,7 +101,8 @@ std::optional<CoreBalance> balance_of(const OpRecord& op, const RunInfo& info, c
                      .mean_ns = sum_ns / static_cast<double>(cores.size()),
                      .fastest_ns = span_ns(*std::ranges::min_element(cores, {}, span_ns)),
                      .pages = share_pages(op.launch.details, cores, slowest.core),
-                     .split = split_time(slowest, sites, records_waits)};
+                     .split = split_time(slowest, sites, records_waits),
+                     .slowest_name = name_of(slowest.core, info)};
 }
 
 void Balances::launch(const Store& store, const OpRecord& op) {
@@ -111,12 +113,12 @@ void Balances::launch(const Store& store, const OpRecord& op) {
 void Balances::set(uint32_t serial, uint16_t device, const CoreBalance& balance) {
   const PageShare pages = balance.pages.value_or(PageShare{});
   const TimeSplit split = balance.split.value_or(TimeSplit{});
-  rows_.set(
-      serial, device,
-      {balance.slowest_ns, balance.mean_ns, balance.fastest_ns, pages.on_slowest, pages.mean,
-       split.compute_percent, split.wait_percent, names_.number_of(pages.tensor),
-       names_.number_of(split.longest_wait), static_cast<uint32_t>(balance.cores), balance.slowest_core,
-       balance.slowest_risc, balance.busiest_risc, balance.pages.has_value(), balance.split.has_value()});
+  rows_.set(serial, device,
+            {balance.slowest_ns, balance.mean_ns, balance.fastest_ns, pages.on_slowest, pages.mean,
+             split.compute_percent, split.wait_percent, names_.number_of(pages.tensor),
+             names_.number_of(split.longest_wait), names_.number_of(balance.slowest_name),
+             static_cast<uint32_t>(balance.cores), balance.slowest_core, balance.slowest_risc,
+             balance.busiest_risc, balance.pages.has_value(), balance.split.has_value()});
 }
 
 std::optional<CoreBalance> Balances::find(uint32_t serial, uint16_t device) const {
@@ -124,6 +126,7 @@ std::optional<CoreBalance> Balances::find(uint32_t serial, uint16_t device) cons
   if (row == nullptr) return std::nullopt;
   CoreBalance balance{row->slowest_core, row->slowest_risc, row->busiest_risc, row->cores,
                       row->slowest_ns,   row->mean_ns,      row->fastest_ns};
+  balance.slowest_name = names_[row->slowest_name];
   if (row->has_pages) balance.pages = {names_[row->tensor], row->pages_on_slowest, row->mean_pages};
   if (row->has_split) balance.split = {row->compute_percent, row->wait_percent, names_[row->longest_wait]};
   return balance;

@@ -29,6 +29,7 @@ class Balances final : public Fold {
     double wait_percent = 0;
     uint32_t tensor = 0;
     uint32_t longest_wait = 0;
+    uint32_t slowest_name = 0;
     uint32_t cores = 0;
     CoreCoord slowest_core;
     Risc slowest_risc = Risc::kBrisc;

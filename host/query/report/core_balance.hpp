@@ -32,6 +32,7 @@ struct CoreBalance {
   double fastest_ns = 0;
   std::optional<PageShare> pages;
   std::optional<TimeSplit> split;  // unknown unless waits were recorded
+  std::string slowest_name;        // of that core or hart
 };
 
 }  // namespace opstamp::report

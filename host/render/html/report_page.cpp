@@ -110,6 +110,7 @@ Json verdict_json(const Loaded& input, const report::Source& source, Cuts& cuts)
           {"launches", profile.launches},
           {"markers", profile.markers},
           {"lost", profile.lost_markers},
+          {"mayHideLoss", profile.findings.may_hide_loss()},
           {"audited", profile.run.audited ? Json(profile.audited_markers) : Json()},
           {"results", profile.checked_results},
           {"findings", findings_json(source, cuts)},

@@ -120,17 +120,17 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
     if (!op.balance) continue;
     const CoreBalance& of = *op.balance;
     const bool is_hart = has_harts(op.ops->chip.arch);
-    rows.push_back({count_text(op.op_id()), abridged(op.name(), style.width / 6),
-                    is_hart ? fmt::format("hart {}", hart_on(of.slowest_core))
-                            : fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
-                    std::string(is_hart ? "" : name_of(of.slowest_risc)), us_text(of.slowest_ns),
-                    us_text(of.mean_ns), us_text(of.fastest_ns),
-                    of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
-                    of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
-                    of.split ? fixed_text(of.split->compute_percent, 0) : "",
-                    of.split ? fixed_text(of.split->wait_percent, 0) : "",
-                    of.split && !is_hart ? std::string(name_of(of.busiest_risc)) : "",
-                    of.split ? of.split->longest_wait : "", std::to_string(op.id)});
+    rows.push_back(
+        {count_text(op.op_id()), abridged(op.name(), style.width / 6),
+         is_hart ? printable(of.slowest_name) : fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
+         std::string(is_hart ? "" : name_of(of.slowest_risc)), us_text(of.slowest_ns), us_text(of.mean_ns),
+         us_text(of.fastest_ns),
+         of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
+         of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
+         of.split ? fixed_text(of.split->compute_percent, 0) : "",
+         of.split ? fixed_text(of.split->wait_percent, 0) : "",
+         of.split && !is_hart ? std::string(name_of(of.busiest_risc)) : "",
+         of.split ? of.split->longest_wait : "", std::to_string(op.id)});
   }
   if (rows.empty()) return "";
   const std::vector<FittedColumn> columns{{"Op id"},

@@ -14,7 +14,7 @@
 #define MTIMECMP ((volatile uint32_t*)0x02004000)
 #define MSIP (*(volatile uint32_t*)0x02000000)
 
-#define WITH_CSRS(text) ".option push\n.option arch, +zicsr\n" text "\n.option pop"
+#define WITH_CSRS OPSTAMP_WITH_CSRS
 #define READ_CSR(name)                                            \
   __extension__({                                                 \
     uintptr_t value;                                              \
@@ -47,6 +47,11 @@ static inline void enable_interrupts(void (*handler)(void)) {
   WRITE_CSR(mtvec, handler);
   WRITE_CSR(mie, 1 << 7 | 1 << 3);
   WRITE_CSR(mstatus, 1 << 3);
+}
+
+// Two instructions a turn.
+static inline void spin(uint32_t turns) {
+  if (turns != 0) __asm__ volatile("1: addi %0, %0, -1\nbnez %0, 1b" : "+r"(turns));
 }
 
 #define HANDLER static __attribute__((interrupt, aligned(4))) void
