@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "host/base/graph/spelling.hpp"
 
@@ -10,6 +11,12 @@ namespace {
 
 using Params = std::vector<Attribute>;
 using EventType = GraphEvent::Type;
+
+// Not `ranges::equal_range`, whose result Clang 14 cannot compile with GCC 12's library.
+template <class Row>
+std::span<const Row> rows_of(const std::vector<Row>& sorted, Counter node, Counter Row::*key) {
+  return {std::ranges::lower_bound(sorted, node, {}, key), std::ranges::upper_bound(sorted, node, {}, key)};
+}
 
 std::string buffer_type_of(const GraphTensor& tensor) {
   return tensor.info.memory == Memory::kL1 ? "1" : "0";
@@ -217,9 +224,8 @@ void Builder::add_times(const std::vector<LaunchTime>& times) {
 void Builder::complete(Counter counter, Node& node) {
   sort_by_node();
   node.connections.clear();
-  for (const Link& edge : std::ranges::equal_range(edges_, counter, {}, &Link::from))
-    node.connections.push_back(edge.to);
-  const auto launches = std::ranges::equal_range(launched_, counter, {}, &Launched::start);
+  for (const Link& edge : rows_of(edges_, counter, &Link::from)) node.connections.push_back(edge.to);
+  const auto launches = rows_of(launched_, counter, &Launched::start);
   if (launches.empty()) return;
   for (const Launched& launch : launches) {
     node.launches.op_ids.push_back(launch.op_id);

@@ -30,7 +30,8 @@ std::vector<graph::LaunchTime> launch_times(const Ops& ops) {
   // Of each launch, the slowest device comes first and is kept.
   const auto launch = [](const graph::LaunchTime& time) { return std::pair(time.serial, time.op_id); };
   std::ranges::sort(times, {}, [&](const auto& time) { return std::pair(launch(time), ~time.kernel_ns); });
-  times.erase(std::ranges::unique(times, {}, launch).begin(), times.end());
+  const auto same_launch = [&](const auto& a, const auto& b) { return launch(a) == launch(b); };
+  times.erase(std::unique(times.begin(), times.end(), same_launch), times.end());
   return times;
 }
 

@@ -34,6 +34,7 @@ class Table {
     }
     return entry->second;
   }
+  Json take() { return take(size()); }
   // Gives the first `count` values.
   Json take(size_t count) {
     values_.get_ref<Json::array_t&>().resize(count);
