@@ -5,6 +5,7 @@ set -euo pipefail
 elf=$1
 dump=$2
 shift 2
+[[ -r $elf ]] || { echo "dump.sh: cannot read $elf" >&2; exit 2; }
 bits=$((32 * $(od -An -j4 -N1 -tu1 "$elf")))
 serial=$(mktemp)
 trap 'rm -f "$serial"' EXIT

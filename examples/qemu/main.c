@@ -2,13 +2,19 @@
 #include <opstamp/profiler.h>
 
 #define UART (*(volatile char*)0x10000000)
+#define WAKE ((volatile uint32_t*)0x02000000)
 
 static char buffers[2][16384];
 static volatile uint32_t arrivals[2];
 
+// It sleeps, because QEMU runs the harts in turn, and one that spins keeps the other waiting for 100 ms.
 static void meet(uint32_t hart) {
   arrivals[hart] += 1;
-  while (arrivals[1 - hart] < arrivals[hart]) continue;
+  WAKE[1 - hart] = 1;
+  while (arrivals[1 - hart] < arrivals[hart]) {
+    __asm__ volatile("wfi");
+    WAKE[hart] = 0;
+  }
 }
 
 static uint32_t count_primes(uint32_t below) {

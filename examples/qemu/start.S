@@ -9,6 +9,7 @@ _start:
 #endif
   la gp, __global_pointer$
   csrr a0, mhartid
+  csrsi mie, 8  // a software interrupt ends a wfi, and calls no handler
   .option pop
   slli t0, a0, 14
   la sp, stack_top

@@ -14,7 +14,7 @@ endfunction()
 
 set(golden ${PROJECT_SOURCE_DIR}/tests/golden)
 fuzzer(capture 10000 ${golden}/*/*/capture.opstamp)
-fuzzer(dump 10000 ${golden}/*/dump/memory.bin)
+fuzzer(dump 10000 ${golden}/*/*/memory.bin)
 target_compile_definitions(dump_fuzz PRIVATE OPSTAMP_GOLDEN_ELF="${golden}/v1/dump/firmware.elf")
 fuzzer(ring 100000 ${golden}/v1/bare/capture.opstamp)
 fuzzer(text 50000 seeds/* ${golden}/*/*.toml ${PROJECT_SOURCE_DIR}/examples/*/*.toml)

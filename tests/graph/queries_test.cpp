@@ -121,8 +121,7 @@ TEST(GraphBuilder, LosingAnyEventLeavesEveryCallClosed) {
 TEST(GraphOutput, HostileNamesStayOnTheirLineAndInsideTheirQuotes) {
   const std::string name = "a\"];\n\x1b[2J&lt;\xff\\";
   const Graph graph = captured([&](Recorder& recorder) { recorder.call(name, {{name, name}}, [] {}); });
-  EXPECT_THAT(render_dot(graph),
-              HasSubstr("n1 [label=\"a\\\"];\\\\n\\\\x1b[2J&amp;lt;\\\\xff\\\\\"];\n"));
+  EXPECT_THAT(render_dot(graph), HasSubstr("n1 [label=\"a\\\"];\\\\n\\\\x1b[2J&amp;lt;\\\\xff\\\\\"];\n"));
   EXPECT_EQ(from_json(to_json(graph))[1].name(), "a\"];\n\x1b[2J&lt;\xef\xbf\xbd\\");
   for (const std::string& text :
        {render_overview(graph), render_operations(graph), render_listing(graph), render_levels(graph, 1)}) {

@@ -21,8 +21,15 @@ ARCHES = {"rv32im": "ilp32", "rv32imac": "ilp32", "rv32ec": "ilp32e", "rv64im": 
 CURSORS = {"memory": [], "tp": ["-DOPSTAMP_PORT_CURSOR_IN_TP"]}
 COMPILERS = {
     "gcc": lambda _: ["riscv64-unknown-elf-gcc"],
-    # LLD 14 cannot relax.
-    "clang": lambda arch: ["clang", f"--target=riscv{arch[2:4]}", "-mno-relax", "-fuse-ld=lld"],
+    # LLD 14 cannot relax, and Clang 14 links with -flto only if the target names a system.
+    "clang": lambda arch: [
+        "clang",
+        f"--target=riscv{arch[2:4]}-linux",
+        "-static",
+        "-fno-pic",
+        "-mno-relax",
+        "-fuse-ld=lld",
+    ],
 }
 
 
@@ -46,7 +53,8 @@ def build(profiler, tmp_path):
     ):
         sources = [PROGRAMS / program, *([PROGRAMS / "other_file.c"] if program == "markers.c" else [])]
         subprocess.run(
-            COMPILERS[compiler](arch) + [f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
+            COMPILERS[compiler](arch)
+            + [f"-march={arch}", f"-mabi={ARCHES[arch]}", "-mcmodel=medany", "-O2"]
             + ["-ffreestanding", "-nostdlib", "-Wall", "-Wextra", "-Werror", "-Wl,--fatal-warnings", *flags]
             + (["-fno-exceptions"] if language == "c++" else [])
             + [f"-I{port}", f"-I{profiler}", "-T", script, EXAMPLE / "start.S"]

@@ -142,7 +142,9 @@ def test_find_package_serves_firmware_under_a_riscv_toolchain(run, installed, tm
         target_link_options(firmware PRIVATE -T${CMAKE_SOURCE_DIR}/board/link.ld)
         target_link_libraries(firmware PRIVATE opstamp::firmware)"""
     )
-    run("cmake", "-GNinja", "-Bb", "--toolchain=riscv.cmake", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path)
+    run(
+        "cmake", "-GNinja", "-Bb", "--toolchain=riscv.cmake", f"-DCMAKE_PREFIX_PATH={installed}", cwd=tmp_path
+    )
     run("cmake", "--build", "b", cwd=tmp_path)
     run(example / "dump.sh", "b/firmware", "memory.bin", "-icount", "shift=0", cwd=tmp_path)
     text = run(installed / "bin/opstamp", "decode", "memory.bin", "--elf", "b/firmware", cwd=tmp_path)

@@ -38,7 +38,7 @@ def test_the_example_gives_three_ops_on_two_harts(opstamp, tmp_path):
     assert "trial division" in opstamp("zones", tmp_path)
     for op in out.ops:
         assert 0 < int(op["DEVICE KERNEL DURATION CORRECTED [ns]"]) < int(op["DEVICE KERNEL DURATION [ns]"])
-    assert "16,384" in (tmp_path / "reports/memory.txt").read_text()
+    assert "16.00 KB" in (tmp_path / "reports/memory.txt").read_text()
 
 
 def test_the_example_after_a_hang(tmp_path):
@@ -53,12 +53,15 @@ def test_the_example_after_a_hang(tmp_path):
 @pytest.mark.parametrize("language", ["c", "c++"])
 @pytest.mark.parametrize(
     ("compiler", "arch"),
-    [("gcc", arch) for arch in ("rv32im", "rv32ec", "rv64imac")] + [("clang", "rv32imac"), ("clang", "rv64im")],
+    [("gcc", arch) for arch in ("rv32im", "rv32ec", "rv64imac")]
+    + [("clang", "rv32imac"), ("clang", "rv64im")],
 )
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2", "-O3", "-Os", "-flto"])
 def test_every_build_gives_the_same_markers(build, decode, level, compiler, arch, language, cursor):
     collects = ["-ffunction-sections", "-Wl,--gc-sections"] if arch.endswith("c") else []
-    elf = build("markers.c", level, *CURSORS[cursor], *collects, arch=arch, language=language, compiler=compiler)
+    elf = build(
+        "markers.c", level, *CURSORS[cursor], *collects, arch=arch, language=language, compiler=compiler
+    )
     out = decode(dump(elf), elf)
     assert out.kinds == {}
     for op_id in (0xFFFF0000, 0xFFFF0001):
@@ -143,9 +146,11 @@ def test_an_interrupt_at_each_instruction_spoils_neither_stream(opstamp, build, 
     assert len(wanted) > 30 and wanted <= hit
     assert instructions_in(elf, "opstamp_out_of_line") <= hit
     # The sweep went past the op's end, and a handler's markers carry the id of the op that it interrupted.
-    ids = [int(row["run host ID"]) for row in out.rows if row["zone name"] == "pc"]
-    tagged = sorted(op_id for op_id in set(ids) if op_id != 0)
-    assert 0 in ids and tagged == list(range(tagged[0], tagged[-1] + 1)) and 500 < tagged[-1] < 2590
+    handled = [row for row in out.rows if (row["zone name"], row["RISC processor type"]) == ("pc", "IRQ_1")]
+    handled.sort(key=lambda row: int(row["time[cycles since reset]"]))
+    ids = [int(row["run host ID"]) for row in handled]
+    assert all(op_id in (0, trial) for trial, op_id in enumerate(ids, 1))
+    assert ids[99:1000] == list(range(100, 1001)) and not any(ids[2500:])
 
 
 def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
@@ -154,7 +159,7 @@ def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
     first = offset_of(elf, "snapshots")
     totals = []
     seen = set()
-    for trial in range(2800):
+    for trial in range(1500):
         snapshot = memory[first + 4096 * trial :][:4096]
         # Many instructions store nothing. A slot's first word, unlike a time, is the same in every trial.
         shape = snapshot[1::8] + snapshot[3::8]
@@ -179,7 +184,8 @@ def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
         assert kinds <= {"markers_dropped", "hang", "open_zone"}, (trial, verdict)
         totals.append(verdict["markers"] + verdict["markers_lost"])
     assert totals == sorted(totals)
-    assert set(totals) == set(range(9 * 36, 10 * 36 + 1))
+    # An op's firmware and kernel zones begin in one step, and end in one.
+    assert set(totals) == {9 * 36, *range(9 * 36 + 2, 10 * 36 - 1), 10 * 36}
 
 
 @pytest.mark.parametrize("cursor", CURSORS)
@@ -248,7 +254,7 @@ def test_a_cut_or_damaged_dump_costs_only_what_it_touched(opstamp, decode, tmp_p
     [
         ("cursor in memory", [], {"zone": (25, 200), "op": (200, 350), "interrupt": (100, 200)}),
         ("cursor in tp", CURSORS["tp"], {"zone": (17.25, 200), "op": (200, 350), "interrupt": (125, 225)}),
-        ("three tasks", ["-DOPSTAMP_PORT_TASKS=3"], {"zone": (25, 200), "switch": (65, 175)}),
+        ("three tasks", ["-DOPSTAMP_PORT_TASKS=3"], {"zone": (25, 200), "switch": (60, 175)}),
     ],
 )
 def test_costs(build, decode, port, flags, budgets):

@@ -60,7 +60,11 @@ def test_preemption_at_each_instruction_spoils_no_task(profile, tmp_path, arch, 
     work = out.zones("work")
     assert len(work) == 12000 and {zone["state"] for zone in work} == {"exact"}
     assert {zone["op_id"] for zone in work} == ({"101", "102"} if ops else {"1"})
-    assert max(instructions(work, "running_cycles")) < 700 < max(instructions(work))
+    # A zone is away for no time, or for the other two tasks' slices at least.
+    away = {
+        round(a - b) for a, b in zip(instructions(work), instructions(work, "running_cycles"), strict=True)
+    }
+    assert min(away) == 0 and min(away - {0}) > 2 * 320
 
     elf = tmp_path / "firmware.elf"
     preempted_at = (tmp_path / "firmware.bin").read_bytes()[offset_of(elf, "preempted_at") :]

@@ -92,9 +92,9 @@ void each_site_word(PageWords& page, auto visit) {
   });
 }
 
-// Version 2's short check passes one strange site in 256. So among strangers, a site keeps its name only if a
-// neighbour that ran passes too.
-void forget_lone_matches(const std::vector<Buffer>& buffers, std::map<uint32_t, ImageSite>& sites) {
+// Version 2's short check passes one strange site in 64. So a site keeps its name only if its neighbours that
+// ran pass too.
+void forget_doubtful_sites(const std::vector<Buffer>& buffers, std::map<uint32_t, ImageSite>& sites) {
   std::set<std::pair<uint32_t, uint32_t>> by_address;
   for (const Buffer& buffer : buffers) {
     for (const LogRecord& record : buffer.log ? std::span(buffer.log->records) : std::span<LogRecord>()) {
@@ -104,10 +104,12 @@ void forget_lone_matches(const std::vector<Buffer>& buffers, std::map<uint32_t, 
     }
   }
   const std::vector<std::pair<uint32_t, uint32_t>> ran(by_address.begin(), by_address.end());
-  const auto passes = [&](size_t i) { return i < ran.size() && sites.contains(ran[i].second); };
-  for (size_t i = 0; ran.size() > 1 && i < ran.size(); ++i) {
-    if (!passes(i - 1) && !passes(i + 1)) sites.erase(ran[i].second);
+  std::vector<uint32_t> doubted;
+  const auto fails = [&](size_t i) { return i < ran.size() && !sites.contains(ran[i].second); };
+  for (size_t i = 0; i < ran.size(); ++i) {
+    if (fails(i - 1) || fails(i + 1)) doubted.push_back(ran[i].second);
   }
+  for (const uint32_t word : doubted) sites.erase(word);
 }
 
 void report_slotless_sums(const std::map<uint32_t, ImageSite>& sites, const Buffer& buffer,
@@ -133,7 +135,7 @@ Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string&
                     buffers.front().log ? buffers.front().log->header.site_bits : 0);
   // With the code there and the same, a word that is no site is damage, which the decoder reports.
   const bool is_proven = code.compared_bytes > 0 && code.difference.empty() && !sites.empty();
-  if (!is_proven) forget_lone_matches(buffers, sites);
+  if (!is_proven) forget_doubtful_sites(buffers, sites);
   std::map<uint32_t, uint32_t> strangers;
   const auto resolve = [&](uint32_t& word) {
     const uint32_t site = word & ~OPSTAMP_KIND_MASK;

@@ -167,6 +167,9 @@ class Lister {
       draft->totals.push_back(
           {record.sum.min_cycles, record.sum.max_cycles, record.sum.count, Listed::kPasses});
       entry.type = Listed::kTotal;
+      if (draft->open.empty())
+        spare_cost_ +=
+            uint64_t{record.sum.count} * (costs.sum_zone - costs_.sum_cycles * OPSTAMP_COST_PASSES);
     } else {
       const bool is_data = record.type == LogRecord::kData;
       entry.type = is_data ? Listed::kData : Listed::kEvent;
