@@ -159,7 +159,7 @@ def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
     first = offset_of(elf, "snapshots")
     totals = []
     seen = set()
-    for trial in range(1500):
+    for trial in range(2100):
         snapshot = memory[first + 4096 * trial :][:4096]
         # Many instructions store nothing. A slot's first word, unlike a time, is the same in every trial.
         shape = snapshot[1::8] + snapshot[3::8]

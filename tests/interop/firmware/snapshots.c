@@ -1,7 +1,7 @@
 // Copies a small, full buffer an instruction later in each op, as a dump taken there would find it.
 #include "board.h"
 
-#define TRIALS 1500
+#define TRIALS 2100
 #define WORDS 1024
 
 static uint32_t buffer[WORDS];
