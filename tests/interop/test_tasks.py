@@ -47,7 +47,9 @@ def test_each_task_has_a_track_with_elapsed_and_running_times(opstamp, profile, 
 def test_the_page_shows_tasks_by_name(profile, open_page):
     page = open_page(profile("tasks.c", TASKS).folder / "report.html")
     page.get_by_text("none lost").wait_for()
-    page.get_by_text("Running", exact=True).first.wait_for()
+    for text in ["Running", *NAMES, "Kernel time on each hart"]:
+        page.get_by_text(text, exact=True).first.wait_for()
+    assert "(0,0)" not in page.inner_text("body")
 
 
 @pytest.mark.parametrize(

@@ -81,12 +81,13 @@ function zoneTable(profile, zones) {
 /**
  * @param {Op} op
  * @param {Choose} choose
+ * @param {string} unit "core" or "hart"
  */
-function showOpHeading(op, choose) {
+function showOpHeading(op, choose, unit) {
   byId("op-title", HTMLElement).textContent = `Op ${op.id ?? "without an id"}: ${op.label}`;
   byId("op-facts", HTMLElement).textContent = op.type === "host"
     ? `on the host${op.hostNs === null ? "" : `, ${duration(op.hostNs)}`}`
-    : `${op.ns === null ? "no device time" : duration(op.ns)} on ${counted(op.cores ?? 0, "core")}`;
+    : `${op.ns === null ? "no device time" : duration(op.ns)} on ${counted(op.cores ?? 0, unit)}`;
   const devices = byId("op-device", HTMLSelectElement);
   devices.replaceChildren(...op.peers.map((peer) => element("option", { value: `${peer.row}` },
     `${peer.device}${peer.ns === null ? "" : `: ${duration(peer.ns)}`}`)));
@@ -102,7 +103,9 @@ function showOpHeading(op, choose) {
  * @param {Choose} choose
  */
 export function showChosenOp(profile, op, choose) {
-  showOpHeading(op, choose);
+  const unit = profile.hartNames === null ? "core" : "hart";
+  for (const word of document.querySelectorAll(".unit")) word.textContent = unit;
+  showOpHeading(op, choose, unit);
   const note = profile.notes[op.row];
   const advice = note?.advice ?? [
     "To stay small, this page has details only for ops with findings and for the longest. " +

@@ -39,6 +39,7 @@
  * @property {Verdict} verdict
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks
+ * @property {Record<string, string> | null} hartNames by "(x,y)"; null for a chip of tiles
  * @property {boolean} hasSchedule whether zones have running times
  * @property {[name: string, file: string, line: number, role: string][]} sites
  * @property {number} siteCount more than there are sites, if some were left out

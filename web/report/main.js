@@ -21,7 +21,7 @@ function showProfile(profile) {
     profile.hasTimeline && `${profile.clockMhz} MHz`].filter(Boolean).join(" \u00b7 ");
   showVerdict(profile.verdict);
   showCuts(profile.cuts);
-  const overview = new Overview(ops, profile.rowCount, choose);
+  const overview = new Overview(ops, profile.rowCount, choose, profile.hartNames !== null);
   const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
   watchTheme(() => timeline?.redraw());
   const first = overview.firstChoice();

@@ -34,8 +34,11 @@ const OP_COLUMNS = [
 ];
 
 export class OpTable {
-  /** @param {(row: number) => void} onChoose */
-  constructor(onChoose) {
+  /**
+   * @param {(row: number) => void} onChoose
+   * @param {boolean} hasHarts
+   */
+  constructor(onChoose, hasHarts) {
     this.table = byId("op-table", HTMLTableElement);
     this.onChoose = onChoose;
     /** @type {Op[]} */
@@ -50,7 +53,8 @@ export class OpTable {
     this.sortColumn = null;
     this.sortSign = 1;
     this.headings = OP_COLUMNS.map((column) => {
-      const button = element("button", { type: "button" }, column.title);
+      const title = hasHarts && column.title === "Cores" ? "Harts" : column.title;
+      const button = element("button", { type: "button" }, title);
       button.addEventListener("click", () => this.sortBy(column));
       return element("th", { scope: "col", class: column.digits === undefined ? "text" : "" }, button);
     });

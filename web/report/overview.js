@@ -23,11 +23,12 @@ export class Overview {
    * @param {Op[]} ops
    * @param {number} rowCount of the profile, which may have more than the page
    * @param {(row: number) => void} onChoose
+   * @param {boolean} hasHarts
    */
-  constructor(ops, rowCount, onChoose) {
+  constructor(ops, rowCount, onChoose, hasHarts) {
     this.all = ops.filter((op) => op.type !== "signpost");
     this.leftOut = rowCount - ops.length;
-    this.table = new OpTable(onChoose);
+    this.table = new OpTable(onChoose, hasHarts);
     this.start = byId("window-start", HTMLSelectElement);
     this.end = byId("window-end", HTMLSelectElement);
     this.merge = byId("merge", HTMLInputElement);

@@ -105,9 +105,10 @@ export class PlacementView {
     names.forEach((name, i) => {
       const core = this.cores.get(name);
       const time = core === undefined ? "idle" : this.time(core[2]);
+      const hart = this.profile.hartNames?.[name];
       const cell = element("button", { type: "button", class: "core", "data-core": name,
-        "aria-label": `core ${name}: ${time}`, tabindex: i === 0 ? "0" : "-1" },
-      ...(side >= 36 ? [name] : []), ...(side >= 58 ? [element("b", {}, time)] : []));
+        "aria-label": `${hart ?? `core ${name}`}: ${time}`, tabindex: i === 0 ? "0" : "-1" },
+      ...(side >= 36 ? [hart ?? name] : []), ...(side >= 58 ? [element("b", {}, time)] : []));
       if (core === undefined) cell.classList.add("idle");
       else [cell.style.background, cell.style.color] = this.coloursOf(core);
       this.lightOnPointing(cell, name);
@@ -190,8 +191,11 @@ export class PlacementView {
       for (const cell of grid.querySelectorAll(`[data-home="${pointed}"]`)) cell.classList.add("lit");
     }
     const name = pointed ?? this.slowest;
+    const hart = this.profile.hartNames?.[name ?? ""];
+    const title = hart === undefined ? `${pointed === null ? "The slowest core," : "Core"} ${name}`
+      : `${pointed === null ? "The slowest, " : ""}${hart}`;
     byId("core-readout", HTMLElement).replaceChildren(...(name === undefined ? [] : [
-      element("b", {}, `${pointed === null ? "The slowest core," : "Core"} ${name}: `), this.describe(name),
+      element("b", {}, `${title}: `), this.describe(name),
       element("br"), this.holdings(name)]));
   }
 

@@ -276,6 +276,17 @@ Json track_names_json(const Loaded& input) {
   return names;
 }
 
+// By the "(x,y)" of their cores. Null for a chip of tiles.
+Json hart_names_json(const Loaded& input) {
+  if (!has_harts(input.profile.run.chip.arch)) return {};
+  Json names = Json::object();
+  for (const Track& track : input.tracks.all()) {
+    const CoreCoord core = track.where.core;
+    names[fmt::format("({},{})", core.x, core.y)] = name_of(core, input.profile.run);
+  }
+  return names;
+}
+
 Json timeline_json(LanePacker& lanes, const RunInfo& run, const CommonClock& clock, std::string& spans,
                    size_t max_bytes, Cuts& cuts) {
   size_t rows = 0;
@@ -379,6 +390,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       {"chip", graph::shortened(source.peaks.name, page::kMessageBytes)},
       {"clockMhz", mhz_of(chip)},
       {"trackNames", page::track_names_json(input)},
+      {"hartNames", page::hart_names_json(input)},
       {"hasSchedule", !input.schedule.is_empty()},
       {"grid", {chip.grid_x, chip.grid_y}},
       {"hasTimeline", input.kind != InputKind::kOpsCsv},

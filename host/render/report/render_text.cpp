@@ -16,6 +16,11 @@
 namespace opstamp::report {
 namespace {
 
+bool is_of_harts(const OpReport& report) {
+  return !report.ops.empty() && report.ops.front().ops != nullptr &&
+         has_harts(report.ops.front().ops->chip.arch);
+}
+
 constexpr size_t kShownOfAKind = 3;
 constexpr size_t kShownAdvice = 10;
 constexpr size_t kShownIds = 4;
@@ -74,7 +79,7 @@ std::string op_table(const OpReport& report, const TextStyle& style) {
                                           {"Dev", has_devices ? 4 : 9},
                                           {"Time µs"},
                                           {"Gap µs", 1},
-                                          {"Cores", 5},
+                                          {is_of_harts(report) ? "Harts" : "Cores", 5},
                                           {"Fastest µs", 8},
                                           {"Slowest µs", 12},
                                           {"DRAM GB/s", 10},
@@ -115,11 +120,11 @@ std::string op_table(const OpReport& report, const TextStyle& style) {
 }
 
 std::string core_table(const OpReport& report, const TextStyle& style) {
+  const bool is_hart = is_of_harts(report);
   Cells rows;
   for (const RatedLine& op : report.ops) {
     if (!op.balance) continue;
     const CoreBalance& of = *op.balance;
-    const bool is_hart = has_harts(op.ops->chip.arch);
     rows.push_back(
         {count_text(op.op_id()), abridged(op.name(), style.width / 6),
          is_hart ? printable(of.slowest_name) : fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
@@ -135,7 +140,7 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
   if (rows.empty()) return "";
   const std::vector<FittedColumn> columns{{"Op id"},
                                           {"Op", 0, true},
-                                          {"Core", 0, true},
+                                          {is_hart ? "Hart" : "Core", 0, true},
                                           {"RISC", 3, true},
                                           {"Max µs", 4},
                                           {"Mean µs", 5},
@@ -147,7 +152,7 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
                                           {"Busiest", 7, true},
                                           {"Longest wait", 8, true},
                                           {"Row", 9}};
-  return heading("Each op's slowest core", style) +
+  return heading(is_hart ? "Each op's slowest hart" : "Each op's slowest core", style) +
          joined(fit_table(columns, std::move(rows), 1, style.width));
 }
 

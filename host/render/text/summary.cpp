@@ -50,9 +50,9 @@ std::string render_ops(const Ops& ops, const Chip& chip) {
   TextTable table({{"id"},
                    {"op", true},
                    {"device"},
-                   {has_harts(chip.arch) ? "harts" : "cores"},
+                   {unit_of(chip) + "s"},
                    {"kernel ns"},
-                   {has_harts(chip.arch) ? "fastest hart" : "fastest core"},
+                   {"fastest " + unit_of(chip)},
                    {"gap ns"},
                    {"markers"},
                    {any_findings ? "findings" : "", true}});

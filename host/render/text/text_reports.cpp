@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/query/ops/usages.hpp"
 #include "host/render/csv/block_file.hpp"
 
@@ -86,10 +87,11 @@ void write_time_totals(LabelledFile& file, const Profile& profile, const Ops& op
   if (unfinished != 0) file.field("Unfinished, not in these cycles", grouped(unfinished));
   file.field("Clock", fmt::format("{} MHz", mhz_of(profile.run.chip)));
   file.field("Kernel cycles", grouped(kernel_cycles));
-  file.field("Kernel cycles over all cores", grouped(core_cycles));
+  file.field(fmt::format("Kernel cycles over all {}s", unit_of(ops.chip)), grouped(core_cycles));
   for (const auto& [name, cycles] : waits) file.wait(name, cycles);
   file.field("Markers", grouped(profile.markers));
-  file.field("Markers lost", grouped(profile.lost_markers));
+  file.field("Markers lost",
+             grouped(profile.lost_markers) + (profile.findings.may_hide_loss() ? " or more" : ""));
 }
 
 void write_op_times(LabelledFile& file, const Ops& ops, size_t row, const OpUsage& usage) {
@@ -99,18 +101,19 @@ void write_op_times(LabelledFile& file, const Ops& ops, size_t row, const OpUsag
   };
   const std::optional<double> mean = ops.core_mean_cycles[row];
   file.op(ops, row);
-  file.block("Per core");
-  file.field("Kernel cycles, slowest core", if_finished(ops.core_max_cycles[row]));
+  const std::string unit = unit_of(ops.chip);
+  file.block("Per " + unit);
+  file.field("Kernel cycles, slowest " + unit, if_finished(ops.core_max_cycles[row]));
   file.field("Kernel cycles, mean", if_finished(mean ? Cycles(std::llrint(*mean)) : std::nullopt));
-  file.field("Kernel cycles, fastest core", if_finished(ops.core_min_cycles[row]));
+  file.field("Kernel cycles, fastest " + unit, if_finished(ops.core_min_cycles[row]));
   for (const auto& [name, cycles] : usage.wait_cycles) file.wait(name, cycles.per_core);
   file.block("Total");
-  file.field("Cores", grouped(ops.cores.or_zero(row)));
+  file.field(has_harts(ops.chip.arch) ? "Harts" : "Cores", grouped(ops.cores.or_zero(row)));
   file.field("Kernel cycles", cycles_text(length_of(ops.kernel(row))));
   file.field("Kernel cycles, corrected", cycles_text(ops.corrected_cycles[row]));
   file.field("Firmware cycles", cycles_text(length_of(ops.firmware(row))));
   file.field("Cycles since the op before", cycles_text(ops.gap_cycles[row]));
-  file.field("Kernel cycles over all cores",
+  file.field("Kernel cycles over all " + unit + "s",
              usage.has_open_kernel ? "-" : grouped(usage.kernel_cycles.total));
   for (const auto& [name, cycles] : usage.wait_cycles) file.wait(name, cycles.total);
 }
