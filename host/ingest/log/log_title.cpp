@@ -28,7 +28,8 @@ uint64_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) 
   number = number.substr(0, number.find_last_not_of(' ') + 1);
   const double mhz = parse_number(number, is_ghz).value_or(0) * (is_ghz ? 1000 : 1);
   const bool may_be_thousands = !is_ghz && mhz < 1000 && is_ambiguous_number(number, true);
-  const bool has_decimal_comma = !is_ghz && number.find(',') != std::string_view::npos && mhz < 1000;
+  const bool has_decimal_comma =
+      !is_ghz && number.find(',') != std::string_view::npos && mhz < 1000 && mhz != std::round(mhz);
   if (!may_be_thousands && !has_decimal_comma && mhz >= 1e-6 && mhz <= kMaxClockMhz)
     return std::llround(mhz * 1e6);
   throw Error(
