@@ -8,7 +8,7 @@ namespace opstamp {
 
 // Whether the chip is that of a dump, which has harts and no tiles.
 inline bool has_harts(std::string_view arch) { return arch == "rv32" || arch == "rv64"; }
-inline std::string unit_of(const Chip& chip) { return has_harts(chip.arch) ? "hart" : "core"; }
+inline std::string unit_of(std::string_view arch) { return has_harts(arch) ? "hart" : "core"; }
 
 // "core (1,0)"; or "hart 1", unless the port has named it.
 std::string name_of(CoreCoord core, const RunInfo& run);

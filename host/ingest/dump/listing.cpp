@@ -6,6 +6,7 @@
 #include <deque>
 #include <numeric>
 #include <unordered_map>
+#include <utility>
 
 #include "host/base/text.hpp"
 #include "host/ingest/dump/stream_log.hpp"

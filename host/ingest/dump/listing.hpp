@@ -1,6 +1,8 @@
 // Turns the logs of a dump of buffer version 2 into runs of listed pages.
 #pragma once
 
+#include <span>
+
 #include "host/capture/listed_page.hpp"
 #include "host/ingest/dump/buffers.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "host/base/text.hpp"
 #include "host/ingest/dump/ring.hpp"

@@ -50,9 +50,9 @@ std::string render_ops(const Ops& ops, const Chip& chip) {
   TextTable table({{"id"},
                    {"op", true},
                    {"device"},
-                   {unit_of(chip) + "s"},
+                   {unit_of(chip.arch) + "s"},
                    {"kernel ns"},
-                   {"fastest " + unit_of(chip)},
+                   {"fastest " + unit_of(chip.arch)},
                    {"gap ns"},
                    {"markers"},
                    {any_findings ? "findings" : "", true}});

@@ -87,7 +87,7 @@ void write_time_totals(LabelledFile& file, const Profile& profile, const Ops& op
   if (unfinished != 0) file.field("Unfinished, not in these cycles", grouped(unfinished));
   file.field("Clock", fmt::format("{} MHz", mhz_of(profile.run.chip)));
   file.field("Kernel cycles", grouped(kernel_cycles));
-  file.field(fmt::format("Kernel cycles over all {}s", unit_of(ops.chip)), grouped(core_cycles));
+  file.field(fmt::format("Kernel cycles over all {}s", unit_of(ops.chip.arch)), grouped(core_cycles));
   for (const auto& [name, cycles] : waits) file.wait(name, cycles);
   file.field("Markers", grouped(profile.markers));
   file.field("Markers lost",
@@ -101,7 +101,7 @@ void write_op_times(LabelledFile& file, const Ops& ops, size_t row, const OpUsag
   };
   const std::optional<double> mean = ops.core_mean_cycles[row];
   file.op(ops, row);
-  const std::string unit = unit_of(ops.chip);
+  const std::string unit = unit_of(ops.chip.arch);
   file.block("Per " + unit);
   file.field("Kernel cycles, slowest " + unit, if_finished(ops.core_max_cycles[row]));
   file.field("Kernel cycles, mean", if_finished(mean ? Cycles(std::llrint(*mean)) : std::nullopt));
