@@ -55,6 +55,7 @@ endforeach()
 install(DIRECTORY ${opstamp_forwarders}/ DESTINATION ${include_root})
 # Some of these are links into firmware/profiler, which install() would copy as links.
 file(GLOB shared_headers CONFIGURE_DEPENDS shared/opstamp/*)
+list(FILTER shared_headers EXCLUDE REGEX "/buffer_format\\.h$") # no installed header needs it
 foreach(header IN LISTS shared_headers)
   file(REAL_PATH ${header} real)
   cmake_path(GET header FILENAME name)

@@ -9,7 +9,6 @@
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "out_of_line.c"
-#include "pool.c"
 #include "start.c"
 // NOLINTEND(bugprone-suspicious-include)
 

@@ -122,8 +122,9 @@ OPSTAMP_INLINE struct opstamp_pool_page* take_page(struct opstamp_pool* pool) {
     struct opstamp_pool_page* page = pool->next_page;
     struct opstamp_pool_page* next = (struct opstamp_pool_page*)((char*)page + pool->page_bytes);
     pool->next_page = next == pool->end ? pool->first_page : next;
+    if (!HAS_TASKS) return page;
     const uint32_t owner = page->state >> 16 & 0xFF;
-    if (!HAS_TASKS || owner == OPSTAMP_NO_STREAM || pool->writers[owner].page != page) return page;
+    if (owner == OPSTAMP_NO_STREAM || pool->writers[owner].page != page) return page;
   }
   return NULL;
 }

@@ -1,5 +1,5 @@
 // For opstamp.c: lays a buffer out, and measures what the markers cost.
-#include <opstamp/profiler.h>
+#include "pool.c"  // NOLINT(bugprone-suspicious-include)
 
 #define STREAMS (HAS_TASKS ? OPSTAMP_PORT_TASKS + 1 : 1)
 // A handler that writes to another's stream can carry the cursor this far past the last page.
@@ -70,7 +70,7 @@ static struct opstamp_pool* lay_out(void* buffer, size_t given_bytes, uint32_t l
   struct opstamp_pool* pool = (struct opstamp_pool*)aligned(first);
   volatile struct opstamp_buffer* header = &pool->header;
   const uint32_t streams = level == 0 ? STREAMS : 1;
-  const uint32_t tasks = level == 0 ? OPSTAMP_PORT_TASKS : 1;
+  const uint32_t tasks = streams > 1 ? streams - 1 : 1;
   // Many tasks' sums take at most a quarter of it.
   uint32_t sums = OPSTAMP_PORT_SUMS;
   while (tasks > 1 && sums * (4 * OPSTAMP_PORT_TASKS * OPSTAMP_SUM_BYTES) > bytes) sums /= 2;

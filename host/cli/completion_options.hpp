@@ -25,20 +25,21 @@ inline ChoiceTable choices_outside_cli11() {
     for (const std::string_view name : names) words.push_back(std::string(name) + suffix);
     return words;
   };
-  return {{"run --inject", each(kFaultNames, "@")},
-          {"run --core", {"opstamp", "ibex", "picorv32"}},
-          {"shard --dtype", each(kDataTypeNames)},
-          {"shard --layout", each(kLayoutNames)},
-          {"shard --scheme", each(kSchemeNames)},
-          {"shard --orientation", each(kOrientationNames)},
-          {"shard --shard-align", each(kShardAlignNames)},
-          {"shard --distribution", each(kDistributionNames)},
-          {"report --arch", {"wormhole", "blackhole", "bh20", "n1"}},
-          {"zones --by", {"op", "launch", "device", "core", "risc"}},
-          {"zones --risc",
-           {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc", "irq1", "irq2", "irq3"}},
-          {"graph query",
-           {"summary", "calltrace", "ops", "outputs", "memory", "levels", "listing", "dot", "json"}}};
+  return {
+      {"run --inject", each(kFaultNames, "@")},
+      {"run --core", {"opstamp", "ibex", "picorv32"}},
+      {"shard --dtype", each(kDataTypeNames)},
+      {"shard --layout", each(kLayoutNames)},
+      {"shard --scheme", each(kSchemeNames)},
+      {"shard --orientation", each(kOrientationNames)},
+      {"shard --shard-align", each(kShardAlignNames)},
+      {"shard --distribution", each(kDistributionNames)},
+      {"report --arch", {"wormhole", "blackhole", "bh20", "n1"}},
+      {"zones --by", {"op", "launch", "device", "core", "risc", "hart", "task"}},
+      {"zones --risc",
+       {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc", "irq1", "irq2", "irq3", "TASK_1"}},
+      {"graph query",
+       {"summary", "calltrace", "ops", "outputs", "memory", "levels", "listing", "dot", "json"}}};
 }
 
 inline Parameter parameter_of(const CLI::App& command, const CLI::Option& option, const ChoiceTable& table) {

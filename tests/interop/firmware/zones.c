@@ -5,7 +5,7 @@ static char buffer[32768];
 static void* landing[5];
 
 static __attribute__((noinline)) void named_by_its_function(void) {
-  OPSTAMP_FUNCTION_ZONE();
+  OPSTAMP_FUNCTION_ZONE();  // NOLINT(bugprone-sizeof-expression)
   spin(1000);
 }
 
