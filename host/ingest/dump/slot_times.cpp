@@ -89,7 +89,7 @@ std::vector<Window> windows_of(uint32_t task, std::span<const LogRecord> switche
 }
 
 void time_markers(std::span<LogRecord> records, uint32_t clock_bits, std::span<const Window> windows) {
-  const uint64_t mask = UINT32_MAX >> (32 - std::min(clock_bits, 32U));
+  const uint64_t mask = marker_clock_mask(clock_bits);
   const auto has_low_word = [](const LogRecord& record) { return record.type < LogRecord::kTotal; };
   uint64_t from = 0;
   for (auto next = records.begin(); next != records.end();) {

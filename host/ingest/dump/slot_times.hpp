@@ -5,6 +5,11 @@
 
 namespace opstamp::dump {
 
+// The bits of the clock that a marker has.
+constexpr uint64_t marker_clock_mask(uint32_t clock_bits) {
+  return UINT32_MAX >> (32 - std::min(clock_bits, 32U));
+}
+
 // When a task may have been running. Both ends count.
 struct Window {
   uint64_t begin_cycle = 0;

@@ -353,7 +353,7 @@ class StreamReader {
                            (OPSTAMP_SLOT_OPEN | i << 3 | OPSTAMP_SLOT_HOLE);
       add(entry.offset, entry.word, value_of(entry.cycle), is_open, (entry.word & OPSTAMP_SLOT_STOP) != 0);
     }
-    const uint64_t mask = UINT32_MAX >> (32 - std::min(header.clock_bits, 32U));
+    const uint64_t mask = marker_clock_mask(header.clock_bits);
     for (const Page& page : pool_.pages) {
       const opstamp_pool_page& old = page.header;
       if (old.old_stream != log_.number || static_cast<uint16_t>(old.state) < 2) continue;
