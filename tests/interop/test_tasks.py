@@ -42,6 +42,14 @@ def test_each_task_has_a_track_with_elapsed_and_running_times(opstamp, profile, 
     opstamp("export", out.folder, "--format", "chrome", "-o", tmp_path / "trace.json")
     events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     assert set(NAMES) <= {event.get("name") for event in events}
+    exported = [event["args"]["running_ns"] for event in events if event.get("name") == "work"]
+    assert sorted(exported) == sorted(int(zone["running_cycles"]) for zone in work)
+
+
+def test_zones_by_task_have_the_names_that_the_firmware_gave(opstamp, profile):
+    out = profile("tasks.c", TASKS, '-DOPSTAMP_PORT_HART_NAME(hart)="dsp"')
+    text = opstamp("zones", out.folder, "--by", "task")
+    assert all(f"dsp, {name}" in text for name in ["main line", *NAMES]), text
 
 
 def test_the_page_shows_tasks_by_name(profile, open_page):
