@@ -36,6 +36,7 @@ function(opstamp_install_library target)
     endif()
   endforeach()
   install(TARGETS ${target} EXPORT opstampTargets INCLUDES DESTINATION ${include_root}
+          LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}
           ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/opstamp OBJECTS DESTINATION ${CMAKE_INSTALL_LIBDIR}/opstamp)
 endfunction()
 
@@ -52,10 +53,12 @@ foreach(header IN LISTS host_headers)
   string(REGEX REPLACE "^host/include/" "" folder ${folder})
   install(FILES ${header} DESTINATION ${include_root}/${folder})
 endforeach()
+install(FILES host/include/opstamp/link.h host/include/opstamp/link.hpp DESTINATION ${include_root}/opstamp)
+install(FILES host/record/link/opstamp_link_pkg.sv host/record/link/opstamp_link_dpi.c DESTINATION share/opstamp/link)
 install(DIRECTORY ${opstamp_forwarders}/ DESTINATION ${include_root})
 # Some of these are links into firmware/profiler, which install() would copy as links.
 file(GLOB shared_headers CONFIGURE_DEPENDS shared/opstamp/*)
-list(FILTER shared_headers EXCLUDE REGEX "/buffer_format\\.h$") # no installed header needs it
+list(FILTER shared_headers EXCLUDE REGEX "/(buffer|frame)_format\\.h$") # no installed header needs them
 foreach(header IN LISTS shared_headers)
   file(REAL_PATH ${header} real)
   cmake_path(GET header FILENAME name)

@@ -1,6 +1,7 @@
 # A library for each stage. tests/host/layers_test.cpp holds the direction of their includes.
 function(host_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /record/link/)
   opstamp_library(${name} SOURCES ${sources} ${ARGN})
   target_include_directories(opstamp_${name} SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
   # A unity build compiles each folder as one file.
@@ -20,8 +21,23 @@ include(CheckLibraryExists)
 check_library_exists("${XXHASH_LINK_LIBRARIES}" XXH3_64bits_dispatch "" OPSTAMP_HAS_XXH_DISPATCH)
 target_compile_definitions(opstamp_capture PRIVATE $<$<BOOL:${OPSTAMP_HAS_XXH_DISPATCH}>:OPSTAMP_HAS_XXH_DISPATCH>)
 host_library(record PUBLIC opstamp::capture PRIVATE PkgConfig::XXHASH tomlplusplus::tomlplusplus)
+
+# The testbench link is one shared library with a C interface, so that any simulator can load it.
+set_target_properties(opstamp_base opstamp_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_compile_options(opstamp_base PRIVATE -fno-semantic-interposition)
+target_compile_options(opstamp_capture PRIVATE -fno-semantic-interposition)
+file(GLOB link_sources CONFIGURE_DEPENDS record/link/*.cpp)
+add_library(opstamp_link SHARED ${link_sources})
+add_library(opstamp::link ALIAS opstamp_link)
+target_include_directories(opstamp_link PUBLIC include)
+target_link_libraries(opstamp_link PRIVATE opstamp::capture)
+target_link_options(opstamp_link PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/link/exports.map)
+set_target_properties(opstamp_link PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} CXX_VISIBILITY_PRESET hidden SOVERSION 1
+                                              LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+opstamp_warnings(opstamp_link)
+
 host_library(store PUBLIC opstamp::base)
-host_library(ingest PUBLIC opstamp::capture opstamp::store PRIVATE ${json})
+host_library(ingest PUBLIC opstamp::capture opstamp::store PRIVATE PkgConfig::OPSTAMP_TEXT ${json})
 host_library(query PUBLIC opstamp::ingest)
 host_library(render PUBLIC opstamp::query PRIVATE ${json})
 opstamp_embed_page(opstamp_render explorer)

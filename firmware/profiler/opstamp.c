@@ -8,8 +8,8 @@
 #if OPSTAMP_PROFILE
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "drain.c"
 #include "out_of_line.c"
-#include "start.c"
 // NOLINTEND(bugprone-suspicious-include)
 
 struct hart {
@@ -20,6 +20,8 @@ struct hart {
   uint32_t depth;
   uint32_t first_task;  // the scheduler's number for the caller of opstamp_start()
   uint32_t new_tasks;
+  uint32_t frames;  // that it has sent, and in how many drains
+  uint32_t drains;
   struct opstamp_writer unbuffered;
 #if HAS_TASKS
   struct opstamp_writer untracked;
@@ -66,17 +68,17 @@ static void stop(struct opstamp_writer* writer, struct opstamp_slot* slot) {
     *opstamp_flags_of(slot + i) = *opstamp_flags_of(slot + i) | OPSTAMP_SLOT_STOP >> 24;
 }
 
-OPSTAMP_INLINE void count_stray(struct opstamp_writer* writer) {
-  if (writer->strays) store(writer->strays, load(writer->strays) + 1);
-}
+OPSTAMP_INLINE void count_one(volatile struct opstamp_wide* count) { store(count, load(count) + 1); }
 
 OUT_OF_LINE void write_totals(struct opstamp_writer* writer) {
   volatile struct opstamp_sum* const end = (struct opstamp_sum*)((char*)writer->sums + writer->sums_bytes);
   for (volatile struct opstamp_sum* sum = writer->sums; sum < end; ++sum) {
     if (sum->count == 0) continue;
     struct opstamp_slot* slot = make_room(writer, OPSTAMP_RECORD_TOTAL_SLOTS);
+    PASS_PROBE(OPSTAMP_PROBE_TOTAL);
     if (!slot) {
-      count_stray(writer);
+      count_one(&writer->state.dropped);
+      sum->count = 0;
       continue;
     }
     write_control(writer, slot, OPSTAMP_RECORD_TOTAL, now(), sum->padding[0]);
@@ -98,7 +100,10 @@ OUT_OF_LINE void write_totals(struct opstamp_writer* writer) {
 
 // Before the first pass through a sum zone in each op. Returns 0 if sums are not being recorded.
 OUT_OF_LINE int open_sums(struct opstamp_writer* writer) {
-  if (writer->pool->is_paused || lacks_op(writer)) return 0;
+  if (writer->pool->is_paused || lacks_op(writer)) {
+    PASS_PROBE(OPSTAMP_PROBE_SUM_PAUSED);
+    return 0;
+  }
   if (writer->state.sums_key != 0) write_totals(writer);
   volatile struct opstamp_sum* const end = (struct opstamp_sum*)((char*)writer->sums + writer->sums_bytes);
   for (volatile struct opstamp_sum* sum = writer->sums; sum < end; ++sum) {
@@ -121,13 +126,19 @@ OUT_OF_LINE struct opstamp_slot* answer_slowly(struct opstamp_writer* writer, ui
   const int is_paused = this_hart()->pool && this_hart()->pool->is_paused;
   const int ends_recorded_zone =
       pool && request >= (uintptr_t)pool->first_page && request < (uintptr_t)pool->end;
-  struct opstamp_slot* slot = NULL;
-  if (pool && !lacks_op(writer) && (!is_paused || ends_recorded_zone)) slot = make_room(writer, slots);
+  const int is_wanted = pool && !lacks_op(writer) && (!is_paused || ends_recorded_zone);
+  struct opstamp_slot* slot = is_wanted ? make_room(writer, slots) : NULL;
   if (slot) {
     if (is_paused) stop(writer, slot + slots);
     return slot;
   }
-  if (!is_paused) count_stray(writer);
+  if (is_wanted) {
+    count_one(&writer->state.dropped);
+  } else if (is_paused) {
+    PASS_PROBE(OPSTAMP_PROBE_PAUSED);
+  } else if (writer->strays) {
+    count_one(writer->strays);
+  }
   // The marker counts itself all the same.
   if (request != OPSTAMP_FOR_BEGIN) writer->state.stamped = writer->state.stamped - 1;
   writer->first_slot -= slots - 1;
@@ -223,7 +234,10 @@ __attribute__((used, noinline)) int opstamp_start(void* buffer, size_t bytes) {
     run_alone(hart, pool->writers);
     init_writer(&hart->unbuffered, &pool->header.unbuffered);
     start_tasks(hart);
-    publish(pool);
+    hart->frames = hart->drains = 0;
+    for (uint32_t level = 1; level < OPSTAMP_DUMP_LEVELS; ++level)
+      opstamp_buffers[OPSTAMP_PORT_HART()][level] = NULL;
+    publish(pool, PROBED_NOW(OPSTAMP_PROBE_START));
     announce(pool->header.hart, 1);
   }
   unlock(before);
@@ -241,7 +255,7 @@ int opstamp_add_interrupt_buffer(void* buffer, size_t bytes) {
     copy_costs(&pool->header.costs, &hart->pool->header.costs);
     // So that the first interrupt costs no more than the rest.
     make_room(pool->writers, 1);
-    publish(pool);
+    publish(pool, load(&hart->pool->header.start_cycle));
     *(struct opstamp_writer* volatile*)&hart->levels[level] = pool->writers;
     announce(pool->header.hart, level + 1);
     return 0;
@@ -249,8 +263,8 @@ int opstamp_add_interrupt_buffer(void* buffer, size_t bytes) {
   return -1;
 }
 
-// A launch that is still open ends here.
-void opstamp_op_begin(uint32_t op_id) {
+// A launch that is still open ends here. With no room for its record, an op still gets its summary.
+OPSTAMP_INLINE void begin_op(uint32_t op_id, int has_serial, uint32_t serial) {
   struct opstamp_writer* writer = opstamp_this_writer();
   if (!writer->pool || this_hart()->depth != 0) return;
   if (RARELY(writer->state.has_op)) opstamp_op_end();
@@ -258,18 +272,35 @@ void opstamp_op_begin(uint32_t op_id) {
   if (RARELY(writer->state.sums_key != 0)) write_totals(writer);
   struct opstamp_slot* slot = cursor_of(writer);
   if (is_diverted(writer, slot) && writer->page) slot = writer->state.parked.slot;
-  if (RARELY(!(slot = room_for_control(writer, slot)))) return;
-  const uint64_t cycle = now();
-  writer->state.op_id = op_id;
+  if (!has_serial) {
+    slot = room_for_control(writer, slot);
+  } else if (RARELY(!are_free(slot, 3))) {
+    slot = make_room(writer, 3);
+  }
+  const uint64_t cycle = PROBED_NOW(OPSTAMP_PROBE_KERNEL_BEGIN);
+  OPSTAMP_PROBED_STORE(OPSTAMP_PROBE_OP_ID, writer->state.op_id, op_id);
+  writer->state.launch_serial = serial;
   store(&writer->state.op_cycle, cycle);
-  store(&writer->state.op_markers_before, markers_until(writer, slot));
-  write_control(writer, slot, OPSTAMP_RECORD_OP_BEGIN, cycle, op_id);
+  if (USUALLY(slot != NULL)) {
+    store(&writer->state.op_markers_before, markers_until(writer, slot));
+    write_control(writer, slot, has_serial ? OPSTAMP_RECORD_LAUNCH : OPSTAMP_RECORD_OP_BEGIN, cycle, op_id);
+  } else {
+    store(&writer->state.op_markers_before, markers_when_full(writer));
+  }
+  if (has_serial && slot) {
+    ((volatile struct opstamp_slot*)slot)[2].word = OPSTAMP_SLOT_MORE;
+    ((volatile struct opstamp_slot*)slot)[2].value = serial;
+    writer->first_slot += 1;
+  }
   if (HAS_TASKS) writer->key = &writer->changes;
   writer->changes = writer->changes + 1;
   writer->state.ops = writer->state.ops + 1;
   writer->state.has_op = 1;
-  set_cursor(writer, slot + 2);
+  if (USUALLY(slot != NULL)) set_cursor(writer, slot + (has_serial ? 3 : 2));
 }
+
+void opstamp_op_begin(uint32_t op_id) { begin_op(op_id, 0, 0); }
+void opstamp_op_begin_serial(uint32_t op_id, uint32_t serial) { begin_op(op_id, 1, serial); }
 
 OPSTAMP_INLINE void summarise(struct opstamp_writer* writer, uint64_t cycle, uint64_t markers) {
   struct opstamp_pool* pool = writer->pool;
@@ -278,6 +309,7 @@ OPSTAMP_INLINE void summarise(struct opstamp_writer* writer, uint64_t cycle, uin
   if (++pool->next_summary == pool->header.summaries.count) pool->next_summary = 0;
   summary->serial = 0;
   summary->op_id = writer->state.op_id;
+  summary->launch_serial = writer->state.launch_serial;
   if (HAS_TASKS) summary->stream = writer->number;
   store(&summary->begin_cycle, load(&writer->state.op_cycle));
   store(&summary->end_cycle, cycle);
@@ -291,14 +323,17 @@ OPSTAMP_INLINE void summarise(struct opstamp_writer* writer, uint64_t cycle, uin
 void opstamp_op_end(void) {
   struct opstamp_writer* writer = opstamp_this_writer();
   if (!writer->state.has_op) return;
-  const uint64_t cycle = now();
+  const uint64_t cycle = PROBED_NOW(OPSTAMP_PROBE_KERNEL_END);
   if (RARELY(writer->state.sums_key != 0)) write_totals(writer);
   struct opstamp_slot* slot = room_for_control(writer, cursor_of(writer));
-  summarise(writer, cycle, markers_until(writer, slot ? slot : edge_of(writer->pool, writer->page)));
+  summarise(writer, cycle, USUALLY(slot != NULL) ? markers_until(writer, slot) : markers_when_full(writer));
   if (USUALLY(slot != NULL)) {
     write_control(writer, slot, OPSTAMP_RECORD_OP_END, cycle, 0);
+    OPSTAMP_PORT_FENCE();
     writer->state.parked.slot = slot + 2;
     set_cursor(writer, &writer->scratch[3]);
+  } else {
+    divert(writer, 0);
   }
   writer->state.has_op = 0;
   writer->named_depth = 0;
@@ -398,7 +433,7 @@ void opstamp_task_switch(uint32_t task) {
   }
   struct opstamp_slot* slot = room_when_masked(switches);
   if (!slot) return;
-  write_control(switches, slot, OPSTAMP_RECORD_SWITCH, now(), next->number);
+  write_control(switches, slot, OPSTAMP_RECORD_SWITCH, PROBED_NOW(OPSTAMP_PROBE_SWITCH), next->number);
   set_cursor(switches, slot + 2);
 }
 
@@ -455,7 +490,7 @@ void opstamp_named_begin(uint32_t word, uint32_t name) {
   struct opstamp_writer* writer = opstamp_this_writer();
   const uint32_t depth = writer->named_depth;
   const struct opstamp_zone_scope scope =
-      opstamp_stamp_begin(depth < OPSTAMP_NAMED_DEPTH ? word | OPSTAMP_SLOT_OPEN : word);
+      OPSTAMP_STAMP_BEGIN("0", depth < OPSTAMP_NAMED_DEPTH ? word | OPSTAMP_SLOT_OPEN : word);
   if (!writer->pool) return;
   writer->named_depth = depth + 1;
   if (depth >= OPSTAMP_NAMED_DEPTH) return;
@@ -469,7 +504,7 @@ void opstamp_named_end(uint32_t word, uint32_t name) {
   while (place - 1 < OPSTAMP_NAMED_DEPTH && writer->names[place - 1] != name) --place;
   if (place != 0) writer->named_depth -= 1;
   if (place - 1 >= OPSTAMP_NAMED_DEPTH) {
-    opstamp_stamp_event(word);
+    OPSTAMP_STAMP_EVENT(OPSTAMP_PROBE_END, "0", word);
     return;
   }
   struct opstamp_zone_scope scope;
@@ -480,6 +515,11 @@ void opstamp_named_end(uint32_t word, uint32_t name) {
     stack->named_begins[place - 1] = stack->named_begins[place];
     stack->names[place - 1] = stack->names[place];
   }
+}
+
+void opstamp_drain(void (*write)(void* context, const void* bytes, size_t count), void* context) {
+  struct hart* hart = this_hart();
+  if (hart->pool) drain(opstamp_buffers[OPSTAMP_PORT_HART()], &hart->frames, &hart->drains, write, context);
 }
 
 void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value) {

@@ -25,6 +25,7 @@ struct opstamp_pool {
   uint32_t next_held;
   uint32_t next_summary;
   volatile uint32_t is_paused;
+  uint32_t header_sum;  // as opstamp_drain() last sent it
 };
 
 OPSTAMP_INLINE uintptr_t lock(void) { return HAS_TASKS ? OPSTAMP_PORT_MASK() : 0; }
@@ -42,7 +43,8 @@ OPSTAMP_INLINE void store(volatile struct opstamp_wide* to, uint64_t value) {
 }
 
 #if OPSTAMP_PORT_CLOCK_BITS == 64
-#define now opstamp_clock_now
+#define last_wrap() 0
+#define unwrapped(since, clock) ((void)(since), (clock))
 #else
 // Each hart has a `cycle` and an `mcycle` of its own, but they share `time` and any counter in memory.
 #ifdef OPSTAMP_PORT_CLOCK_CSR
@@ -54,17 +56,32 @@ OPSTAMP_INLINE void store(volatile struct opstamp_wide* to, uint64_t value) {
 // The time, in sixteenths of the counter's wrap. It is one word, so that harts and handlers can share it.
 static volatile uint32_t sixteenths_of[OPSTAMP_PORT_HARTS];
 
-static uint64_t now(void) {
+OPSTAMP_INLINE uint32_t last_wrap(void) { return sixteenths_of[HAS_OWN_CLOCK ? OPSTAMP_PORT_HART() : 0]; }
+
+// last_wrap() must have been read before the clock.
+static uint64_t unwrapped(uint32_t wrap, uint64_t clock) {
   volatile uint32_t* sixteenths = &sixteenths_of[HAS_OWN_CLOCK ? OPSTAMP_PORT_HART() : 0];
-  const uint64_t since = (uint64_t)*sixteenths << (OPSTAMP_PORT_CLOCK_BITS - 4);
-  const uint64_t cycle =
-      since + ((opstamp_clock_now() - since) & (UINT64_MAX >> (64 - OPSTAMP_PORT_CLOCK_BITS)));
+  const uint64_t since = (uint64_t)wrap << (OPSTAMP_PORT_CLOCK_BITS - 4);
+  const uint64_t cycle = since + ((clock - since) & (UINT64_MAX >> (64 - OPSTAMP_PORT_CLOCK_BITS)));
   // A task that was preempted here must not set it back.
   const uint32_t later = (uint32_t)(cycle >> (OPSTAMP_PORT_CLOCK_BITS - 4));
   if (later > *sixteenths) *sixteenths = later;
   return cycle;
 }
 #endif
+
+// The full time, from that way to read the clock's low word.
+#define NOW_BY(read_low)                                  \
+  __extension__({                                         \
+    const uint32_t wrap = last_wrap();                    \
+    const uint32_t high = opstamp_port_clock_high();      \
+    unwrapped(wrap, opstamp_whole_clock(high, read_low)); \
+  })
+#define PROBED_NOW(kind) NOW_BY(OPSTAMP_SAMPLE_CLOCK(kind))
+OPSTAMP_INLINE uint64_t now(void) { return NOW_BY(opstamp_port_clock_low()); }
+
+// Tells the audit that the firmware came this way.
+#define PASS_PROBE(kind) __asm__ __inline__ __volatile__(OPSTAMP_PROBE(kind, "0") "nop" ::"i"(0))
 
 OPSTAMP_INLINE uint32_t at_most_32_bits(uint64_t cycles) {
   return cycles >> 32 != 0 ? UINT32_MAX : (uint32_t)cycles;
@@ -116,9 +133,9 @@ OPSTAMP_INLINE struct opstamp_slot* edge_of(const struct opstamp_pool* pool, str
   return (struct opstamp_slot*)((char*)page + pool->page_bytes) - 1;
 }
 
-// The oldest page that no stream is writing, or null.
+// The oldest page that no stream is writing. There are more pages than streams.
 OPSTAMP_INLINE struct opstamp_pool_page* take_page(struct opstamp_pool* pool) {
-  for (uint32_t tries = 0; tries <= OPSTAMP_PORT_TASKS + 1; ++tries) {
+  for (;;) {
     struct opstamp_pool_page* page = pool->next_page;
     struct opstamp_pool_page* next = (struct opstamp_pool_page*)((char*)page + pool->page_bytes);
     pool->next_page = next == pool->end ? pool->first_page : next;
@@ -126,17 +143,15 @@ OPSTAMP_INLINE struct opstamp_pool_page* take_page(struct opstamp_pool* pool) {
     const uint32_t owner = page->state >> 16 & 0xFF;
     if (owner == OPSTAMP_NO_STREAM || pool->writers[owner].page != page) return page;
   }
-  return NULL;
 }
 
-// Gives the new page's first slot, or null. The stream's page, if it has one, is full.
-OUT_OF_LINE struct opstamp_slot* turn(struct opstamp_writer* writer) {
+// The stream's page, if it has one, is full. Gives the new one's first slot.
+OPSTAMP_INLINE struct opstamp_slot* open_page(struct opstamp_writer* writer,
+                                              volatile struct opstamp_pool_page* page, uint64_t dropped) {
   struct opstamp_pool* pool = writer->pool;
-  volatile struct opstamp_pool_page* page = take_page(pool);
-  if (HAS_TASKS && !page) return NULL;
   const uint32_t old_state = page->state;
   const uint32_t state = OPSTAMP_SLOT_EDGE | (uint16_t)(old_state + 1);
-  page->old_stream = old_state >> 16 & 0xFF;
+  page->old_stream = (uint8_t)(old_state >> 16);
   page->old_cycles = page->cycles;
   page->old_open_cycle.low = page->open_cycle.low;
   page->old_open_cycle.high = page->open_cycle.high;
@@ -147,20 +162,58 @@ OUT_OF_LINE struct opstamp_slot* turn(struct opstamp_writer* writer) {
   struct opstamp_pool_page* last = writer->page;
   if (USUALLY(last != NULL)) {
     last->cycles = at_most_32_bits(cycle - load(&last->open_cycle));
-    store(&page->markers_before, markers_until(writer, edge_of(pool, last)));
+    store(&page->markers_before, markers_until(writer, edge_of(pool, last)) + dropped);
     page->sequence = last->sequence + 1;
   } else {
-    store(&page->markers_before, 0);
+    store(&page->markers_before, dropped);
     page->sequence = 1;
   }
   page->ops_before = writer->state.ops;
   if (!IS_IN_TP) page->stamped_before = writer->state.stamped;
   struct opstamp_slot* first = (struct opstamp_slot*)(page + 1);
   set_cursor(writer, first);
+  OPSTAMP_PORT_FENCE();
   page->state = state | writer->number << 16;
   writer->page = (struct opstamp_pool_page*)page;
   writer->first_slot = first;
   return first;
+}
+
+static int is_unread(const struct opstamp_pool* pool, const volatile struct opstamp_pool_page* page) {
+  const uint32_t owner = page->state >> 16 & 0xFF;
+  return owner != OPSTAMP_NO_STREAM && (int32_t)(page->sequence - pool->writers[owner].state.drained) > 0;
+}
+
+// A turn while a host wants no page reused before it has read it. Null if the record is to be dropped.
+OUT_OF_LINE struct opstamp_slot* turn_for_host(struct opstamp_writer* writer) {
+  struct opstamp_pool* pool = writer->pool;
+  struct opstamp_pool_page* const next = pool->next_page;
+  volatile struct opstamp_pool_page* page = take_page(pool);
+  uint32_t stall_cycles = 0;
+  if (is_unread(pool, page) && pool->header.keeps_unread == 1 + OPSTAMP_ON_FULL_DROP) {
+    pool->next_page = next;
+    writer->state.has_dropped = 1;
+    return NULL;
+  }
+  if (is_unread(pool, page)) {
+    const uint64_t since = now();
+    // A narrow counter must be read in each of its wraps.
+    while (is_unread(pool, page) && pool->header.keeps_unread != 0) now();
+    stall_cycles = at_most_32_bits(now() - since);
+  }
+  OPSTAMP_PORT_FENCE();
+  page->stall_cycles = stall_cycles;
+  page->follows_drop = (uint16_t)writer->state.has_dropped;
+  const uint64_t dropped = load(&writer->state.dropped);
+  store(&writer->state.dropped, 0);
+  writer->state.has_dropped = 0;
+  return open_page(writer, page, dropped);
+}
+
+// Gives the new page's first slot, or null.
+OUT_OF_LINE struct opstamp_slot* turn(struct opstamp_writer* writer) {
+  if (RARELY(writer->pool->header.keeps_unread != 0)) return turn_for_host(writer);
+  return open_page(writer, take_page(writer->pool), 0);
 }
 
 // A zone that was left open when its op ended will never have an end.
@@ -169,14 +222,10 @@ OPSTAMP_INLINE int may_still_end(const struct opstamp_pool* pool, uint32_t strea
   return (word & OPSTAMP_SLOT_STOP) != 0 || cycle >= load(&pool->writers[stream].op_end_cycle);
 }
 
-OPSTAMP_INLINE uint32_t open_hole(uint32_t number) {
-  return OPSTAMP_SLOT_OPEN | number << 3 | OPSTAMP_SLOT_HOLE;
-}
-
 static int is_held(const struct opstamp_pool* pool, uint32_t number) {
   const volatile struct opstamp_held* held = &pool->held[number];
   const volatile struct opstamp_slot* slot = (const struct opstamp_slot*)((const char*)pool + held->offset);
-  return held->offset != 0 && (slot->word & ~OPSTAMP_SLOT_STOP) == open_hole(number) &&
+  return held->offset != 0 && (slot->word & ~OPSTAMP_SLOT_STOP) == opstamp_open_hole(number) &&
          may_still_end(pool, held->stream, load(&held->cycle), held->word);
 }
 
@@ -194,14 +243,13 @@ OUT_OF_LINE int hold(struct opstamp_writer* writer, volatile struct opstamp_slot
     pool->held[number].uses = (uint16_t)page->state;
     return 1;
   }
-  const uint32_t age = (slot->value - page->old_open_cycle.low) & OPSTAMP_CLOCK_LOW_MASK;
-  if ((word & OPSTAMP_KIND_MASK) != OPSTAMP_SLOT_BEGIN || page->old_stream == OPSTAMP_NO_STREAM ||
-      age > page->old_cycles) {
+  struct opstamp_held old;
+  if (!opstamp_is_old_begin(page, slot, OPSTAMP_CLOCK_LOW_MASK, &old)) {
     writer->state.clashes = writer->state.clashes + 1;
     return 0;
   }
-  if (page->old_cycles >= OPSTAMP_CLOCK_LOW_MASK) word |= OPSTAMP_SLOT_STOP;
-  const uint64_t cycle = load(&page->old_open_cycle) + age;
+  word = old.word & ~OPSTAMP_SLOT_OPEN;
+  const uint64_t cycle = load(&old.cycle);
   if (!may_still_end(pool, page->old_stream, cycle, word)) return 0;
   for (uint32_t tries = 0; tries < count; ++tries) {
     const uint32_t number = pool->next_held;
@@ -214,7 +262,7 @@ OUT_OF_LINE int hold(struct opstamp_writer* writer, volatile struct opstamp_slot
     held->stream = page->old_stream;
     held->uses = (uint16_t)page->state;
     held->offset = offset;
-    slot->word = open_hole(number);
+    slot->word = opstamp_open_hole(number);
     return 1;
   }
   return 0;
@@ -269,6 +317,12 @@ OPSTAMP_INLINE void write_control(struct opstamp_writer* writer, volatile struct
   record[1].word = (uint32_t)(cycle >> 32) << 11 >> 8 | OPSTAMP_SLOT_MORE;
   record[1].value = value;
   writer->first_slot += 2;
+}
+
+// The stream's markers so far, when it has no room for a record.
+OUT_OF_LINE uint64_t markers_when_full(const struct opstamp_writer* writer) {
+  return (writer->page ? markers_until(writer, edge_of(writer->pool, writer->page)) : 0) +
+         load(&writer->state.dropped);
 }
 
 // Room for a control record of two slots.

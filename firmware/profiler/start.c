@@ -98,7 +98,10 @@ static struct opstamp_pool* lay_out(void* buffer, size_t given_bytes, uint32_t l
   return pool;
 }
 
-static void publish(struct opstamp_pool* pool) {
+// OPSTAMP_BUFFER_TABLE, by which the testbench link finds them.
+__attribute__((used)) struct opstamp_pool* volatile opstamp_buffers[OPSTAMP_PORT_HARTS][OPSTAMP_DUMP_LEVELS];
+
+static void publish(struct opstamp_pool* pool, uint64_t start_cycle) {
   volatile struct opstamp_buffer* header = &pool->header;
   header->clock_bits = OPSTAMP_PORT_CLOCK_BITS;
   header->site_bits = OPSTAMP_SITE_BITS;
@@ -109,10 +112,14 @@ static void publish(struct opstamp_pool* pool) {
   store(&header->clock_hz, (uint64_t)(OPSTAMP_PORT_CLOCK_HZ));
   header->hart = (uint32_t)OPSTAMP_PORT_HART();
   copy_name(header->name, OPSTAMP_PORT_HART_NAME(header->hart));
-  __asm__ __volatile__("" ::: "memory");
+  header->harts = OPSTAMP_PORT_HARTS;
+  store(&header->start_cycle, start_cycle);
+  store(&header->table_address, (uintptr_t)opstamp_buffers);
+  OPSTAMP_PORT_FENCE();
   header->magic[2] = OPSTAMP_DUMP_MAGIC_2;
   header->magic[1] = OPSTAMP_DUMP_MAGIC_1;
   header->magic[0] = OPSTAMP_DUMP_MAGIC_0;
+  opstamp_buffers[header->hart][header->level] = pool;
 }
 
 // Two instructions, as a site's word takes.
@@ -123,18 +130,18 @@ OPSTAMP_INLINE uint32_t sample_word(void) {
 }
 
 OUT_OF_LINE void sample_nothing(void) { __asm__ __volatile__(""); }
-OUT_OF_LINE void sample_event(void) { opstamp_stamp_event(sample_word()); }
-OUT_OF_LINE void sample_data(void) { opstamp_stamp_data(sample_word(), 0); }
+OUT_OF_LINE void sample_event(void) { OPSTAMP_STAMP_EVENT(OPSTAMP_PROBE_EVENT, "0", sample_word()); }
+OUT_OF_LINE void sample_data(void) { OPSTAMP_STAMP_DATA("0", sample_word(), 0); }
 
 OUT_OF_LINE void sample_zone(void) {
-  const struct opstamp_zone_scope scope = opstamp_stamp_begin(sample_word());
+  const struct opstamp_zone_scope scope = OPSTAMP_STAMP_BEGIN("0", sample_word());
   opstamp_leave_slots_zone(&scope);
 }
 
 OUT_OF_LINE void sample_sum_zone(void) {
   struct opstamp_sum_scope scope;
   scope.sum = opstamp_sum_at(sample_word());
-  scope.start = opstamp_port_clock_low();
+  scope.start = OPSTAMP_SAMPLE_CLOCK(OPSTAMP_PROBE_SUM_START);
   opstamp_leave_sum(&scope);
 }
 

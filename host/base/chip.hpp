@@ -82,6 +82,14 @@ constexpr CoreCoord core_of_hart(uint32_t hart) {
 }
 constexpr uint32_t hart_on(CoreCoord core) { return core.y * kMaxGridSide + core.x; }
 
+inline constexpr uint32_t kMaxHarts = kMaxGridSide * kMaxGridSide;
+
+// Each level of interrupt, and each task but the first, is a RISC of its own.
+constexpr RiscAddress track_of_hart(uint32_t hart, uint32_t level = 0, uint32_t task = 0) {
+  return {0, core_of_hart(hart),
+          level == 0 ? risc_of_task(task) : static_cast<Risc>(index_of(Risc::kIrq1) + level - 1)};
+}
+
 struct Chip {
   std::string arch = "opstamp";
   uint32_t grid_x = 2;

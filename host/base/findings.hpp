@@ -32,6 +32,8 @@ enum class FindingKind : uint8_t {
   kMarkersDropped,
   kUnreadableText,
   kWaitingTask,
+  kLaunchOrder,
+  kRenumberedHart,
 };
 
 struct FindingType {
@@ -58,11 +60,17 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"markers_dropped", false},
     {"unreadable_text", false},
     {"waiting_task", false},
+    {"launch_order"},
+    {"renumbered_hart", false},
 });
-static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kWaitingTask) + 1);
+static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kRenumberedHart) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {
   return kFindingTypes.at(static_cast<size_t>(kind)).name;
+}
+
+constexpr bool is_about_ids(FindingKind kind) {
+  return kind <= FindingKind::kDuplicateLaunch || kind == FindingKind::kLaunchOrder;
 }
 
 struct Finding {

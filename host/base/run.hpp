@@ -24,6 +24,17 @@ struct TrackName {
   std::string name;
 };
 
+// Where a capture's frames came from, if it has any.
+enum class FrameSource : uint8_t { kNone, kDump, kStream, kLink };
+
+struct FrameInfo {
+  FrameSource source = FrameSource::kNone;
+  bool is_live = false;  // the harts' frames are in the order of time, and not one hart after another
+  // For the audit: the testbench's cycles in one of the firmware's, and by how many a read may be off.
+  uint32_t cycles_per_tick = 1;
+  uint32_t slack_cycles = 0;
+};
+
 struct RunInfo {
   Chip chip;
   uint32_t devices = 1;
@@ -32,10 +43,11 @@ struct RunInfo {
   bool audited = false;
   MarkerCosts costs;
   Dispatch dispatch = Dispatch::kSlow;
-  bool is_from_dump = false;      // so no host listed its launches
-  bool has_listed_pages = false;  // as a dump of buffer version 2 gives. Version 1 has no costs
+  bool is_from_dump = false;      // it is of standalone firmware, however that was read
+  bool has_listed_pages = false;  // or frames. A buffer of version 1 gives neither, and has no costs
   std::vector<TrackName> hart_names;
   std::vector<TrackName> task_names;
+  std::optional<FrameInfo> frames;  // If so, the frames give the clock, the grid, the costs and the names.
 };
 
 struct ImageSite {
@@ -197,6 +209,9 @@ struct Witnessed {
     kEvent,
     kData,
     kTotal,
+    // Only from the testbench link:
+    kStart,  // the read of the clock in opstamp_start()
+    kCount,  // of all the markers that were meant to be recorded, with two for each op
   };
   uint64_t cycle = 0;
   uint64_t value = 0;
@@ -215,6 +230,20 @@ OPSTAMP_STATIC_ASSERT(sizeof(Witnessed) == 48);
 struct WitnessBatch {
   RiscAddress where;
   std::vector<Witnessed> markers;
+};
+
+// Whole frames of <opstamp/frame_format.h>, without their checksums.
+struct FrameBatch {
+  std::vector<uint32_t> words;
+};
+
+// An image that the hart may have run. Of several, the decoder takes the first that has the hart's sites.
+struct HartImage {
+  uint32_t hart = 0;
+  uint32_t image = 0;
+  bool is_proven = false;    // its code was found in the hart's memory
+  std::string difference;    // why it is not the one that ran, or empty
+  std::optional<Stop> stop;  // what it says of the place that opstamp_stopped_at() noted
 };
 
 struct RunEnd {

@@ -35,6 +35,7 @@ void check(const RunInfo& run) {
   check_range(run.chip.grid_y, 1, kMaxGridSide, "the grid's height");
   check_range(run.chip.clock_mhz, 1, kMaxClockMhz, "the clock in MHz");
   check_range(run.chip.clock_hz, 0, kMaxClockMhz * uint64_t{1'000'000}, "the clock in Hz");
+  if (run.frames) check_range(run.frames->cycles_per_tick, 1, UINT32_MAX, "the cycles in a tick");
 }
 
 void check(const Image& image) {
@@ -61,6 +62,8 @@ void check(const HostOp& /*unlimited*/) {}
 void check(const ResultCheck& /*unlimited*/) {}
 void check(const GraphEvent& /*unlimited*/) {}
 void check(const Finding& /*unlimited*/) {}
+void check(const FrameBatch& /*its reader checks each frame*/) {}
+void check(const HartImage& image) { check_range(image.hart, 0, kMaxHarts - 1, "a hart's number"); }
 void check(const RunEnd& /*unlimited*/) {}
 
 }  // namespace
@@ -77,9 +80,17 @@ CaptureWriter::CaptureWriter(ByteSink sink) : sink_(std::move(sink)) { append_ca
 
 void CaptureWriter::write(const Record& record) {
   if (const auto* run = std::get_if<RunInfo>(&record);
-      run != nullptr && run->has_listed_pages && pending_.size() == kCaptureHeaderBytes && chunks_ == 0)
+      run != nullptr && run->frames && pending_.size() == kCaptureHeaderBytes && chunks_ == 0)
     mark_as_newest_version(pending_);
-  append_chunk(pending_, kind_of(record), chunks_, encode(record));
+  append(kind_of(record), encode(record));
+}
+
+void CaptureWriter::write_hart_record(const HartRecord& record) {
+  append(kind_of_hart_record(record), encode_hart_record(record));
+}
+
+void CaptureWriter::append(uint32_t kind, std::string_view payload) {
+  append_chunk(pending_, kind, chunks_, payload);
   ++chunks_;
   if (pending_.size() >= kFlushBytes) flush();
 }
@@ -88,6 +99,7 @@ void CaptureWriter::flush() { sink_(std::exchange(pending_, {})); }
 
 std::optional<std::variant<Record, Damage>> CaptureReader::next() {
   std::optional<Item> item = next_in_place();
+  while (item && std::holds_alternative<HartRecord>(*item)) item = next_in_place();
   if (!item) return std::nullopt;
   if (Record* record = std::get_if<Record>(&*item)) return std::move(*record);
   if (Damage* damage = std::get_if<Damage>(&*item)) return std::move(*damage);
@@ -109,6 +121,10 @@ std::optional<CaptureReader::Item> CaptureReader::next_in_place() {
         check(batch->where);
         batch->owner = std::move(chunk->owner);
         return std::move(*batch);
+      }
+      if (std::optional<HartRecord> record = decode_hart_record(chunk->kind, chunk->payload)) {
+        std::visit([](const auto& value) { check(value); }, *record);
+        return std::move(*record);
       }
       std::optional<Record> record = decode_record(chunk->kind, chunk->payload);
       if (!record) continue;

@@ -107,11 +107,11 @@ void ChunkReader::refill(size_t bytes) {
   const std::span<char> room = std::span(*window_).subspan(kept, std::max(bytes - kept, kReadBytes));
   const size_t count = source_(room);
   unread_ = {window_->data(), kept + count};
-  source_is_spent_ = count < room.size();
+  source_is_spent_ = count == 0;
 }
 
 std::string_view ChunkReader::peek(size_t bytes) {
-  if (unread_.size() < bytes && !source_is_spent_) refill(bytes);
+  while (unread_.size() < bytes && !source_is_spent_) refill(bytes);
   return unread_.substr(0, bytes);
 }
 
@@ -132,8 +132,7 @@ Damage ChunkReader::resynchronise() {
   const uint64_t start = offset_;
   do {
     consume(1);
-    const std::string_view ahead = peek(kReadBytes / 2);
-    consume(std::min(ahead.find(kSync.front()), ahead.size()));
+    consume(std::min(unread_.find(kSync.front()), unread_.size()));
   } while (!peek(1).empty() && !peek_header());
   next_index_.reset();
   return {start, offset_ - start, "no chunk starts here"};

@@ -20,8 +20,8 @@ inline constexpr size_t kCaptureHeaderBytes = 12;
 inline constexpr size_t kChunkHeaderBytes = 28;
 inline constexpr uint32_t kMaxChunkBytes = 16 << 20;
 
-// A capture says 2 only if it has listed pages, so that earlier releases still open the rest.
-inline constexpr uint32_t kNewestCaptureVersion = 2;
+// A capture says 3 only if it has frames, so that earlier releases still open the rest.
+inline constexpr uint32_t kNewestCaptureVersion = 3;
 
 void append_capture_header(std::string& out);
 void mark_as_newest_version(std::string& capture);
@@ -43,7 +43,8 @@ struct Damage {
   bool is_cut = false;  // the file ends here, in the middle of a chunk
 };
 
-// After damage it resumes at the next good chunk.
+// After damage it resumes at the next good chunk. Its source may give fewer bytes than it was asked for, as
+// one that follows a growing file does, and ends by giving none.
 class ChunkReader {
  public:
   // Throws Error, naming `name`, if this is no capture or one of a newer version.

@@ -116,16 +116,27 @@ void get_fields(pbf_reader in, T& record) {
   }
 }
 
-template <size_t kIndex = 0>
-std::optional<Record> get_record(uint32_t kind, std::string_view payload) {
-  if constexpr (kIndex == std::variant_size_v<Record>) {
+template <typename Variant, size_t kIndex = 0>
+std::optional<Variant> get_record(uint32_t index, std::string_view payload) {
+  if constexpr (kIndex == std::variant_size_v<Variant>) {
     return std::nullopt;
   } else {
-    if (kind != kIndex + 1) return get_record<kIndex + 1>(kind, payload);
-    std::variant_alternative_t<kIndex, Record> record;
+    if (index != kIndex) return get_record<Variant, kIndex + 1>(index, payload);
+    std::variant_alternative_t<kIndex, Variant> record;
     get_fields(pbf_reader(payload.data(), payload.size()), record);
     return record;
   }
+}
+
+std::string payload_of(const auto& record) {
+  std::string payload;
+  pbf_writer out(payload);
+  std::visit(
+      [&](const auto& value) {
+        schema::fields(value, [&](uint32_t number, const auto& member) { put(out, number, member); });
+      },
+      record);
+  return payload;
 }
 
 auto with_our_errors(auto decode) {
@@ -138,19 +149,16 @@ auto with_our_errors(auto decode) {
 
 }  // namespace
 
-std::string encode(const Record& record) {
-  std::string payload;
-  pbf_writer out(payload);
-  std::visit(
-      [&](const auto& value) {
-        schema::fields(value, [&](uint32_t number, const auto& member) { put(out, number, member); });
-      },
-      record);
-  return payload;
-}
+std::string encode(const Record& record) { return payload_of(record); }
+std::string encode_hart_record(const HartRecord& record) { return payload_of(record); }
 
 std::optional<Record> decode_record(uint32_t kind, std::string_view payload) {
-  return with_our_errors([&] { return get_record(kind, payload); });
+  return with_our_errors([&] { return get_record<Record>(kind - 1, payload); });
+}
+
+std::optional<HartRecord> decode_hart_record(uint32_t kind, std::string_view payload) {
+  return with_our_errors(
+      [&] { return get_record<HartRecord>(kind - kind_of_hart_record(FrameBatch()), payload); });
 }
 
 std::optional<PageBatchView> decode_pages(uint32_t kind, std::string_view payload) {

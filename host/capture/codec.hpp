@@ -11,9 +11,12 @@
 
 namespace opstamp {
 
-// A chunk's kind is its record's place in this list, from 1. Add new ones at the end.
+// A chunk's kind is its record's place in this list, from 1. The list is released, and cannot grow.
 using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, WitnessBatch, LaunchEnd, RunEnd,
                             HostOp, ResultCheck, SyncPoint, GraphEvent, Finding>;
+
+// Their kinds follow on. Add new ones at the end.
+using HartRecord = std::variant<FrameBatch, HartImage>;
 
 // A PageBatch whose pages are still where they were read, at any alignment.
 struct PageBatchView {
@@ -29,11 +32,17 @@ inline constexpr size_t kMaxListEntries = 1 << 17;
 
 inline uint32_t kind_of(const Record& record) { return record.index() + 1; }
 
+inline uint32_t kind_of_hart_record(const HartRecord& record) {
+  return std::variant_size_v<Record> + record.index() + 1;
+}
+
 std::string encode(const Record& record);
+std::string encode_hart_record(const HartRecord& record);
 
 // Returns nothing for a kind that this version does not know. Throws Error if the payload is malformed
 // or passes a limit.
 std::optional<Record> decode_record(uint32_t kind, std::string_view payload);
+std::optional<HartRecord> decode_hart_record(uint32_t kind, std::string_view payload);
 // Likewise, but it returns nothing unless the kind is that of a PageBatch.
 std::optional<PageBatchView> decode_pages(uint32_t kind, std::string_view payload);
 

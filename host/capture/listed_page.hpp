@@ -1,4 +1,4 @@
-// A capture's page for a dump of buffer version 2, whose markers have been paired and given their full times.
+// A page in a capture of version 2, of a dump whose markers have been paired and given their full times.
 // An opstamp_page comes first, with `stream` set to kListedStream. docs/formats.md.
 #pragma once
 

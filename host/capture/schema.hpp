@@ -35,10 +35,17 @@ void fields(Is<MarkerCosts> auto& r, auto&& field) {
   field(5, r.turn_cycles); field(6, r.empty_zone_cycles); field(7, r.empty_sum_cycles);
   field(8, r.empty_kernel_cycles);
 }
+void fields(Is<FrameInfo> auto& r, auto&& field) {
+  field(1, r.source); field(2, r.is_live); field(3, r.cycles_per_tick); field(4, r.slack_cycles);
+}
+void fields(Is<FrameBatch> auto& r, auto&& field) { field(1, r.words); }
+void fields(Is<HartImage> auto& r, auto&& field) {
+  field(1, r.hart); field(2, r.image); field(3, r.is_proven); field(4, r.difference); field(5, r.stop);
+}
 void fields(Is<RunInfo> auto& r, auto&& field) {
   field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);
   field(6, r.costs); field(7, r.dispatch); field(9, r.is_from_dump); field(10, r.has_listed_pages);
-  field(11, r.hart_names); field(12, r.task_names);
+  field(11, r.hart_names); field(12, r.task_names); field(13, r.frames);
 }
 void fields(Is<ImageSite> auto& r, auto&& field) {
   field(1, r.address); field(2, r.name); field(3, r.file); field(4, r.line);
@@ -125,6 +132,7 @@ constexpr uint64_t max_of(Orientation /*unused*/) { return kOrientationNames.siz
 constexpr uint64_t max_of(ShardAlign /*unused*/) { return kShardAlignNames.size() - 1; }
 constexpr uint64_t max_of(Distribution /*unused*/) { return kDistributionNames.size() - 1; }
 constexpr uint64_t max_of(Dispatch /*unused*/) { return kDispatchNames.size() - 1; }
+constexpr uint64_t max_of(FrameSource /*unused*/) { return static_cast<uint64_t>(FrameSource::kLink); }
 constexpr uint64_t max_of(Outcome /*unused*/) { return static_cast<uint64_t>(Outcome::kCancelled); }
 constexpr uint64_t max_of(GraphEvent::Type /*unused*/) {
   return static_cast<uint64_t>(GraphEvent::Type::kHostOp);

@@ -44,7 +44,21 @@ struct ExportArguments {
   std::string format;
   std::filesystem::path output;
   std::filesystem::path expect;
-  std::filesystem::path elf;
+  std::vector<std::filesystem::path> elves;
+  bool strict = false;
+};
+
+struct DecodeArguments {
+  std::vector<std::filesystem::path> inputs;
+  std::vector<std::filesystem::path> elves;
+  OutputArguments output;
+};
+
+struct WatchArguments {
+  std::filesystem::path input;
+  std::vector<std::filesystem::path> elves;
+  std::filesystem::path expect;
+  uint64_t idle_seconds = 5;
   bool strict = false;
 };
 
@@ -73,8 +87,7 @@ int shard(const ShardArguments& arguments);
 int run(const RunArguments& arguments);
 int export_profile(const ExportArguments& arguments);
 int exec(const ExecArguments& arguments);
-int decode_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
-                const OutputArguments& output);
-int decode(const std::filesystem::path& input, const OutputArguments& output);
+int decode(const DecodeArguments& arguments);
+int watch(const WatchArguments& arguments);
 
 }  // namespace opstamp::cli

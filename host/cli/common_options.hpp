@@ -32,6 +32,10 @@ inline void add_expect(CLI::App& command, std::filesystem::path& file) {
       ->type_name("FILE");
 }
 
+inline void add_elves(CLI::App& command, std::vector<std::filesystem::path>& files, const std::string& help) {
+  command.add_option("--elf", files, help)->type_name("FILE")->allow_extra_args(false);
+}
+
 inline void add_op(CLI::App& command, std::vector<std::string>& patterns) {
   command
       .add_option("--op", patterns, "Only this op: an op id, FIRST-LAST, a name or a pattern with *; repeats")

@@ -1,6 +1,7 @@
 #include "host/cli/console.hpp"
 
 #include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -48,6 +49,13 @@ void print_note(std::string_view text) {
   for (size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1))
     lines += printable(text.substr(0, end)) + '\n';
   std::fputs((lines + printable(text)).c_str(), stderr);
+}
+
+std::optional<size_t> terminal_columns() {
+  constexpr size_t kUsualColumns = 80;
+  winsize window{};
+  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0) return std::nullopt;
+  return window.ws_col > 0 ? window.ws_col : kUsualColumns;
 }
 
 std::string list_of_written(std::span<const std::filesystem::path> files) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +21,9 @@ void print_summary(std::string_view text, const std::filesystem::path& output = 
 
 // To standard error. Control characters other than line ends become escapes.
 void print_note(std::string_view text);
+
+// The width of standard output, if it is a terminal.
+std::optional<size_t> terminal_columns();
 
 // "Wrote:", and a line for each.
 std::string list_of_written(std::span<const std::filesystem::path> files);

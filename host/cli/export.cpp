@@ -2,8 +2,8 @@
 #include "host/base/files.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/console.hpp"
+#include "host/cli/growing_input.hpp"
 #include "host/cli/progress.hpp"
-#include "host/ingest/dump/dump.hpp"
 #include "host/render/csv/tables_export.hpp"
 #include "host/render/folder/visualizer_export.hpp"
 #include "host/render/html/report_page.hpp"
@@ -27,13 +27,14 @@ Profile write_export(const ExportArguments& arguments) {
 }  // namespace
 
 int export_profile(const ExportArguments& arguments) {
-  if (!arguments.elf.empty()) {
-    refuse_to_replace(arguments.output, {arguments.input, arguments.elf});
+  if (!arguments.elves.empty()) {
+    for (const std::filesystem::path& elf : arguments.elves)
+      refuse_to_replace(arguments.output, {arguments.input, elf});
     const TemporaryFolder scratch;
     ExportArguments converted = arguments;
     converted.input = scratch / kCaptureName;
-    converted.elf.clear();
-    convert_dump(arguments.input, arguments.elf, converted.input);
+    converted.elves.clear();
+    convert_raw(SpooledInputs({&arguments.input, 1}).all(), FirmwareFiles(arguments.elves), converted.input);
     return export_profile(converted);
   }
   const Profile profile = write_export(arguments);

@@ -21,8 +21,7 @@ inline CLI::App* add_export(CLI::App& app, ExportArguments& arguments) {
                    "The file to write; for visualizer and tables, the folder")
       ->required()
       ->type_name("PATH");
-  command->add_option("--elf", arguments.elf, "The input is a raw dump of this firmware's memory")
-      ->type_name("FILE");
+  add_elves(*command, arguments.elves, "The input is a dump or a stream of this firmware; repeats");
   add_expect(*command, arguments.expect);
   add_strict(*command, arguments.strict);
   command->footer(

@@ -17,6 +17,7 @@
 #include "host/cli/report_options.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/shard_options.hpp"
+#include "host/cli/watch_options.hpp"
 #include "host/cli/zones_options.hpp"
 
 namespace opstamp::cli {
@@ -33,10 +34,11 @@ int dispatch(int argc, char** argv) {
   RunArguments run_arguments;
   const CLI::App* run_command = add_run(app, run_arguments);
 
-  std::filesystem::path capture;
-  OutputArguments output;
-  std::filesystem::path elf;
-  const CLI::App* decode_command = add_decode(app, capture, elf, output);
+  DecodeArguments decode_arguments;
+  const CLI::App* decode_command = add_decode(app, decode_arguments);
+
+  WatchArguments watch_arguments;
+  const CLI::App* watch_command = add_watch(app, watch_arguments);
 
   ZonesArguments zones_arguments;
   const CLI::App* zones_command = add_zones(app, zones_arguments);
@@ -76,8 +78,8 @@ int dispatch(int argc, char** argv) {
   if (graph_command->parsed()) return query_graph(graph_arguments);
   if (run_arguments.no_dispatch) return run_without_dispatch(run_arguments);
   if (run_command->parsed()) return run(run_arguments);
-  if (decode_command->parsed())
-    return elf.empty() ? decode(capture, output) : decode_dump(capture, elf, output);
+  if (decode_command->parsed()) return decode(decode_arguments);
+  if (watch_command->parsed()) return watch(watch_arguments);
   if (report_command->parsed()) return print_report(report_arguments);
   if (zones_command->parsed()) return show_zones(zones_arguments);
   if (diff_command->parsed()) return diff_profiles(diff_arguments);

@@ -1,7 +1,6 @@
 #include "host/cli/report.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -46,8 +45,7 @@ report::TextStyle report_style(const ReportArguments& arguments) {
   };
   report::TextStyle style{.dim_below_percent = arguments.min_percentage,
                           .shows_raw_names = arguments.raw_op_codes};
-  winsize window{};
-  if (::ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0) style.width = window.ws_col;
+  style.width = terminal_columns().value_or(style.width);
   if (const size_t columns = exact_number<uint16_t>(variable("COLUMNS")).value_or(0)) style.width = columns;
   style.width = std::max(style.width, report::kLeastWidth);
   const bool suits_colour =

@@ -1,12 +1,10 @@
 #include <fmt/core.h>
 
-#include <atomic>
-#include <csignal>
-
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/base/text.hpp"
 #include "host/cli/decode.hpp"
+#include "host/cli/interrupts.hpp"
 #include "host/cli/progress.hpp"
 #include "host/record/workload/steps.hpp"
 #include "host/render/folder/our_files.hpp"
@@ -16,21 +14,9 @@ namespace opstamp::cli {
 namespace fs = std::filesystem;
 namespace {
 
-// A signal handler can reach nothing but a global.
-std::atomic<bool> interrupted{false};
-
-// The first signal ends the run with a full decode. A second one ends the process.
-void catch_interrupts() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-}
-
 SessionOptions session_options(const RunArguments& arguments, const Workload& workload) {
   SessionOptions options{
-      {workload.profiler, arguments.max_cycles, &interrupted}, arguments.audit, workload.max_kernel_bytes};
+      {workload.profiler, arguments.max_cycles, &interrupted()}, arguments.audit, workload.max_kernel_bytes};
   options.dispatch.mode = arguments.dispatch == "slow" ? Dispatch::kSlow : Dispatch::kFast;
   options.dispatch.uses_program_cache = !arguments.no_program_cache;
   options.dispatch.records_dispatcher = workload.records_dispatcher;

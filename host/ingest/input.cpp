@@ -6,8 +6,9 @@
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/base/manifest.hpp"
+#include "host/capture/capture.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
-#include "host/ingest/dump/dump.hpp"
+#include "host/ingest/dump/convert.hpp"
 #include "host/ingest/log/log_rows.hpp"
 
 namespace opstamp {
@@ -59,9 +60,10 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
   const TableReader table(file_source(path), path.string(),
                           std::array{kOpsKeyColumn, kDeviceLogKeyColumns[0], kDeviceLogKeyColumns[1]});
   if (table.header().empty()) {
-    if (is_dump(path))
+    if (needs_elf(path))
       throw Error(path.string() +
-                  ": this is a raw dump; decode it first, with `opstamp decode DUMP --elf FIRMWARE -o DIR`");
+                  ": this is a raw dump or a stream; decode it first, with `opstamp decode FILE --elf "
+                  "FIRMWARE -o DIR`");
     if (const std::string_view complaint = complaint_about_text(to_utf8(start)); !complaint.empty())
       throw Error(fmt::format("{}: this is not an opstamp capture, and {}", path.string(), complaint));
     throw Error(

@@ -1,6 +1,7 @@
 #include "host/ingest/load.hpp"
 
 #include "host/base/error.hpp"
+#include "host/base/track_names.hpp"
 #include "host/base/unicode.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 #include "host/ingest/expect/expected_launches.hpp"
@@ -30,12 +31,11 @@ void report_unreadable_names(Loaded& input, const std::filesystem::path& expect)
   }
 }
 
-}  // namespace
+using RecordHandler = std::function<void(const Record&, uint64_t)>;
 
-Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
-            const std::function<void(const Record&, uint64_t)>& on_record) {
-  Loaded input(std::move(store));
-  std::tie(input.file, input.kind) = identify_input(path);
+// `input` has its file and its kind. With a view, `source` is the file's.
+void read_into(Loaded& input, const std::filesystem::path& path, const InputOptions& options,
+               const RecordHandler& on_record, ByteSource source = {}, LiveView* view = nullptr) {
   const std::string name = input.file.string();
   Profile& profile = input.profile;
   profile.findings = Findings(options.strict);
@@ -47,10 +47,10 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
   if (!options.expect.empty())
     list.emplace(read_expected_ops(options.expect, profile.findings), profile.findings);
   if (std::vector<ExpectedOp> names = stored.names(); !names.empty())
-    list.emplace(std::move(names), known_already);
+    list.emplace(std::move(names), known_already, true);
   profile.had_expect = !options.expect.empty();
   ExpectedLaunches* const expected = list ? &*list : nullptr;
-  ByteSource source = source_with_progress(input.file, options, profile.findings);
+  if (view == nullptr) source = source_with_progress(input.file, options, profile.findings);
   if (input.kind == InputKind::kOpsCsv) {
     TableReader table(std::move(source), name, std::array{kOpsKeyColumn});
     input.ops = read_ops_csv(table, profile.findings);
@@ -62,16 +62,42 @@ Loaded load(const std::filesystem::path& path, Store::Options store, const Input
                                    }});
   } else {
     CaptureReader capture(std::move(source), name);
-    CaptureOptions reading{.checks_ids = !list, .expected = expected, .on_record = on_record};
+    CaptureOptions reading{.checks_ids = !list, .expected = expected, .on_record = on_record, .live = view};
     // Where every run is kept, writing them takes most of the time, and reading ahead would only take memory.
     reading.uses_second_thread = !input.keeps_runs();
+    reading.uses_plain_pages = view == nullptr;  // their zones would pass its handler by
     read_capture(capture, name, input, reading);
     input.ops.chip.dram_banks = dram_banks(profile.run.chip);
   }
   profile.ids_checked =
-      profile.run.profiled && ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || list);
+      profile.run.profiled &&
+      ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || list || !profile.id_check.empty());
+  if (list && has_harts(profile.run.chip.arch) && profile.id_check.empty()) {
+    profile.id_check =
+        "Op ids were checked against the list, but not on each hart: that needs a dump, a stream or a "
+        "link's capture of firmware built with this version.";
+    profile.id_check_is_whole = false;
+  }
   report_unreadable_names(input, options.expect);
   stored.restore(input);
+}
+
+}  // namespace
+
+Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
+            const RecordHandler& on_record) {
+  Loaded input(std::move(store));
+  std::tie(input.file, input.kind) = identify_input(path);
+  read_into(input, path, options, on_record);
+  return input;
+}
+
+Loaded load_live(const std::filesystem::path& path, const std::filesystem::path& file, ByteSource source,
+                 Store::Options store, const InputOptions& options, LiveView& view,
+                 const RecordHandler& on_record) {
+  Loaded input(std::move(store));
+  input.file = file;
+  read_into(input, path, options, on_record, std::move(source), &view);
   return input;
 }
 

@@ -20,4 +20,12 @@ struct Loaded : Store {
 Loaded load(const std::filesystem::path& path, Store::Options store, const InputOptions& options,
             const std::function<void(const Record&, uint64_t order)>& on_record = {});
 
+struct LiveView;
+
+// Likewise, for a capture that `source` gives as it grows. `path` is the input that the user named, and
+// `file` the one that is read.
+Loaded load_live(const std::filesystem::path& path, const std::filesystem::path& file, ByteSource source,
+                 Store::Options store, const InputOptions& options, LiveView& view,
+                 const std::function<void(const Record&, uint64_t order)>& on_record);
+
 }  // namespace opstamp

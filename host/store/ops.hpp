@@ -81,6 +81,7 @@ struct Ops {
 
   // Only from a capture or a device log.
   NullableColumn<uint64_t> order, program_hash, markers;
+  NullableColumn<uint64_t> harts;  // a bit for each that ran it, if each hart was checked against a list
   NullableColumn<uint32_t> serial, trace_id;
   NullableColumn<bool> is_cache_hit;
   NullableColumn<uint64_t> host_start_ns, host_end_ns;

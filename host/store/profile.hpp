@@ -30,6 +30,11 @@ struct Profile {
   std::vector<DeviceClock> clocks;
   std::vector<HaltReport> halts;
   bool had_expect = false;  // its op ids were checked against a list that --expect gave
+  // For harts: a sentence on what their op ids were checked for, and whether that covered every hart's part
+  // in every launch.
+  std::string id_check;
+  bool id_check_is_whole = true;
+  uint64_t unaudited_harts = 0;  // a bit for each that the testbench gave no retirements of
 };
 
 }  // namespace opstamp

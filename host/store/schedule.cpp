@@ -5,7 +5,11 @@
 namespace opstamp {
 
 void Schedule::Stretches::add(const Turn& turn) {
-  all.push_back({turn.begin_cycle, turn.end_cycle, cycles_until(turn.begin_cycle)});
+  if (!all.empty() && all.back().end_cycle == turn.begin_cycle) {
+    all.back().end_cycle = turn.end_cycle;
+  } else {
+    all.push_back({turn.begin_cycle, turn.end_cycle, cycles_until(turn.begin_cycle)});
+  }
 }
 
 uint64_t Schedule::Stretches::cycles_until(uint64_t cycle) const {
@@ -20,7 +24,10 @@ void Schedule::add(CoreCoord core, uint64_t cycle, Risc who, SiteId name) {
   if (cycle < hart.current.begin_cycle) return;
   hart.current.end_cycle = cycle;
   if (hart.current.who != kUnknown && cycle > hart.current.begin_cycle) {
-    hart.turns.push_back(hart.current);
+    const bool goes_on = !hart.turns.empty() && hart.turns.back().who == hart.current.who &&
+                         hart.turns.back().end_cycle == hart.current.begin_cycle;
+    if (!goes_on) hart.turns.push_back(hart.current);
+    hart.turns.back().end_cycle = cycle;
     hart.known.add(hart.current);
     hart.by_track[hart.current.who].add(hart.current);
   }

@@ -1,4 +1,4 @@
-// Who ran when on each hart: its tasks, and its levels of interrupt. Only a dump has one.
+// Who ran when on each hart: its tasks, and its levels of interrupt. Only standalone firmware has one.
 #pragma once
 
 #include <map>
@@ -22,7 +22,8 @@ class Schedule {
     SiteId name{};
   };
 
-  // Ends the hart's turn before. One that comes out of order is left out.
+  // Ends the hart's turn before. One that comes out of order is left out, and two in a row of one track are
+  // one.
   void add(CoreCoord core, uint64_t cycle, Risc who, SiteId name = {});
 
   bool is_empty() const { return harts_.empty(); }

@@ -1,5 +1,7 @@
 #include "host/store/tracks.hpp"
 
+#include <utility>
+
 #include "host/base/track_names.hpp"
 
 namespace opstamp {
@@ -16,6 +18,11 @@ void Tracks::add(const RiscAddress& where, const RunInfo& run) {
                      : name_of(where.core, run) + (is_interrupt(where.risc) ? " " + track.name : "");
   }
   if (is_interrupt(where.risc)) track.kind = Track::Kind::kInterrupt;
+}
+
+void Tracks::rename(const RunInfo& run) {
+  numbers_.clear();
+  for (const Track& track : std::exchange(rows_, {})) add(track.where, run);
 }
 
 std::optional<uint32_t> Tracks::find(const RiscAddress& where) const {

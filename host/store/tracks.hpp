@@ -15,7 +15,7 @@ struct Track {
 
   RiscAddress where;
   Kind kind = Kind::kRisc;
-  std::optional<uint32_t> hart;  // only a dump's tracks have one
+  std::optional<uint32_t> hart;  // only standalone firmware's tracks have one
   std::string name;
 };
 
@@ -23,6 +23,8 @@ struct Track {
 class Tracks {
  public:
   void add(const RiscAddress& where, const RunInfo& run);
+  // For names that firmware gave after their tracks had stamped.
+  void rename(const RunInfo& run);
 
   std::optional<uint32_t> find(const RiscAddress& where) const;
   const std::vector<Track>& all() const { return rows_; }

@@ -86,8 +86,8 @@ void expect_dump_opens_whole(const Outputs& stored, char version) {
 TEST(Golden, ADumpOfFormatVersion1OpensWhole) { expect_dump_opens_whole({golden("dump")}, 1); }
 
 TEST(Golden, DumpsOfFormatVersion2OpenWhole) {
-  expect_dump_opens_whole({golden("../v2/ops")}, 2);
-  expect_dump_opens_whole({golden("../v2/tasks")}, 2);
+  expect_dump_opens_whole({golden("../v2/ops")}, 3);
+  expect_dump_opens_whole({golden("../v2/tasks")}, 3);
 }
 
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {

@@ -21,7 +21,8 @@
  *            outputs?: [string, number][], graph?: GraphPlace, cores?: CoreFigures[],
  *            zones?: ZoneLine[]}} Note
  * @typedef {{isError: boolean, count: number, messages: string[]}} FindingKind
- * @typedef {{hasMarkers: boolean, idsChecked: boolean, launches: number, markers: number, lost: number,
+ * @typedef {{hasMarkers: boolean, idsChecked: boolean, idCheck: string, idCheckIsWhole: boolean,
+ *   launches: number, markers: number, lost: number,
  *            mayHideLoss: boolean, audited: Figure, results: number,
  *            findings: Record<string, FindingKind>, halts: string}} Verdict
  * @typedef {[kind: number, id: Figure, device: Figure, cores: Figure, ns: Figure, gapNs: Figure,

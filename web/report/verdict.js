@@ -3,7 +3,7 @@ import { byId, counted, element, grouped } from "../common/dom.js";
 
 /** @typedef {import("./data.js").Verdict} Verdict */
 
-const ID_FINDINGS = ["op_id_mismatch", "missing_launch", "unexpected_launch", "duplicate_launch"];
+const ID_FINDINGS = ["op_id_mismatch", "missing_launch", "unexpected_launch", "duplicate_launch", "launch_order"];
 
 /**
  * @param {string} caption
@@ -26,6 +26,7 @@ function checkTiles(verdict) {
   const tiles = [];
   if (wrongIds > 0) tiles.push(verdictTile("Op ids", counted(wrongIds, "fault"), "error"));
   else if (!verdict.idsChecked) tiles.push(verdictTile("Op ids", "not checked", "warning"));
+  else if (!verdict.idCheckIsWhole) tiles.push(verdictTile("Op ids", "checked in part", "warning"));
   else tiles.push(verdictTile("Op ids", `checked in ${counted(verdict.launches, "launch")}`));
   if (verdict.hasMarkers) {
     const lost = verdict.lost === 0 ? "none" : grouped(verdict.lost);
@@ -76,6 +77,7 @@ export function showVerdict(verdict) {
       element("div", { class: `headline ${tone}` }, errors > 0 ? "\u2717 Failed" : "\u2713 OK"),
       ...checkTiles(verdict), verdictTile("Findings", findings, kinds.length === 0 ? "" : tone)),
     ...kinds.map(findingList));
+  if (verdict.idCheck !== "") section.append(element("p", { class: "muted" }, verdict.idCheck));
   if (verdict.halts === "") return;
   section.append(element("details", {}, element("summary", {}, "Where each RISC or hart was when the run stopped"),
     element("pre", { tabindex: "0" }, verdict.halts)));

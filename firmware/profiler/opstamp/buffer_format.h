@@ -1,11 +1,11 @@
-// Version 2 of a standalone buffer, which says all that a reader of a raw memory dump needs. docs/formats.md
-// describes it. dump_format.h has version 1, and the constants that the two share.
+// A standalone buffer, which says all that a reader of a raw memory dump needs. docs/formats.md describes it.
+// Version 2 lacks the fields that say so. dump_format.h has version 1, and the constants that they share.
 #ifndef OPSTAMP_BUFFER_FORMAT_H
 #define OPSTAMP_BUFFER_FORMAT_H
 
 #include <opstamp/dump_format.h>
 
-#define OPSTAMP_BUFFER_VERSION 2
+#define OPSTAMP_BUFFER_VERSION 3
 #define OPSTAMP_BUFFER_TASKS 64
 #define OPSTAMP_BUFFER_NAME_BYTES 24
 #define OPSTAMP_BUFFER_MIN_PAGE_BYTES 256U
@@ -42,6 +42,7 @@ struct __attribute__((may_alias)) opstamp_slot {
 #define OPSTAMP_RECORD_SWITCH OPSTAMP_CONTROL(5U)     // the task that runs from here
 #define OPSTAMP_RECORD_INTERRUPT OPSTAMP_CONTROL(6U)  // the cycles since the handler began, at most 2^32 - 1
 #define OPSTAMP_RECORD_SKIPPED OPSTAMP_CONTROL(7U)    // nothing. Some of the last two were not recorded
+#define OPSTAMP_RECORD_LAUNCH OPSTAMP_CONTROL(8U)     // the op id; a third slot has its launch's serial
 #define OPSTAMP_RECORD_CLOCK_BITS 53
 // After the first two: count, total (two), min, max, and when the first of the op's sum zones began (two).
 #define OPSTAMP_RECORD_TOTAL_SLOTS 9U
@@ -66,8 +67,10 @@ struct opstamp_pool_page {
   // Of its last use. Open begins from then may still lie beyond the cursor.
   uint32_t old_cycles;
   struct opstamp_wide old_open_cycle;
-  uint32_t old_stream;
-  uint32_t reserved;
+  uint16_t old_stream;
+  // Since no page was free before it opened, markers or ops were dropped, or the stream waited this long.
+  uint16_t follows_drop;
+  uint32_t stall_cycles;
 };
 OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_pool_page) == 56);
 
@@ -86,7 +89,7 @@ struct opstamp_op_summary {
   uint32_t serial;  // among its stream's ops, from 1; 0 while this is being written
   uint32_t op_id;
   uint32_t stream;
-  uint32_t reserved;
+  uint32_t launch_serial;  // from its launch message, or 0
   struct opstamp_wide begin_cycle;
   struct opstamp_wide end_cycle;
   struct opstamp_wide markers_before;  // in the stream, at its begin and at its end
@@ -118,10 +121,17 @@ struct opstamp_stream_state {
   uint32_t is_in_handler;
   uint32_t sums_key;  // 0 unless its sum zones have passes that no total has yet
   struct opstamp_wide sums_cycle;
-  struct opstamp_wide strays;  // markers outside an op, or with no page to go to
+  struct opstamp_wide strays;  // markers outside an op
   char name[OPSTAMP_BUFFER_NAME_BYTES];
+  // From version 3:
+  uint32_t launch_serial;       // of the last op
+  uint32_t drained;             // a host writes here the sequence of the last page that it has read
+  struct opstamp_wide dropped;  // markers since its page was full, which its next page will count
+  uint32_t has_dropped;         // likewise, but of any record
+  uint32_t reserved;
 };
-OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_stream_state) == 120);
+OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_stream_state) == 144);
+OPSTAMP_PIN(opstamp_stream_state, launch_serial, 120);
 
 // What one marker adds to the zones around it, in cycles for OPSTAMP_COST_PASSES of them.
 #define OPSTAMP_COST_PASSES 32U
@@ -170,13 +180,22 @@ struct opstamp_buffer {
   struct opstamp_costs costs;
   char name[OPSTAMP_BUFFER_NAME_BYTES];  // of the hart, or empty
   uint8_t levels[OPSTAMP_DUMP_HARTS];    // how many buffers each hart is known to have
+  // From version 3:
+  uint32_t keeps_unread;  // a host writes 1 + OPSTAMP_ON_FULL_STALL or _DROP here, or 0 to overwrite
+  uint32_t harts;         // OPSTAMP_PORT_HARTS
+  struct opstamp_wide start_cycle;    // of the hart's opstamp_start
+  struct opstamp_wide table_address;  // of OPSTAMP_BUFFER_TABLE
 };
-OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_buffer) == 288);
+OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_buffer) == 312);
+OPSTAMP_PIN(opstamp_buffer, keeps_unread, 288);
 OPSTAMP_PIN(opstamp_buffer, magic, 16);
 OPSTAMP_PIN(opstamp_buffer, address, 32);
 OPSTAMP_PIN(opstamp_buffer, hart, 48);
 OPSTAMP_PIN(opstamp_buffer, streams, 64);
 OPSTAMP_PIN(opstamp_buffer, pages, 112);
+
+// The symbol of an array with OPSTAMP_DUMP_LEVELS pointers for each hart: its buffers, or null.
+#define OPSTAMP_BUFFER_TABLE "opstamp_buffers"
 
 // A site's check is the top of the 12 bits that version 1 has.
 #define OPSTAMP_SLOT_CHECK(check, site_bits) ((check) >> (7 + (site_bits)) << (site_bits))

@@ -6,11 +6,21 @@
 #ifndef OPSTAMP_MARKERS_SLOTS_H
 #define OPSTAMP_MARKERS_SLOTS_H
 
+#include <opstamp/frame_format.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define OPSTAMP_NAMED_DEPTH 8
+
+// How far opstamp_drain() has come in a stream.
+struct opstamp_sent {
+  struct opstamp_slots_frame next;  // its sequence is 0 before the first
+  struct opstamp_pool_page* page;
+  uint32_t state_sum;
+  uint32_t summaries;  // the serial of the last
+};
 
 // One stream, as markers and opstamp.c see it.
 struct opstamp_writer {
@@ -29,6 +39,7 @@ struct opstamp_writer {
   struct opstamp_wide op_end_cycle;
   struct opstamp_slot* named_begins[OPSTAMP_NAMED_DEPTH];
   uint32_t names[OPSTAMP_NAMED_DEPTH];
+  struct opstamp_sent sent;
 };
 
 // Each hart's running stream.
@@ -72,6 +83,8 @@ struct opstamp_zone_scope {
   struct opstamp_slot* begin;
   struct opstamp_writer* writer;
 };
+
+#define OPSTAMP_SAMPLE_CLOCK(kind) OPSTAMP_PROBED_CLOCK(kind, "0")
 
 #ifdef OPSTAMP_PORT_CURSOR_IN_TP
 #include <opstamp/markers_tp.h>
@@ -125,29 +138,45 @@ OPSTAMP_PIN(opstamp_sum, padding, OPSTAMP_DUMP_SUM_SITE_OFFSET);
     OPSTAMP_DEFINE_SITE(OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, number, name);          \
     OPSTAMP_SITE_PLUS(number, OPSTAMP_DUMP_SUM_SITE + OPSTAMP_SITE_CHECK(name));         \
   })),                                                                                   \
-  opstamp_port_clock_low()                                                               \
+  OPSTAMP_PROBED_CLOCK(OPSTAMP_PROBE_SUM_START, OPSTAMP_SITE(number))                    \
 }
+
+// These are macros so that the probe on the read of the clock can name the site: a label, or "0".
+#define OPSTAMP_STAMP(request, write, kind, site, word, ...) __extension__({             \
+  const uint32_t opstamp_first = word;                                                   \
+  struct opstamp_zone_scope opstamp_place = opstamp_take_place(request);                 \
+  write(&opstamp_place, opstamp_first, OPSTAMP_PROBED_CLOCK(kind, site) __VA_ARGS__);    \
+  opstamp_place;                                                                         \
+})
+#define OPSTAMP_STAMP_BEGIN(site, word) \
+  OPSTAMP_STAMP(OPSTAMP_FOR_BEGIN, opstamp_write_begin, OPSTAMP_PROBE_BEGIN, site, word, )
+#define OPSTAMP_STAMP_EVENT(kind, site, word) \
+  ((void)OPSTAMP_STAMP(OPSTAMP_FOR_EVENT, opstamp_write_event, kind, site, word, ))
+#define OPSTAMP_STAMP_DATA(site, word, value) __extension__({                            \
+  const uint64_t opstamp_value = value;                                                  \
+  (void)OPSTAMP_STAMP(OPSTAMP_FOR_DATA, opstamp_write_data, OPSTAMP_PROBE_DATA, site, word, , opstamp_value); \
+})
 // clang-format on
 
 #define OPSTAMP_OPEN_BEGIN (OPSTAMP_SLOT_OPEN + OPSTAMP_SLOT_BEGIN)
-#define OPSTAMP_SCOPE_OF(number, word)              \
-  __attribute__((cleanup(opstamp_leave_slots_zone), \
-                 unused)) struct opstamp_zone_scope opstamp_zone_##number = opstamp_stamp_begin(word)
+#define OPSTAMP_SCOPE_OF(number, word)                                      \
+  __attribute__((cleanup(opstamp_leave_slots_zone),                         \
+                 unused)) struct opstamp_zone_scope opstamp_zone_##number = \
+      OPSTAMP_STAMP_BEGIN(OPSTAMP_SITE(number), word)
 #define OPSTAMP_ZONE_AT(number, name) \
   OPSTAMP_SCOPE_OF(number, OPSTAMP_SLOT_WORD(number, name, OPSTAMP_OPEN_BEGIN))
 #define OPSTAMP_FUNCTION_ZONE_AT(number) \
   OPSTAMP_SCOPE_OF(number, OPSTAMP_FUNCTION_WORD(number, OPSTAMP_OPEN_BEGIN))
-#define OPSTAMP_EMIT_EVENT(number, name) \
-  opstamp_stamp_event(OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_EVENT))
+#define OPSTAMP_EMIT_EVENT(number, name)                         \
+  OPSTAMP_STAMP_EVENT(OPSTAMP_PROBE_EVENT, OPSTAMP_SITE(number), \
+                      OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_EVENT))
 #define OPSTAMP_EMIT_DATA(number, name, value) \
-  opstamp_stamp_data(OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_DATA), value)
+  OPSTAMP_STAMP_DATA(OPSTAMP_SITE(number), OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_DATA), value)
 
 #define OPSTAMP_NAME_HASH(name) OPSTAMP_DUMP_HASH("" name, sizeof("" name), 0)
 #define OPSTAMP_BEGIN_AT(number, name) \
   opstamp_named_begin(OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_BEGIN), OPSTAMP_NAME_HASH(name))
 #define OPSTAMP_END_AT(number, name) \
   opstamp_named_end(OPSTAMP_SLOT_WORD(number, name, OPSTAMP_SLOT_NAMED_END), OPSTAMP_NAME_HASH(name))
-
-#define OPSTAMP_SAMPLE_CLOCK(probe) opstamp_port_clock_low()
 
 #endif

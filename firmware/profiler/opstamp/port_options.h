@@ -13,10 +13,13 @@
 //   OPSTAMP_PORT_MASK()         masks them, and gives a uintptr_t for OPSTAMP_PORT_UNMASK(that)
 //   OPSTAMP_PORT_SUMS           room for this many sum zones (16)
 //   OPSTAMP_PORT_CURSOR_IN_TP   for cheaper markers, if nothing else uses tp
+//   OPSTAMP_PORT_FENCE()        for a core whose stores may reach memory out of order (none)
+//   OPSTAMP_PORT_NO_PROBES      leaves out the section that the testbench link's audit needs
 #ifndef OPSTAMP_PORT_OPTIONS_H
 #define OPSTAMP_PORT_OPTIONS_H
 
 #include <opstamp/buffer_format.h>
+#include <opstamp/launch_message.h>
 
 #ifndef OPSTAMP_PORT_HARTS
 #define OPSTAMP_PORT_HARTS 1
@@ -49,10 +52,12 @@
 #endif
 #define OPSTAMP_SITE_BITS 18
 
-// With -flto, several source files share one assembly file. The audit's probes are of no use here.
+// With -flto, several source files share one assembly file.
 #define OPSTAMP_SITE_LABEL(number, part) \
   "\".Lopstamp_" part "_" #number "_" OPSTAMP_STRING(__LINE__) "_" __FILE__ "\""
+#ifdef OPSTAMP_PORT_NO_PROBES
 #define OPSTAMP_PROBE(kind, site) ""
+#endif
 #define OPSTAMP_SITE_CHECK(name) OPSTAMP_DUMP_CHECK("" name, sizeof("" name), __LINE__)
 #include <opstamp/sites.h>
 
@@ -64,7 +69,12 @@
 #endif
 #define OPSTAMP_READ_CSR(reg, csr) OPSTAMP_WITH_CSRS("csrr " reg ", " csr)
 
+// OPSTAMP_READ_CLOCK reads the low word into a uintptr_t, with a probe on the instruction that does so.
 #if defined(OPSTAMP_PORT_CLOCK_ADDRESS)
+#define OPSTAMP_READ_CLOCK(value, probe)            \
+  __asm__ __inline__ __volatile__(probe "lw %0, %1" \
+                                  : "=r"(value)     \
+                                  : "m"(*(volatile uint32_t*)OPSTAMP_PORT_CLOCK_ADDRESS))
 OPSTAMP_INLINE uint32_t opstamp_port_clock_low(void) {
   return ((volatile uint32_t*)OPSTAMP_PORT_CLOCK_ADDRESS)[0];
 }
@@ -72,6 +82,10 @@ OPSTAMP_INLINE uint32_t opstamp_port_clock_high(void) {
   return ((volatile uint32_t*)OPSTAMP_PORT_CLOCK_ADDRESS)[1];
 }
 #elif defined(OPSTAMP_PORT_CLOCK_CSR)
+#define OPSTAMP_READ_CLOCK(value, probe)                                          \
+  __asm__ __inline__ __volatile__(                                                \
+      OPSTAMP_WITH_CSRS(probe "csrr %0, " OPSTAMP_STRING(OPSTAMP_PORT_CLOCK_CSR)) \
+      : "=r"(value))
 OPSTAMP_INLINE uint32_t opstamp_port_clock_low(void) {
   uintptr_t value;
   __asm__ __volatile__(OPSTAMP_READ_CSR("%0", OPSTAMP_STRING(OPSTAMP_PORT_CLOCK_CSR)) : "=r"(value));
@@ -87,9 +101,24 @@ OPSTAMP_INLINE uint32_t opstamp_port_clock_high(void) {
 #endif
   return (uint32_t)value;
 }
-#endif
-// Otherwise the port has defined uint32_t opstamp_port_clock_low(void), and for a counter of over 32 bits,
+#elif defined(OPSTAMP_PORT_NO_PROBES)
+// The port has defined uint32_t opstamp_port_clock_low(void), and for a counter of over 32 bits,
 // opstamp_port_clock_high.
+#define OPSTAMP_READ_CLOCK(value, probe) value = opstamp_port_clock_low()
+#else
+// Likewise. The read is not ours, so the probe needs an instruction of its own.
+#define OPSTAMP_READ_CLOCK(value, probe) \
+  __asm__ __inline__ __volatile__(probe "nop" : "=r"(value) : "0"((uintptr_t)opstamp_port_clock_low()))
+#endif
+#define OPSTAMP_PROBED_CLOCK(kind, site)                          \
+  __extension__({                                                 \
+    uintptr_t opstamp_clock;                                      \
+    OPSTAMP_READ_CLOCK(opstamp_clock, OPSTAMP_PROBE(kind, site)); \
+    (uint32_t) opstamp_clock;                                     \
+  })
+#define OPSTAMP_PROBED_STORE(kind, word, value) \
+  __asm__ __inline__ __volatile__(OPSTAMP_PROBE(kind, "0") "sw %z1, %0" : "=m"(word) : "rJ"(value))
+
 #if OPSTAMP_PORT_CLOCK_BITS <= 32
 #define opstamp_port_clock_high() 0U
 #define OPSTAMP_CLOCK_LOW_MASK (0xFFFFFFFFU >> (32 - OPSTAMP_PORT_CLOCK_BITS))

@@ -100,11 +100,14 @@ void opstamp_make_room_in_ring(void);
 #include <opstamp_port.h>
 
 // A plain pair of reads tears at the wrap, and a retry would change the timing there.
+OPSTAMP_INLINE uint64_t opstamp_whole_clock(uint32_t high_before, uint32_t low) {
+  const uint32_t high = opstamp_port_clock_high();
+  return (uint64_t)(high - ((high - high_before) & low >> 31)) << 32 | low;
+}
+
 OPSTAMP_INLINE uint64_t opstamp_clock_now(void) {
   const uint32_t before = opstamp_port_clock_high();
-  const uint32_t low = opstamp_port_clock_low();
-  const uint32_t after = opstamp_port_clock_high();
-  return (uint64_t)(after - ((after - before) & low >> 31)) << 32 | low;
+  return opstamp_whole_clock(before, opstamp_port_clock_low());
 }
 
 struct opstamp_sum_scope {

@@ -46,5 +46,12 @@
 #define OPSTAMP_PROBE_BARE_KERNEL_BEGIN 19
 #define OPSTAMP_PROBE_BARE_KERNEL_END 20
 #define OPSTAMP_PROBE_BARE_LAUNCH_END 21
+// In standalone firmware, the probe of a marker or of an op's edge is on its read of the clock. So are the
+// first two of these.
+#define OPSTAMP_PROBE_START 22
+#define OPSTAMP_PROBE_SWITCH 23
+// The next marker, or the next pass through a sum zone, is not meant to be recorded.
+#define OPSTAMP_PROBE_PAUSED 24
+#define OPSTAMP_PROBE_SUM_PAUSED 25
 
 #endif

@@ -1,4 +1,5 @@
-// The port for firmware with no host beside it: buffers are read afterwards, from a dump of memory.
+// The port for your own firmware. Its buffers are read from a dump of memory, by the testbench link, or from
+// what opstamp_drain() sends.
 // Your opstamp_port.h defines the clock, as port_options.h lists, and then includes this header. opstamp.c is
 // the file to link.
 #ifndef OPSTAMP_STANDALONE_H
@@ -28,6 +29,12 @@ int opstamp_add_interrupt_buffer(void* buffer, size_t bytes);
 // Another task's go to the op that task 0 has open.
 void opstamp_op_begin(uint32_t op_id);
 void opstamp_op_end(void);
+// In place of opstamp_op_begin(), for an op that came with a serial, as in a launch message.
+void opstamp_op_begin_serial(uint32_t op_id, uint32_t serial);
+
+// Sends what this hart has recorded since the last call, as frames of at most OPSTAMP_FRAME_MAX_BYTES, each
+// in one call of `write`. It sends nothing if nothing is new. Two calls on one hart must not overlap.
+void opstamp_drain(void (*write)(void* context, const void* bytes, size_t count), void* context);
 
 // These bound a handler's markers. Interrupts must be masked during both.
 void opstamp_interrupt_enter(struct opstamp_interrupted* saved);
@@ -52,6 +59,8 @@ void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value);
 #define opstamp_add_interrupt_buffer opstamp_start
 #define opstamp_op_begin(op_id) ((void)(op_id))
 #define opstamp_op_end() ((void)0)
+#define opstamp_op_begin_serial(op_id, serial) ((void)(op_id), (void)(serial))
+#define opstamp_drain(write, context) ((void)(write), (void)(context))
 #define opstamp_interrupt_enter(saved) ((void)(saved))
 #define opstamp_interrupt_leave(saved) ((void)(saved))
 #define opstamp_task_switch(task) ((void)(task))
@@ -75,6 +84,10 @@ OPSTAMP_INLINE void opstamp_leave_op(const char* scope) {
   opstamp_op_end();
 }
 
+OPSTAMP_INLINE void opstamp_begin_launch(const volatile struct opstamp_launch_message* message) {
+  opstamp_op_begin_serial(message->op_id, message->serial);
+}
+
 OPSTAMP_INLINE void opstamp_leave_interrupt(const struct opstamp_interrupted* scope) {
   opstamp_interrupt_leave(scope);
 }
@@ -82,6 +95,9 @@ OPSTAMP_INLINE void opstamp_leave_interrupt(const struct opstamp_interrupted* sc
 // The hooks above, to the end of the scope.
 #define OPSTAMP_OP(op_id) \
   __attribute__((cleanup(opstamp_leave_op), unused)) char opstamp_op_scope = (opstamp_op_begin(op_id), 0)
+#define OPSTAMP_LAUNCH(message)                                              \
+  __attribute__((cleanup(opstamp_leave_op), unused)) char opstamp_op_scope = \
+      (opstamp_begin_launch(message), 0)
 #define OPSTAMP_INTERRUPT()                                                                             \
   __attribute__((cleanup(opstamp_leave_interrupt))) struct opstamp_interrupted opstamp_interrupt_scope; \
   opstamp_interrupt_enter(&opstamp_interrupt_scope)

@@ -1,6 +1,7 @@
 #include "host/ingest/dump/buffers.hpp"
 
 #include <fmt/core.h>
+#include <opstamp/buffer_format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -8,8 +9,7 @@
 
 #include "host/base/text.hpp"
 #include "host/ingest/dump/ring.hpp"
-#include "host/ingest/dump/slots.hpp"
-#include "host/ingest/dump/stream_log.hpp"
+#include "host/ingest/harts/hart_findings.hpp"
 
 namespace opstamp::dump {
 namespace {
@@ -23,10 +23,7 @@ size_t find_magic(std::string_view bytes, size_t from) {
 
 // Returns what is wrong with it, or nothing.
 std::string fault_in(const opstamp_dump& header) {
-  if (header.version != OPSTAMP_FORMAT_VERSION) {
-    return fmt::format("has format version {}, and this opstamp reads up to version {}", header.version,
-                       OPSTAMP_BUFFER_VERSION);
-  }
+  if (header.version != OPSTAMP_FORMAT_VERSION) return fault_in_version(header.version, true);
   const bool is_sound =
       header.hart < OPSTAMP_DUMP_HARTS && header.level < OPSTAMP_DUMP_LEVELS && header.clock_mhz >= 1 &&
       header.clock_mhz <= kMaxClockMhz && header.state <= OPSTAMP_DUMP_ENDING && header.ring.gap <= 2 &&
@@ -43,25 +40,19 @@ void report_absent(const std::map<RiscAddress, Buffer>& buffers, std::vector<Fin
     for (const auto& [where, buffer] : buffers)
       levels = std::max<uint32_t>(levels, buffer.header.levels[hart]);
     for (uint32_t level = 0; level < std::min<uint32_t>(levels, OPSTAMP_DUMP_LEVELS); ++level) {
-      if (buffers.contains(place_of(hart, level))) continue;
-      findings.push_back(
-          finding_at(FindingKind::kTruncated, place_of(hart, level),
-                     fmt::format("hart {} had this buffer, but it is damaged or not in the dump", hart)));
+      if (!buffers.contains(place_of(hart, level)))
+        findings.push_back(absent_buffer(hart, level, FrameSource::kDump));
     }
   }
 }
 
-// All times are turned into ns at the first buffer's rate.
 void report_other_clocks(const std::map<RiscAddress, Buffer>& buffers, std::vector<Finding>& findings) {
+  constexpr uint64_t kHz = 1'000'000;
   for (const auto& [where, buffer] : buffers) {
-    const Buffer& first = buffers.begin()->second;
-    if (clock_hz_of(buffer) == clock_hz_of(first) || is_task(where.risc)) continue;
-    const auto mhz = [](const Buffer& of) { return static_cast<double>(clock_hz_of(of)) / 1e6; };
-    findings.push_back(finding_at(
-        FindingKind::kClockAnomaly, where,
-        fmt::format(
-            "hart {} says that the clock runs at {} MHz, and hart {} says {}, which all times in ns go by",
-            buffer.header.hart, mhz(buffer), first.header.hart, mhz(first))));
+    const opstamp_dump& first = buffers.begin()->second.header;
+    if (buffer.header.clock_mhz != first.clock_mhz)
+      findings.push_back(
+          other_clock(where, buffer.header.clock_mhz * kHz, first.hart, first.clock_mhz * kHz));
   }
 }
 
@@ -80,37 +71,42 @@ void report_strays(const Buffer& buffer, std::vector<Finding>& findings) {
 
 }  // namespace
 
-RiscAddress place_of(uint32_t hart, uint32_t level) {
-  return {0, core_of_hart(hart),
-          level == 0 ? Risc::kBrisc : static_cast<Risc>(index_of(Risc::kIrq1) + level - 1)};
-}
-
-uint64_t clock_hz_of(const Buffer& buffer) {
-  return buffer.log ? value_of(buffer.log->header.clock_hz) : buffer.header.clock_mhz * uint64_t{1'000'000};
-}
+RiscAddress place_of(uint32_t hart, uint32_t level) { return track_of_hart(hart, level); }
 
 bool has_buffer(std::string_view bytes) { return find_magic(bytes, 0) != std::string_view::npos; }
 
+std::vector<size_t> find_buffers(std::string_view dump) {
+  std::vector<size_t> offsets;
+  for (size_t at = kMagicOffset; (at = find_magic(dump, at)) != std::string_view::npos; ++at)
+    offsets.push_back(at - kMagicOffset);
+  return offsets;
+}
+
+Finding skipped_buffer(FindingKind kind, size_t offset, std::string_view fault, std::string_view dump) {
+  return {kind, fmt::format("the buffer at byte {} of {} {}, and was skipped", offset, dump, fault)};
+}
+
+std::string fault_in_version(uint32_t version, bool is_first_of_version_1) {
+  if (version == 0 || version > OPSTAMP_BUFFER_VERSION) {
+    return fmt::format("has format version {}, and this opstamp reads up to version {}", version,
+                       OPSTAMP_BUFFER_VERSION);
+  }
+  return (version == 1) == is_first_of_version_1 ? "" : "has another format version than the first";
+}
+
 std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& findings) {
   std::map<RiscAddress, Buffer> found;
-  std::vector<Buffer> switches;
-  for (size_t at = kMagicOffset; (at = find_magic(dump, at)) != std::string_view::npos; ++at) {
-    Buffer buffer{.offset = at - kMagicOffset};
+  for (const size_t offset : find_buffers(dump)) {
+    Buffer buffer{.offset = offset};
     const auto skip = [&](FindingKind kind, std::string_view fault) {
-      findings.push_back(
-          {kind, fmt::format("the buffer at byte {} of the dump {}, and was skipped", buffer.offset, fault)});
+      findings.push_back(skipped_buffer(kind, offset, fault));
     };
     if (dump.size() - buffer.offset < sizeof buffer.header) {
       skip(FindingKind::kTruncated, "is cut short");
       continue;
     }
     std::memcpy(&buffer.header, &dump[buffer.offset], sizeof buffer.header);
-    const std::string_view bytes = dump.substr(buffer.offset);
-    const bool has_pool = buffer.header.version == OPSTAMP_BUFFER_VERSION;
-    std::string fault = has_pool ? read_pool_header(bytes, buffer.header) : fault_in(buffer.header);
-    if (fault.empty() && !found.empty() && found.begin()->second.header.version != buffer.header.version)
-      fault = "has another format version than the first";
-    if (!fault.empty()) {
+    if (const std::string fault = fault_in(buffer.header); !fault.empty()) {
       skip(FindingKind::kCorruptData, fault);
       continue;
     }
@@ -122,9 +118,7 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
            fmt::format("claims hart {}, as that at byte {} does", buffer.header.hart, entry->second.offset));
       continue;
     }
-    if (!has_pool) read_ring(bytes, entry->second, findings);
-    for (Buffer& stream : has_pool ? read_pool(bytes, buffer, findings) : std::vector<Buffer>())
-      (stream.log->has_switches ? switches.emplace_back() : found[stream.where]) = std::move(stream);
+    read_ring(dump.substr(offset), entry->second, findings);
     report_strays(buffer, findings);
   }
   report_absent(found, findings);
@@ -132,7 +126,6 @@ std::vector<Buffer> read_buffers(std::string_view dump, std::vector<Finding>& fi
   std::vector<Buffer> buffers;
   buffers.reserve(found.size());
   for (auto& [where, buffer] : found) buffers.push_back(std::move(buffer));
-  buffers.insert(buffers.end(), switches.begin(), switches.end());
   return buffers;
 }
 

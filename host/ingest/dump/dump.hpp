@@ -1,4 +1,4 @@
-// A raw dump of standalone firmware's memory, to a capture. docs/porting.md.
+// One dump of standalone firmware's memory, or one stream of its frames, to a capture. docs/porting.md.
 #pragma once
 
 #include <filesystem>
@@ -13,7 +13,8 @@ namespace opstamp {
 bool is_dump(const std::filesystem::path& path);
 
 // `capture` appears whole or not at all. What is wrong with the dump or the ELF is noted in it, and becomes
-// findings when it is decoded. Throws Error if either file cannot be read, or the dump has no buffer.
+// findings when it is decoded. Throws Error if either file cannot be read, or the dump has no buffer
+// and no frame.
 void convert_dump(const std::filesystem::path& dump, const std::filesystem::path& elf,
                   const std::filesystem::path& capture);
 void convert_dump(std::string_view dump, const ElfFile& elf, const std::string& elf_name,

@@ -92,8 +92,7 @@ class RingWalker {
     header.extent &= ~OPSTAMP_PAGE_STALLED;
     std::memcpy(words.data(), &header, sizeof header);
     std::vector<Run>& runs = buffer_.runs;
-    if (runs.empty() || runs.back().first.serial != header.serial)
-      runs.push_back({.first = header, .is_guest = is_interrupt(buffer_.where.risc)});
+    if (runs.empty() || runs.back().first.serial != header.serial) runs.push_back({header});
     runs.back().last_cycle = header.close_cycle;
     runs.back().is_open = (header.extent & OPSTAMP_PAGE_LAST) == 0 && header_.state != OPSTAMP_DUMP_IDLE;
     runs.back().pages.push_back(std::move(words));

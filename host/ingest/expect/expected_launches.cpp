@@ -24,8 +24,11 @@ size_t count_launches(std::span<const RiscRun> runs) {
 
 }  // namespace
 
-ExpectedLaunches::ExpectedLaunches(std::vector<ExpectedOp> ops, Findings& findings)
-    : expected_(std::move(ops)), findings_(findings), is_matched_(expected_.size()) {
+ExpectedLaunches::ExpectedLaunches(std::vector<ExpectedOp> ops, Findings& findings, bool lists_only_rows)
+    : expected_(std::move(ops)),
+      findings_(findings),
+      lists_only_rows_(lists_only_rows),
+      is_matched_(expected_.size()) {
   index_.reserve(expected_.size());
   for (const ExpectedOp& op : expected_) {
     index_.emplace_back(Key(op.op_id, op.device ? *op.device : kAny, op.replay ? *op.replay : kAny),

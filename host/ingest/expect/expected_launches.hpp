@@ -11,7 +11,13 @@ namespace opstamp {
 
 class ExpectedLaunches {
  public:
-  ExpectedLaunches(std::vector<ExpectedOp> ops, Findings& findings);
+  // A list that `lists_only_rows` is an earlier decode's own, and so lacks the launches that were lost.
+  ExpectedLaunches(std::vector<ExpectedOp> ops, Findings& findings, bool lists_only_rows = false);
+
+  // For a reader that checks each hart itself, in place of the functions below.
+  const std::vector<ExpectedOp>& ops() const { return expected_; }
+  Findings& findings() const { return findings_; }
+  bool lists_only_rows() const { return lists_only_rows_; }
 
   // The listed op that the next take() of such a launch will match, or null.
   const ExpectedOp* peek(OpId op_id, uint16_t device, uint32_t replay) const;
@@ -38,6 +44,7 @@ class ExpectedLaunches {
 
   std::vector<ExpectedOp> expected_;
   Findings& findings_;
+  bool lists_only_rows_;
   std::vector<std::pair<Key, size_t>> index_;  // sorted, with places in expected_
   std::vector<bool> is_matched_;
   std::map<Key, Seen> seen_;

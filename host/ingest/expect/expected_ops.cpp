@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
+#include "host/base/hart_set.hpp"
 #include "host/base/text.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 
@@ -60,6 +63,55 @@ class ListedCells {
   std::unordered_map<std::string, std::shared_ptr<HostCells>> known_;
 };
 
+// The cells that say where an op runs, and as which launch. One that cannot be read is a finding.
+class HartCells {
+ public:
+  HartCells(const TableReader& table, Findings& findings)
+      : table_(table),
+        findings_(findings),
+        harts_(find_column(table.header(), "HARTS")),
+        count_(find_column(table.header(), "CORE COUNT")),
+        serial_(find_column(table.header(), "SERIAL")) {}
+
+  void read(ExpectedOp& op) const {
+    op.hart_count = number(count_, "CORE COUNT");
+    op.serial = number(serial_, "SERIAL");
+    if (text(harts_).empty()) return;
+    op.harts = parse_harts(text(harts_)).value_or(0);
+    if (op.harts == 0) {
+      report("HARTS", harts_,
+             "harts from 0 to 63, such as 0-2 5; a spreadsheet turns 0-2 into a date unless the "
+             "column is text");
+    } else if (op.hart_count != 0 && op.hart_count != static_cast<uint32_t>(std::popcount(op.harts))) {
+      report("CORE COUNT", count_, "the number of " + describe_harts(op.harts));
+    }
+  }
+
+ private:
+  using Place = std::optional<size_t>;
+
+  std::string_view text(Place column) const { return column ? plain_name(table_.cells()[*column]) : ""; }
+
+  uint32_t number(Place column, std::string_view name) const {
+    const std::optional<uint64_t> value = parse_count(text(column), table_.has_decimal_comma());
+    if (value && *value <= UINT32_MAX) return *value;
+    if (!text(column).empty() && column == serial_) report(name, column, "a whole number of 32 bits");
+    return 0;
+  }
+
+  void report(std::string_view name, Place column, const std::string& wanted) const {
+    findings_.add(
+        {FindingKind::kCorruptData, fmt::format("{}:{}: {} is \"{}\", and should be {}", table_.name(),
+                                                table_.line(), name, printable(text(column)), wanted)});
+  }
+
+  const TableReader& table_;
+  Findings& findings_;
+  Place harts_;
+  Place count_;
+  Place serial_;
+};
+
 }  // namespace
 
 void check_list_size(const std::string& name, size_t launches) {
@@ -77,6 +129,7 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
   const auto text = [&](Place column) { return column ? plain_name(table.cells()[*column]) : ""; };
   const auto count = [&](Place column) { return parse_count(text(column), table.has_decimal_comma()); };
   ListedCells cells(table);
+  const HartCells harts(table, findings);
   std::vector<ExpectedOp> ops;
   each_good_op_row(table, findings, [&] {
     const std::optional<uint64_t> id = count(id_column);
@@ -89,6 +142,7 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
     check_list_size(table.name(), ops.size() + 1);
     ops.push_back({count(device_column), OpId{static_cast<uint32_t>(*id)}, std::nullopt,
                    std::string(text(name)), cells.of_row()});
+    harts.read(ops.back());
     if (replay) ops.back().replay = count(replay).value_or(0);
   });
   return ops;

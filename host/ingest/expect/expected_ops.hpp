@@ -19,6 +19,11 @@ struct ExpectedOp {
   std::optional<uint32_t> replay;  // 0 outside a trace; if unknown, any
   std::string name;
   std::shared_ptr<const HostCells> cells;
+  // For standalone firmware, each 0 if unknown: a bit for each hart that runs it, or else how many do; and
+  // the serial in its launch message.
+  uint64_t harts = 0;
+  uint32_t hart_count = 0;
+  uint32_t serial = 0;
 };
 
 // Signposts and host ops are passed over. Bad rows are findings. Throws Error if it lists no launch.

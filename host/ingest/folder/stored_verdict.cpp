@@ -66,8 +66,6 @@ std::optional<StoredFindings> read_findings(const fs::path& file) {
   return stored;
 }
 
-bool is_about_ids(FindingKind kind) { return kind <= FindingKind::kDuplicateLaunch; }
-
 bool has_damage(const Findings& findings) {
   return findings.count(FindingKind::kCorruptData) + findings.count(FindingKind::kTruncated) > 0;
 }
@@ -91,8 +89,14 @@ std::optional<VerdictHead> read_verdict_head(const fs::path& folder) {
   const std::string start = read_start(folder / kFindingsName, 1024);
   try {
     const Json json = Json::parse(start.substr(0, start.rfind(',', start.find('\n'))) + '}');
-    return VerdictHead{json.at("ok"),           json.at("launches"),    json.at("markers"),
-                       json.at("markers_lost"), json.at("ids_checked"), json.value("expect", false)};
+    return VerdictHead{json.at("ok"),
+                       json.at("launches"),
+                       json.at("markers"),
+                       json.at("markers_lost"),
+                       json.at("ids_checked"),
+                       json.value("expect", false),
+                       json.value("id_check", ""),
+                       json.value("id_check_is_whole", true)};
   } catch (const Json::exception&) {
     return std::nullopt;
   }
@@ -188,6 +192,9 @@ void StoredVerdict::restore_findings(Profile& profile) const {
   profile.findings = std::move(findings);
   profile.lost_markers = head_->lost_markers;
   profile.ids_checked = has_new_list ? profile.ids_checked : head_->ids_checked;
+  if (!has_new_list)
+    std::tie(profile.id_check, profile.id_check_is_whole) =
+        std::pair(head_->id_check, head_->id_check_is_whole);
   profile.had_expect = has_new_list || head_->had_expect;
   profile.launches = head_->launches;
   if (kind_ == InputKind::kOpsCsv) profile.markers = head_->markers;

@@ -14,6 +14,8 @@ struct VerdictHead {
   uint64_t lost_markers = 0;
   bool ids_checked = false;
   bool had_expect = false;
+  std::string id_check;
+  bool id_check_is_whole = true;
 };
 
 // Nothing unless the folder has a findings.json of opstamp's.

@@ -210,7 +210,7 @@ void OpsAppender::finish(const Findings& findings) {
       ops_.start_ns.set(row, timelines_[device].ns_at(*start));
   }
   add_skews(ops_);
-  set_chip(ops_, run_.chip);
+  opstamp::set_chip(ops_, run_.chip);
 }
 
 std::vector<DeviceClock> OpsAppender::clocks() const {

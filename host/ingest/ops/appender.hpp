@@ -20,6 +20,8 @@ class OpsAppender {
   void add_sync_point(const SyncPoint& point);
   void add_graph_event(const GraphEvent& event) { ops_.calls.add(event); }
 
+  // A capture of frames tells of its chip only as it goes.
+  void set_chip(const Chip& chip) { run_.chip = chip; }
   // Puts the rows in launch order, and fills the columns that depend on other rows or on the findings.
   void finish(const Findings& findings);
   std::vector<DeviceClock> clocks() const;

@@ -24,8 +24,16 @@ class OpsIntake {
     store_.add_launch(launch);
   }
 
+  // For a launch that has been checked on each hart. `listed` may be null, and `harts` 0.
+  void add_checked(const OpRecord& launch, const ExpectedOp* listed, uint64_t harts) {
+    const std::optional<size_t> row = appender.add_launch(launch, listed);
+    if (row && harts != 0) store_.ops.harts.set(*row, harts);
+    store_.add_launch(launch);
+  }
+
   void finish() {
     if (expected_ != nullptr) expected_->finish();
+    appender.set_chip(store_.profile.run.chip);
     appender.finish(store_.profile.findings);
     store_.profile.clocks = appender.clocks();
   }

@@ -6,6 +6,7 @@
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/ingest/harts/frames_reader.hpp"
 #include "host/ingest/ops/intake.hpp"
 #include "host/ingest/pages/launch_check.hpp"
 #include "host/ingest/pages/listed_reader.hpp"
@@ -29,14 +30,30 @@ class CaptureRecords {
   CaptureRecords(Store& store, const CaptureOptions& options)
       : store_(store),
         options_(options),
-        context_{store, profile_.sites, profile_.findings},
+        context_{store, profile_.sites, profile_.findings, nullptr,
+                 options.live != nullptr ? &options.live->on_zone : nullptr},
         symbols_(profile_.sites),
         launches_(profile_.run, profile_.findings, profile_.halts,
                   options.checks_ids && !profile_.run.is_from_dump,
-                  [this](const OpRecord& launch) { ops_.add(launch); }) {
+                  [this](const OpRecord& launch) { add_launch(launch); }) {
     launches_.name_by([this](const Launch& launch, uint16_t device) { return ops_.name_of(launch, device); });
-    if (options.audits && profile_.run.audited)
+    if (profile_.run.frames) {
+      frames_.emplace(store, launches_, options.expected, options.live);
+    } else if (options.audits && profile_.run.audited) {
       audit_.emplace(profile_.sites, profile_.findings, store.slabs());
+    }
+    if (options.live == nullptr) return;
+    options.live->tracks = [this] { return tracks_now(); };
+    options.live->lost_markers = [this] {
+      return profile_.lost_markers + (frames_ ? frames_->unreported_loss() : 0);
+    };
+  }
+  CaptureRecords(const CaptureRecords&) = delete;
+  CaptureRecords& operator=(const CaptureRecords&) = delete;
+  ~CaptureRecords() {
+    if (options_.live == nullptr) return;
+    options_.live->tracks = nullptr;
+    options_.live->lost_markers = nullptr;
   }
 
   const Symbols& symbols() const { return symbols_; }
@@ -46,6 +63,10 @@ class CaptureRecords {
       return profile_.run.has_listed_pages ? listed(batch->where).add(*batch)
                                            : track(batch->where).add(*batch, item.plain);
     if (const auto* damage = std::get_if<Damage>(&item.content)) return (*this)(*damage);
+    if (const auto* record = std::get_if<HartRecord>(&item.content)) {
+      if (frames_) std::visit([this](const auto& value) { frames_->add(value); }, *record);
+      return;
+    }
     Record& record = std::get<Record>(item.content);
     if (std::holds_alternative<Signpost>(record) || std::holds_alternative<HostOp>(record))
       order_ = launches_.take_order();
@@ -57,7 +78,7 @@ class CaptureRecords {
   void operator()(const PageBatch& /*only ever a view*/) {}
   void operator()(const Signpost& signpost) { ops_.appender.add_signpost(order_, signpost); }
   void operator()(const HostOp& op) { ops_.appender.add_host_op(order_, op); }
-  void operator()(Launch& launch) { launches_.expect(std::move(launch)); }
+  void operator()(Launch& launch) { frames_ ? frames_->add(launch) : launches_.expect(std::move(launch)); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
 
   void operator()(const GraphEvent& event) {
@@ -72,6 +93,7 @@ class CaptureRecords {
 
   void operator()(const WitnessBatch& batch) {
     if (audit_) audit_->add(batch);
+    if (frames_ && options_.audits) frames_->add(batch);
   }
 
   void operator()(const ResultCheck& check) {
@@ -91,7 +113,7 @@ class CaptureRecords {
   }
 
   void operator()(const Image& image) {
-    symbols_.add(image);
+    frames_ ? frames_->add(image) : symbols_.add(image);
     store_.image_bytes[image.id] = image.bytes;
     if (audit_) audit_->add(image);
   }
@@ -113,7 +135,7 @@ class CaptureRecords {
     }
     profile_.findings.add(finding_of(damage));
     is_damaged_ = true;
-    launches_.note_damage();
+    if (!frames_) launches_.note_damage();
     for (auto& [where, track] : tracks_) track.expect_missing_pages();
   }
 
@@ -131,14 +153,37 @@ class CaptureRecords {
     }
     for (auto& [where, track] : tracks_) track.finish();
     for (auto& [where, track] : listed_) track.finish();
+    if (frames_) frames_->finish(outcome_ != Outcome::kDone, outcome_ == Outcome::kDone && !is_damaged_);
     launches_.finish(!outcome_);
     profile_.launches = launches_.launches();
-    if (audit_) audit_->finish();
-    profile_.audited_markers = audit_ ? audit_->matched_markers() : 0;
+    if (audit_) {
+      audit_->finish();
+      profile_.audited_markers = audit_->matched_markers();
+    }
     ops_.finish();
   }
 
  private:
+  void add_launch(const OpRecord& launch) {
+    if (frames_)
+      return ops_.add_checked(launch, frames_->launches().listed(), frames_->launches().checked_harts());
+    ops_.add(launch);
+    if (options_.live != nullptr && !are_only_interrupts(launch.runs))
+      options_.live->on_op({launch.launch.op_id, launch.launch.name, launch.device, launch.runs});
+  }
+
+  std::vector<TrackNow> tracks_now() const {
+    if (frames_) return frames_->tracks_now();
+    std::vector<TrackNow> tracks;
+    for (const auto& [where, track] : tracks_) {
+      if (std::optional<TrackNow> now = track.now()) tracks.push_back(std::move(*now));
+    }
+    for (TrackNow& track : tracks) {
+      track.op_name = launches_.name_of(track.serial);
+    }
+    return tracks;
+  }
+
   void add_run(RiscRun run) {
     if (audit_) {
       MarkerCursor(run).advance(UINT64_MAX, [&](const Marker& marker, MarkerCursor::Step /*step*/) {
@@ -166,11 +211,12 @@ class CaptureRecords {
   Store& store_;
   const CaptureOptions& options_;
   Profile& profile_ = store_.profile;
-  OpsIntake ops_{store_, options_.expected};
+  OpsIntake ops_{store_, profile_.run.frames ? nullptr : options_.expected};
   PageContext context_;
   Symbols symbols_;
   LaunchCheck launches_;
   std::optional<MarkerAudit> audit_;
+  std::optional<harts::FramesReader> frames_;
   std::map<RiscAddress, TrackReader> tracks_;
   std::map<RiscAddress, ListedReader> listed_;
   uint64_t order_ = 0;  // of the last signpost or host op

@@ -9,6 +9,7 @@
 namespace opstamp {
 
 class ExpectedLaunches;
+struct LiveView;
 
 struct CaptureOptions {
   bool checks_ids = true;                // against the capture's own list of launches
@@ -20,6 +21,7 @@ struct CaptureOptions {
   bool uses_second_thread = true;
   // Sees each record but the pages, with the place among ops that a signpost or a host op takes.
   std::function<void(const Record&, uint64_t order)> on_record;
+  LiveView* live = nullptr;  // it sees no zone of a plain page
 };
 
 // Throws Error, naming `name`, only if nothing can be read.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/base/text.hpp"
+#include "host/ingest/harts/hart_findings.hpp"
 
 namespace opstamp {
 namespace {
@@ -241,11 +242,13 @@ void LaunchCheck::report_loss(const Launch& launch, const RiscRun& run) {
           : fmt::format(
                 "they take {}, more than the largest buffer_bytes of {} holds, so use on_full = \"stall\"",
                 counted(run.record_bytes, "byte"), kMaxBufferBytes);
-  if (run_.is_from_dump) advice = "it keeps the newest, so give it more room";
-  Finding finding = about(
-      launch, FindingKind::kMarkersDropped, run.origin.where,
-      fmt::format("{} lost {} of its {} to a full buffer; {}", describe_op(launch), grouped(run.lost_markers),
-                  counted(run.lost_markers + run.kept_markers, "marker"), advice));
+  if (run_.is_from_dump) advice = advice_on_loss(run_.frames.value_or(FrameInfo{}).source);
+  const std::string cause =
+      run_.frames && run.is_damaged ? "to damage, or to a full buffer" : "to a full buffer; " + advice;
+  Finding finding =
+      about(launch, FindingKind::kMarkersDropped, run.origin.where,
+            fmt::format("{} lost {} of its {} {}", describe_op(launch), grouped(run.lost_markers),
+                        counted(run.lost_markers + run.kept_markers, "marker"), cause));
   finding.count = run.lost_markers;
   findings_.add(std::move(finding));
 }

@@ -28,6 +28,9 @@ class LaunchCheck {
   void name_by(Namer namer) { namer_ = std::move(namer); }
 
   void expect(Launch launch);
+  // For a reader that has joined the runs itself, and hands its launches on in another order than their
+  // rows'.
+  void expect(Launch launch, uint64_t order) { open(std::move(launch)).order = order; }
   // The next place among launches, for a signpost or a host op.
   uint64_t take_order() { return next_order_++; }
   void add(RiscRun run);
@@ -38,6 +41,12 @@ class LaunchCheck {
 
   // Part of the capture is gone, and may have held launch records.
   void note_damage() { capture_is_damaged_ = true; }
+
+  // Of a launch that has not ended, or empty.
+  std::string name_of(uint32_t serial) const {
+    const auto found = pending_.find(serial);
+    return found == pending_.end() ? "" : found->second.launch.name;
+  }
 
   uint64_t launches() const { return launches_; }
 

@@ -1,4 +1,4 @@
-// Takes one track's listed pages, which a dump of buffer version 2 gave.
+// Takes one track's listed pages, which a capture of version 2 has.
 #pragma once
 
 #include <functional>

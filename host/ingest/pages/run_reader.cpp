@@ -103,7 +103,7 @@ bool RunReader::end(Marker marker, bool is_counted) {
   }
   const OpenRow zone = end_innermost(Layer::kUser, marker, context_.costs().empty_zone_cycles);
   if (zone.tag == kDroppedBegin && !is_counted) ++run_.lost_markers;
-  zones_.add_overhead(context_.costs().zone_cycles);
+  count_zone(zone);
   return zone.has_begin();
 }
 
@@ -112,8 +112,21 @@ void RunReader::end_at(uint64_t position, Marker marker) {
   const auto zone = std::ranges::find(zones.rbegin(), zones.rend(), position, &OpenRow::tag);
   if (zone == zones.rend()) return;
   marker.site = zone->site;
-  zones_.end(Layer::kUser, zones.rend() - zone - 1, marker, context_.costs().empty_zone_cycles);
+  count_zone(zones_.end(Layer::kUser, zones.rend() - zone - 1, marker, context_.costs().empty_zone_cycles));
+}
+
+void RunReader::count_zone(const OpenRow& zone) {
   zones_.add_overhead(context_.costs().zone_cycles);
+  if (context_.on_zone != nullptr && zone.place && zone.is_exact())
+    (*context_.on_zone)(zone.site, zone.end_cycle - zone.begin_cycle);
+}
+
+TrackNow RunReader::now() const {
+  TrackNow now{origin().where, origin().op_id, origin().serial};
+  for (const OpenRow& zone : open_zones()) {
+    if (zone.has_begin()) now.zones.push_back(zone.site);
+  }
+  return now;
 }
 
 void RunReader::abandon(uint64_t cycle) {

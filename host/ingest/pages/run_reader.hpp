@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "host/ingest/live_view.hpp"
 #include "host/store/store.hpp"
 #include "host/store/zone_builder.hpp"
 
@@ -13,8 +14,10 @@ struct PageContext {
   Store& store;
   const SiteTable& sites;
   Findings& findings;
+  const MarkerCosts* own_costs = nullptr;  // in place of the run's
+  const ZoneHandler* on_zone = nullptr;
 
-  const MarkerCosts& costs() const { return store.profile.run.costs; }
+  const MarkerCosts& costs() const { return own_costs != nullptr ? *own_costs : store.profile.run.costs; }
   // If so, the clock may be slower than the core.
   bool is_from_dump() const { return store.profile.run.is_from_dump; }
 };
@@ -35,7 +38,8 @@ class RunReader {
   void begin(const Marker& marker, uint64_t position);
   // Returns whether the end was kept. If not, it is counted as lost unless `is_counted` already.
   bool end(Marker marker, bool is_counted = false);
-  // For listed pages, whose ends name their begins' positions, and whose reader has reported what is amiss.
+  // For standalone firmware, whose ends name their begins' positions, and whose reader has reported what is
+  // amiss.
   void end_at(uint64_t position, Marker marker);
   void abandon(uint64_t cycle);
   void add_overhead(uint64_t cycles) { zones_.add_overhead(cycles); }
@@ -56,6 +60,8 @@ class RunReader {
   // Likewise, but a PageBatch has told which zones are open.
   void resume(uint32_t depth, std::span<const uint64_t> positions);
 
+  TrackNow now() const;
+
   void distrust_clock() { run_.clock_is_sound = false; }
 
   // Adds a finding about this run, unless it has one of that kind.
@@ -71,6 +77,7 @@ class RunReader {
   void begin_outer(Layer layer, SiteId site, uint64_t cycle);
   OpenRow end_innermost(Layer layer, Marker marker, uint64_t own_cycles);
   void make_room();
+  void count_zone(const OpenRow& zone);
   void set_kernel_overhead(std::optional<uint64_t> cycles);
   void report_open(const OpenRow& zone, std::optional<uint64_t> halt_cycle);
 

@@ -25,6 +25,8 @@ class TrackReader {
 
   // Ends the run in progress, if there is one.
   void finish(std::optional<uint64_t> halt_cycle = std::nullopt);
+  // Nothing between runs.
+  std::optional<TrackNow> now() const { return run_ ? std::optional(run_->now()) : std::nullopt; }
   bool is_in(uint32_t serial) const { return run_ && run_->origin().serial == serial; }
 
  private:

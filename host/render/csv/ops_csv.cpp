@@ -6,6 +6,7 @@
 #include <concepts>
 #include <utility>
 
+#include "host/base/hart_set.hpp"
 #include "host/render/csv/csv.hpp"
 
 namespace opstamp {
@@ -178,6 +179,7 @@ TensorColumns tensor_columns(const Ops& ops) {
 class OpsLines {
  public:
   OpsLines(const Ops& ops, const Chip& chip) : ops_(ops), chip_(chip), tensors_(tensor_columns(ops)) {
+    for (size_t row = 0; row < ops.size() && !has_harts_; ++row) has_harts_ = ops.harts[row].has_value();
     each_cell(ops.size(), [&](const auto& column, std::string_view /*text*/) {
       columns_.push_back(column_name(column));
     });
@@ -199,6 +201,7 @@ class OpsLines {
   void each_cell(size_t row, auto cell) const {
     each_tt_metal_cell(ops_, row, chip_, tensors_, cell);
     each_own_cell(ops_, row, chip_, cell);
+    if (has_harts_) cell("HARTS", harts_text(ops_.harts.or_zero(row)));
   }
 
   // For each column, what --expect gave for it, or null.
@@ -215,6 +218,7 @@ class OpsLines {
   const Ops& ops_;
   const Chip& chip_;
   TensorColumns tensors_;
+  bool has_harts_ = false;
   std::vector<std::string> columns_;
   const HostCells* last_cells_ = nullptr;
   std::vector<const std::string*> given_;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/base/json_text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/render/csv/csv.hpp"
 
 namespace opstamp {
@@ -12,10 +13,11 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json json_of(const Finding& finding, bool is_error) {
+Json json_of(const Finding& finding, bool is_error, bool is_of_harts) {
   Json json{{"kind", name_of(finding.kind)}, {"severity", is_error ? "error" : "warning"}};
   if (finding.device) json["device"] = *finding.device;
   if (finding.core) json["core"] = {finding.core->x, finding.core->y};
+  if (finding.core && is_of_harts) json["hart"] = hart_on(*finding.core);
   if (finding.risc) json["risc"] = name_of(*finding.risc);
   if (finding.op_id) json["op_id"] = value_of(*finding.op_id);
   if (finding.expected) json["expected"] = value_of(*finding.expected);
@@ -58,6 +60,9 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
       R"({{"ok": {}, "launches": {}, "markers": {}, "markers_lost": {}, "ids_checked": {},)",
       profile.findings.ok(), profile.launches, profile.markers, profile.lost_markers, profile.ids_checked));
   if (profile.had_expect) file.write(R"( "expect": true,)");
+  if (!profile.id_check.empty())
+    file.write(fmt::format(R"( "id_check": {}, "id_check_is_whole": {},)", json_text(Json(profile.id_check)),
+                           profile.id_check_is_whole));
   if (profile.run.audited) file.write(fmt::format(R"( "markers_audited": {},)", profile.audited_markers));
   if (profile.checked_results > 0)
     file.write(fmt::format(R"( "results_checked": {},)", profile.checked_results));
@@ -68,7 +73,8 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   std::string_view separator = "\n  ";
   for (const Finding& finding : profile.findings.all()) {
     file.write(std::exchange(separator, ",\n  "));
-    file.write(json_text(json_of(finding, profile.findings.is_error(finding.kind))));
+    file.write(json_text(
+        json_of(finding, profile.findings.is_error(finding.kind), has_harts(profile.run.chip.arch))));
   }
   file.write("]}\n");
   file.commit();

@@ -107,6 +107,8 @@ Json verdict_json(const Loaded& input, const report::Source& source, Cuts& cuts)
   const Profile& profile = input.profile;
   return {{"hasMarkers", input.kind != InputKind::kOpsCsv && profile.run.profiled},
           {"idsChecked", profile.ids_checked},
+          {"idCheck", profile.id_check},
+          {"idCheckIsWhole", profile.id_check_is_whole},
           {"launches", profile.launches},
           {"markers", profile.markers},
           {"lost", profile.lost_markers},

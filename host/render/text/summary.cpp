@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "host/base/hart_set.hpp"
 #include "host/base/text.hpp"
 #include "host/base/track_names.hpp"
 #include "host/render/text/text_table.hpp"
@@ -95,8 +96,7 @@ std::string render_findings(const Findings& findings) {
   std::map<FindingKind, size_t> counts;
   for (const Finding& finding : findings.all()) {
     if (++counts[finding.kind] > kFindingsOfAKind) continue;
-    text += fmt::format("{}: {}: {}\n", findings.is_error(finding.kind) ? "error" : "warning",
-                        name_of(finding.kind), printable(finding.message));
+    text += finding_line(finding, findings);
   }
   for (const auto& [kind, count] : counts) {
     if (count <= kFindingsOfAKind) continue;
@@ -110,6 +110,19 @@ std::string loss_text(const Profile& profile) {
   if (profile.findings.may_hide_loss())
     return profile.lost_markers == 0 ? "an unknown number" : "at least " + grouped(profile.lost_markers);
   return profile.lost_markers == 0 ? "none" : grouped(profile.lost_markers);
+}
+
+std::string audit_text(const Profile& profile) {
+  const size_t mismatches = profile.findings.count(FindingKind::kAuditMismatch);
+  const FrameInfo link = profile.run.frames.value_or(FrameInfo{});
+  const uint64_t slack = uint64_t{link.slack_cycles} + (link.cycles_per_tick > 1 ? link.cycles_per_tick : 0);
+  const std::string text =
+      mismatches > 0 ? "Audit FAILED with " + counted(mismatches, "mismatch") + "."
+                     : fmt::format("Audit passed: {} match the retire trace, {}.",
+                                   counted(profile.audited_markers, "marker"),
+                                   slack == 0 ? "cycle for cycle" : "within " + counted(slack, "cycle"));
+  if (profile.unaudited_harts == 0) return text;
+  return text + " The testbench gave no retirements of " + describe_harts(profile.unaudited_harts) + ".";
 }
 
 std::string render_verdict(const Profile& profile) {
@@ -133,15 +146,11 @@ std::string render_verdict(const Profile& profile) {
   text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"), loss_text(profile));
   if (!profile.ids_checked) {
     text += " Op ids were not checked; give --expect FILE to check them.";
-  } else if (findings.ok()) {
+  } else if (findings.ok() && profile.id_check_is_whole) {
     text += " Every op id matches the host's.";
   }
-  if (profile.run.audited) {
-    const size_t mismatches = findings.count(FindingKind::kAuditMismatch);
-    text += mismatches > 0 ? "\nAudit FAILED with " + counted(mismatches, "mismatch") + "."
-                           : fmt::format("\nAudit passed: {} match the retire trace, cycle for cycle.",
-                                         counted(profile.audited_markers, "marker"));
-  }
+  if (!profile.id_check.empty()) text += '\n' + printable(profile.id_check);
+  if (profile.run.audited) text += '\n' + audit_text(profile);
   return text + "\n" + results;
 }
 
@@ -188,6 +197,11 @@ std::string render_halt(const HaltReport& halt, const Profile& profile) {
 }
 
 }  // namespace
+
+std::string finding_line(const Finding& finding, const Findings& findings) {
+  return fmt::format("{}: {}: {}\n", findings.is_error(finding.kind) ? "error" : "warning",
+                     name_of(finding.kind), printable(finding.message));
+}
 
 std::string render_halts(const Profile& profile, size_t max_riscs) {
   if (profile.halts.empty()) return "";

@@ -11,6 +11,9 @@ namespace opstamp {
 // A short op table, the first findings of each kind, and the verdict.
 std::string summary_text(const Profile& profile, const Ops& ops);
 
+// "error: hang: ...", with its line end.
+std::string finding_line(const Finding& finding, const Findings& findings);
+
 // Where each RISC was when the run stopped. Those in a kernel come first.
 std::string render_halts(const Profile& profile, size_t max_riscs);
 

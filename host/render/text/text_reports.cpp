@@ -166,7 +166,7 @@ void write_memory_text(const std::filesystem::path& path, const Profile& profile
   });
   if (profile.run.is_from_dump) {
     file.field("Profiler buffer of each hart, at most", size_text(profile.run.profiler.buffer_bytes));
-    file.block("A dump says nothing else of memory.");
+    file.block("Nothing else is known of this firmware's memory.");
     return file.commit();
   }
   if (!most) {

@@ -1,0 +1,68 @@
+#include "host/ingest/harts/launch_list.hpp"
+
+#include <bit>
+
+#include "host/base/hart_set.hpp"
+
+namespace opstamp::harts {
+
+void LaunchList::add(Key key, SentLaunch launch) {
+  const OpId op_id = launch.op_id;
+  if (all_.try_emplace(key, std::move(launch)).second) by_id_.emplace(op_id, key);
+}
+
+void LaunchList::prune() {
+  constexpr size_t kKeptLaunches = 4096;
+  if (all_.empty() || all_.rbegin()->first - pruned_until_ < 2 * kKeptLaunches) return;
+  pruned_until_ = all_.rbegin()->first - kKeptLaunches;
+  std::erase_if(all_, [&](const auto& entry) {
+    const bool goes = entry.first < pruned_until_ && entry.second.is_settled;
+    if (goes) by_id_.erase({entry.second.op_id, entry.first});
+    return goes;
+  });
+  first_open_.clear();
+}
+
+bool LaunchList::is_open_to(const SentLaunch& launch, uint32_t hart) {
+  const uint64_t done = launch.seen | launch.lost;
+  if ((done & bit_of_hart(hart)) != 0 || (launch.listed != nullptr && launch.listed->device.value_or(0) != 0))
+    return false;
+  if (launch.harts != 0) return (launch.harts & bit_of_hart(hart)) != 0;
+  return launch.hart_count == 0 || static_cast<uint32_t>(std::popcount(done)) < launch.hart_count;
+}
+
+LaunchList::Entry LaunchList::next(uint32_t hart, Key from) {
+  auto entry = all_.lower_bound(from);
+  while (entry != all_.end() && !is_open_to(entry->second, hart)) ++entry;
+  return entry;
+}
+
+LaunchList::Entry LaunchList::next(uint32_t hart, Key from, OpId op_id) {
+  constexpr size_t kLongSearch = 8;
+  const auto hint = first_open_.find({hart, op_id});
+  const Key first = hint == first_open_.end() ? 0 : hint->second;
+  Key passed = 0;
+  size_t steps = 0;
+  auto found = all_.end();
+  for (auto next = by_id_.lower_bound({op_id, std::max(from, first)});
+       found == all_.end() && next != by_id_.end() && next->first == op_id; ++next, ++steps) {
+    passed = next->second;
+    if (is_open_to(all_.at(passed), hart)) found = all_.find(passed);
+  }
+  if (from <= first && steps > kLongSearch) first_open_[{hart, op_id}] = passed;
+  return found;
+}
+
+LaunchList::Entry LaunchList::nearest(Key key, OpId op_id) {
+  const auto after = by_id_.lower_bound({op_id, key});
+  if (after != by_id_.begin() && std::prev(after)->first == op_id) return all_.find(std::prev(after)->second);
+  return after != by_id_.end() && after->first == op_id ? all_.find(after->second) : all_.end();
+}
+
+bool LaunchList::is_repeated(Entry entry) const {
+  const auto own = by_id_.find({entry->second.op_id, entry->first});
+  return (own != by_id_.begin() && std::prev(own)->first == own->first) ||
+         (std::next(own) != by_id_.end() && std::next(own)->first == own->first);
+}
+
+}  // namespace opstamp::harts

@@ -1,0 +1,60 @@
+// What <opstamp/link.h> does, with exceptions in place of its return values.
+#pragma once
+
+#include <chrono>
+#include <deque>
+
+#include "host/record/link/linked_hart.hpp"
+#include "host/record/link/probe_witness.hpp"
+
+namespace opstamp::link {
+
+class TestbenchLink {
+ public:
+  explicit TestbenchLink(const std::filesystem::path& capture);
+
+  void set(std::string_view key, std::string_view value);
+  void add_hart(uint32_t hart, const std::string& elf_path, const HartMemory& memory);
+  uint32_t expect(uint32_t op_id, const std::string& name, uint64_t harts);
+
+  // These two are the test that each cycle and each instruction pays for.
+  bool is_due(uint64_t cycle) const { return cycle - last_poll_cycle_ >= cycles_to_poll_; }
+  bool may_be_probe(uint32_t hart, uint64_t pc) const {
+    return hart >= kMaxHarts || !witnesses_[hart] || witnesses_[hart]->may_be_probe(pc);
+  }
+  void poll(uint64_t cycle);
+  void retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value);
+
+  void finish();
+  // After a failure. It throws nothing, and leaves no hart waiting.
+  void give_up(const std::string& cause);
+  void flush();
+
+ private:
+  struct Added {
+    size_t image = 0;
+    HartMemory memory;
+  };
+
+  void refuse_once_started(std::string_view call) const;
+  FrameRecorder& started();
+
+  CaptureWriter capture_;
+  FrameInfo info_{FrameSource::kLink, true};
+  std::optional<OnFull> on_full_;
+  uint32_t poll_cycles_ = 512;
+  std::deque<ElfFile> elves_;
+  std::vector<FirmwareFile> images_;
+  std::map<uint32_t, Added> added_;
+  std::vector<Launch> early_launches_;
+  std::optional<FrameRecorder> frames_;
+  std::map<uint32_t, LinkedHart> harts_;
+  std::array<std::unique_ptr<ProbeWitness>, kMaxHarts> witnesses_;
+  uint32_t serials_ = 0;
+  uint64_t cycles_to_poll_ = 0;  // so that the first tick polls
+  uint64_t last_poll_cycle_ = 0;
+  uint64_t last_flush_cycle_ = 0;
+  std::chrono::steady_clock::time_point last_flush_time_;
+};
+
+}  // namespace opstamp::link

@@ -1,0 +1,1 @@
+../../firmware/profiler/opstamp/frame_format.h

@@ -1,0 +1,1 @@
+../../firmware/profiler/opstamp/launch_message.h
