@@ -163,7 +163,7 @@ static uint32_t enter_next_page(struct sender* sender, struct opstamp_writer* wr
   opstamp_enter_page(&sent->next, oldest, (uint32_t)((uintptr_t)oldest - (uintptr_t)pool));
   unlock(before);
   if (is_after_loss || sent->next.sequence != wanted) send_held(sender, writer);
-  return OPSTAMP_FRAME_STARTS_PAGE | (oldest->follows_drop ? OPSTAMP_FRAME_FOLLOWS_DROP : 0);
+  return OPSTAMP_FRAME_STARTS_PAGE | oldest->turn_flags;
 }
 
 // One frame, of the slots before `end`. Returns 0, having sent nothing, if their page has been reused.

@@ -223,7 +223,6 @@ __attribute__((used, noinline)) int opstamp_start(void* buffer, size_t bytes) {
     init_writer(&hart->unbuffered, NULL);
     run_alone(hart, pool->writers);
     measure_costs(pool->writers, &costs);
-    costs.reserved = 0;
     // No marker of a handler's may come between these two.
     init_writer(&hart->unbuffered, NULL);
     run_alone(hart, &hart->unbuffered);

@@ -190,12 +190,12 @@ OUT_OF_LINE struct opstamp_slot* turn_for_host(struct opstamp_writer* writer) {
   struct opstamp_pool_page* const next = pool->next_page;
   volatile struct opstamp_pool_page* page = take_page(pool);
   uint32_t stall_cycles = 0;
-  if (is_unread(pool, page) && pool->header.keeps_unread == 1 + OPSTAMP_ON_FULL_DROP) {
-    pool->next_page = next;
-    writer->state.has_dropped = 1;
-    return NULL;
-  }
-  if (is_unread(pool, page)) {
+  if (RARELY(is_unread(pool, page))) {
+    if (pool->header.keeps_unread == 1 + OPSTAMP_ON_FULL_DROP) {
+      pool->next_page = next;
+      writer->state.has_dropped = 1;
+      return NULL;
+    }
     const uint64_t since = now();
     // A narrow counter must be read in each of its wraps.
     while (is_unread(pool, page) && pool->header.keeps_unread != 0) now();
@@ -203,10 +203,14 @@ OUT_OF_LINE struct opstamp_slot* turn_for_host(struct opstamp_writer* writer) {
   }
   OPSTAMP_PORT_FENCE();
   page->stall_cycles = stall_cycles;
-  page->follows_drop = (uint16_t)writer->state.has_dropped;
-  const uint64_t dropped = load(&writer->state.dropped);
-  store(&writer->state.dropped, 0);
-  writer->state.has_dropped = 0;
+  page->turn_flags = OPSTAMP_TURN_FOR_HOST;
+  uint64_t dropped = 0;
+  if (RARELY(writer->state.has_dropped)) {
+    page->turn_flags = OPSTAMP_TURN_FLAGS;
+    dropped = load(&writer->state.dropped);
+    store(&writer->state.dropped, 0);
+    writer->state.has_dropped = 0;
+  }
   return open_page(writer, page, dropped);
 }
 

@@ -145,15 +145,19 @@ OUT_OF_LINE void sample_sum_zone(void) {
   opstamp_leave_sum(&scope);
 }
 
+// A page's turn takes long, so it is timed only this fraction as often as a marker.
+#define TURN_SHIFT 2U
+
 // The cycles of OPSTAMP_COST_PASSES calls, each with the cursor at that slot of a page. Of two tries, one may
 // be interrupted, or find the caches cold. `inside` is what a zone's two markers read.
 OUT_OF_LINE uint32_t time_passes(struct opstamp_writer* writer, void (*volatile sample)(void),
                                  uint32_t offset, volatile uint32_t* inside) {
+  const uint32_t shift = offset == sizeof(struct opstamp_pool_page) ? 0 : TURN_SHIFT;
   uint32_t least = UINT32_MAX;
   for (uint32_t tries = 0; tries < 2; ++tries) {
     uint32_t inside_cycles = 0;
     const uint32_t start = opstamp_port_clock_low();
-    for (uint32_t pass = 0; pass < OPSTAMP_COST_PASSES; ++pass) {
+    for (uint32_t pass = 0; pass < OPSTAMP_COST_PASSES >> shift; ++pass) {
       volatile struct opstamp_slot* slot = (struct opstamp_slot*)((char*)writer->page + offset);
       set_cursor(writer, (struct opstamp_slot*)slot);
       sample();
@@ -164,7 +168,7 @@ OUT_OF_LINE uint32_t time_passes(struct opstamp_writer* writer, void (*volatile 
     least = cycles;
     *inside = inside_cycles;
   }
-  return least;
+  return least << shift;
 }
 
 static uint32_t less(uint32_t cycles, uint32_t base) { return cycles > base ? cycles - base : 0; }
@@ -183,4 +187,7 @@ static void measure_costs(struct opstamp_writer* writer, volatile struct opstamp
   costs->sum_zone = less(time_passes(writer, sample_sum_zone, first, &unused), base);
   costs->empty_sum_zone = writer->sums_bytes != 0 ? (uint32_t)writer->sums->total_cycles / 2 : 0;
   costs->page_turn = less(time_passes(writer, sample_event, edge, &unused), event);
+  writer->state.drained = INT32_MAX;
+  writer->pool->header.keeps_unread = 1 + OPSTAMP_ON_FULL_DROP;
+  costs->turn_for_host = less(time_passes(writer, sample_event, edge, &unused), event);
 }

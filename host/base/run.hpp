@@ -211,7 +211,7 @@ struct Witnessed {
     kTotal,
     // Only from the testbench link:
     kStart,  // the read of the clock in opstamp_start()
-    kCount,  // of all the markers that were meant to be recorded, with two for each op
+    kCount,  // of all the markers that were meant to be recorded, with two for each op. Its cycle is the last
   };
   uint64_t cycle = 0;
   uint64_t value = 0;
@@ -241,9 +241,10 @@ struct FrameBatch {
 struct HartImage {
   uint32_t hart = 0;
   uint32_t image = 0;
-  bool is_proven = false;    // its code was found in the hart's memory
-  std::string difference;    // why it is not the one that ran, or empty
-  std::optional<Stop> stop;  // what it says of the place that opstamp_stopped_at() noted
+  bool is_proven = false;            // its code was found in the hart's memory
+  std::string difference;            // why it is not the one that ran, or empty
+  std::optional<Stop> stop;          // what it says of the place that opstamp_stopped_at() noted
+  std::optional<Stop> last_retired;  // and of the last PC that the testbench link was given
 };
 
 struct RunEnd {

@@ -41,6 +41,7 @@ void fields(Is<FrameInfo> auto& r, auto&& field) {
 void fields(Is<FrameBatch> auto& r, auto&& field) { field(1, r.words); }
 void fields(Is<HartImage> auto& r, auto&& field) {
   field(1, r.hart); field(2, r.image); field(3, r.is_proven); field(4, r.difference); field(5, r.stop);
+  field(6, r.last_retired);
 }
 void fields(Is<RunInfo> auto& r, auto&& field) {
   field(1, r.chip); field(2, r.devices); field(3, r.profiler); field(4, r.profiled); field(5, r.audited);

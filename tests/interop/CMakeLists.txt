@@ -17,6 +17,10 @@ foreach(file ${files})
   interop_test(${name} ${venv}/bin/python -m pytest -q -p no:cacheprovider ${file})
 endforeach()
 
+# The examples take the RTL that this build has installed, and their two models are built at once.
+set_property(TEST Interop.testbench APPEND PROPERTY ENVIRONMENT OPSTAMP_CORES=${PROJECT_BINARY_DIR}/cores)
+set_tests_properties(Interop.testbench PROPERTIES COST 100 PROCESSORS 2)
+
 # The longest start first, so that no core is left with one at the end.
 set_tests_properties(Interop.install Interop.released PROPERTIES COST 100)
 set_tests_properties(Interop.cores Interop.explorer Interop.standalone Interop.tasks PROPERTIES COST 50)

@@ -74,9 +74,19 @@ def dump(elf, shift=0, mib=1):
     return path
 
 
+def drained(elf, memory):
+    """Writes what firmware that was built with -DDRAIN sent, and gives the file."""
+    image = memory.read_bytes()
+    count = int.from_bytes(image[offset_of(elf, "wire_bytes") :][:4], "little")
+    path = elf.with_suffix(".stream")
+    path.write_bytes(image[offset_of(elf, "wire") :][:count])
+    return path
+
+
 class Decoded:
-    def __init__(self, folder):
+    def __init__(self, folder, text=""):
         self.folder = folder
+        self.text = text
         self.verdict = json.loads((folder / "findings.json").read_text())
         self.kinds = Counter(finding["kind"] for finding in self.verdict["findings"])
         self.messages = "\n".join(finding["message"] for finding in self.verdict["findings"])
@@ -99,8 +109,10 @@ class Decoded:
 @pytest.fixture
 def decode(opstamp, tmp_path):
     def run(path, elf, *flags, status=0):
-        opstamp("decode", path, "--elf", elf, "-o", tmp_path / "out", *flags, status=status)
-        return Decoded(tmp_path / "out")
+        """`path` may be a list of them."""
+        paths = path if isinstance(path, list) else [path]
+        text = opstamp("decode", *paths, "--elf", elf, "-o", tmp_path / "out", *flags, status=status)
+        return Decoded(tmp_path / "out", text)
 
     return run
 

@@ -55,6 +55,10 @@ struct opstamp_wide {
   uint32_t high;
 };
 
+#define OPSTAMP_TURN_FOLLOWS_DROP 2U  // no page was free, so markers or ops were dropped
+#define OPSTAMP_TURN_FOR_HOST 8U
+#define OPSTAMP_TURN_FLAGS (OPSTAMP_TURN_FOLLOWS_DROP | OPSTAMP_TURN_FOR_HOST)
+
 // A page of the pool belongs to one stream at a time. Slots follow this, and the last is an edge.
 struct opstamp_pool_page {
   uint32_t state;     // an edge, with the stream's number in bits 16 to 23, and the count of its uses below
@@ -68,8 +72,8 @@ struct opstamp_pool_page {
   uint32_t old_cycles;
   struct opstamp_wide old_open_cycle;
   uint16_t old_stream;
-  // Since no page was free before it opened, markers or ops were dropped, or the stream waited this long.
-  uint16_t follows_drop;
+  // Of a turn while a host kept unread pages: OPSTAMP_TURN_*, and how long the stream waited for this one.
+  uint16_t turn_flags;
   uint32_t stall_cycles;
 };
 OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_pool_page) == 56);
@@ -143,7 +147,7 @@ struct opstamp_costs {
   uint32_t page_turn;
   uint32_t empty_zone;  // what an empty one reads
   uint32_t empty_sum_zone;
-  uint32_t reserved;
+  uint32_t turn_for_host;  // from version 3
 };
 
 // An array in the buffer.

@@ -17,9 +17,8 @@
 #define OPSTAMP_FRAME_SLOTS 6U  // a struct opstamp_slots_frame, and whole records from one page
 #define OPSTAMP_FRAME_END 7U    // a struct opstamp_end_frame: the hart's frames so far agree with each other
 
-// Flags of slots:
+// Flags of slots, beside their page's OPSTAMP_TURN_FLAGS:
 #define OPSTAMP_FRAME_STARTS_PAGE 1U
-#define OPSTAMP_FRAME_FOLLOWS_DROP 2U
 #define OPSTAMP_FRAME_FOLLOWS_DAMAGE 4U  // which the host has reported
 // Of a state. The host could not find the stream's last markers, and has reported it.
 #define OPSTAMP_FRAME_IS_CUT 1U

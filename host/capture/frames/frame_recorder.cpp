@@ -25,7 +25,7 @@ FrameRecorder::FrameRecorder(CaptureWriter& capture, std::vector<FirmwareFile> i
 }
 
 void FrameRecorder::bind(uint32_t hart, size_t image, const CodeCheck& check,
-                         const opstamp_buffer& description) {
+                         const opstamp_buffer& description, std::optional<uint64_t> last_pc) {
   const FirmwareFile& firmware = images_.at(image);
   const auto id = static_cast<uint32_t>(image + 1);
   if (!is_written_[image]) {
@@ -38,6 +38,8 @@ void FrameRecorder::bind(uint32_t hart, size_t image, const CodeCheck& check,
   HartImage record{hart, id, check.proves(), check.difference};
   if (value_of(description.stop_cycle) != 0 && check.difference.empty())
     symbolise(firmware.elf, record.stop.emplace(Stop{.pc = value_of(description.stop_pc)}));
+  if (last_pc && check.difference.empty())
+    symbolise(firmware.elf, record.last_retired.emplace(Stop{.pc = *last_pc}));
   capture_.write_hart_record(record);
 }
 

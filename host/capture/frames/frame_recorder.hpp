@@ -17,7 +17,8 @@ class FrameRecorder {
   const std::vector<FirmwareFile>& images() const { return images_; }
 
   // Says that the hart runs that image. Throws Error as sites_by_word() does.
-  void bind(uint32_t hart, size_t image, const CodeCheck& check, const opstamp_buffer& description);
+  void bind(uint32_t hart, size_t image, const CodeCheck& check, const opstamp_buffer& description,
+            std::optional<uint64_t> last_pc = std::nullopt);
   // Binds the hart to each image that has no difference, or else to one that has. `checks` are by image.
   // Where that leaves a choice, the nth hart to be bound has the nth image first.
   void bind_fitting(uint32_t hart, std::span<const CodeCheck> checks, const opstamp_buffer& description);

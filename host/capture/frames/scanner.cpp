@@ -131,9 +131,9 @@ void BufferScanner::scan(const PoolView& pool, Stream& stream, bool is_last) {
     const uint32_t sequence = page.header.sequence;
     uint32_t flags = 0;
     if (sequence != stream.next.sequence) {
-      flags = OPSTAMP_FRAME_STARTS_PAGE | (page.header.follows_drop != 0 ? OPSTAMP_FRAME_FOLLOWS_DROP : 0);
+      flags = OPSTAMP_FRAME_STARTS_PAGE | (page.header.turn_flags & OPSTAMP_TURN_FLAGS);
       const bool follows_gap = sequence != stream.drained + 1;
-      if (follows_gap || page.header.follows_drop != 0) send_summaries(pool, stream);
+      if (follows_gap || (flags & OPSTAMP_TURN_FOLLOWS_DROP) != 0) send_summaries(pool, stream);
       if (follows_gap && &page == pages.data())
         send_all(stream, OPSTAMP_FRAME_HELD, pool.held_begins(stream.number));
       if (follows_gap && &page != pages.data()) {

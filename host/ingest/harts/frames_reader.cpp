@@ -146,7 +146,7 @@ void FramesReader::finish(bool is_cut, bool is_whole) {
     }
     if (entry == harts_.end()) continue;
     entry->second->end_last_round(has_all_levels);
-    halt_cycle = std::max(halt_cycle, entry->second->last_cycle());
+    halt_cycle = std::max({halt_cycle, entry->second->last_cycle(), entry->second->audit().last_cycle()});
   }
   for (const auto& [number, reader] : harts_) {
     reader->finish(halt_cycle, is_whole);

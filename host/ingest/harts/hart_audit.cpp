@@ -57,6 +57,7 @@ void HartAudit::add(const Witnessed& seen) {
     trace_start_ = seen.cycle;
   } else if (seen.type == Witnessed::kCount) {
     count_ = seen.value;
+    trace_end_ = seen.cycle;
   } else if (seen.type == Witnessed::kTotal) {
     traced_sums_[seen.site] = {uint64_t{seen.max_cycles} << 32 | seen.count, seen.value};
   } else {

@@ -17,6 +17,10 @@ class HartAudit {
   // The hart's opstamp_start() read the clock at this cycle, which ties it to the testbench's.
   void start_at(uint64_t cycle) { start_cycle_ = cycle; }
   bool has_trace() const { return trace_start_.has_value(); }
+  // When the testbench ended, by the hart's clock, or 0.
+  uint64_t last_cycle() const {
+    return trace_start_ && trace_end_ > *trace_start_ ? clock_at(trace_end_) : 0;
+  }
 
   // For a marker, or an op's begin or end. Returns what is wrong with it, or nothing.
   std::string check(const LogRecord& record);
@@ -47,6 +51,7 @@ class HartAudit {
   FrameInfo info_;
   uint64_t start_cycle_ = 0;
   std::optional<uint64_t> trace_start_;
+  uint64_t trace_end_ = 0;
   std::deque<Witnessed> waiting_;  // in the order of time. One that has been matched has `reserved` set
   std::optional<uint64_t> count_;
   std::map<uint32_t, Sum> kept_sums_;  // by the site's place among the sum zones'

@@ -217,12 +217,16 @@ void HartReader::end_last_round(bool has_all_levels) {
 // A task has its own stop, and a level of interrupt has task 0's.
 Stop HartReader::stop_of(const RiscAddress& where) const {
   const opstamp_buffer& buffer = levels_[0]->buffer;
-  if (value_of(buffer.stop_cycle) == 0 || buffer.stop_task != task_of(where.risc))
-    return {.where = where, .has_pc = false};
-  Stop stop =
-      context_.sites.stop() != nullptr ? *context_.sites.stop() : Stop{.pc = value_of(buffer.stop_pc)};
+  const HartImage* image = context_.sites.image();
+  const bool has_stop = value_of(buffer.stop_cycle) != 0 && buffer.stop_task == task_of(where.risc);
+  Stop stop{.pc = has_stop ? value_of(buffer.stop_pc) : 0, .has_pc = has_stop};
+  if (has_stop && image != nullptr && image->stop) stop = *image->stop;
+  // With tasks, nothing says whose the last instruction was.
+  if (!has_stop && image != nullptr && image->last_retired && buffer.streams.count == 1)
+    stop = *image->last_retired;
   stop.where = where;
-  if (buffer.stop_cause != OPSTAMP_DUMP_NO_CAUSE) stop.trap = Trap{buffer.stop_cause, buffer.stop_value};
+  if (has_stop && buffer.stop_cause != OPSTAMP_DUMP_NO_CAUSE)
+    stop.trap = Trap{buffer.stop_cause, buffer.stop_value};
   return stop;
 }
 
@@ -254,8 +258,8 @@ void HartReader::finish(uint64_t halt_cycle, bool is_whole) {
   const FrameSource source = store_.profile.run.frames.value_or(FrameInfo{}).source;
   each_stream([&](StreamReader& stream) {
     const Stop stop = stop_of(stream.where());
-    if (!stream.finish(halt_cycle, stop) && stop.has_pc && !is_interrupt(stop.where.risc) &&
-        !stream.has_switches())
+    if (!stream.finish(halt_cycle, stop) && stop.has_pc && value_of(levels_[0]->buffer.stop_cycle) != 0 &&
+        !is_interrupt(stop.where.risc) && !stream.has_switches())
       store_.profile.findings.add(stopped_outside_op(stop));
     stream.report_loss(source);
     if (!stream.has_switches()) launches_.end_task(stream.where(), stream.lister().forgotten_since_last_op());

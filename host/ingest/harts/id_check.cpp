@@ -18,6 +18,10 @@ std::string describe_sent(const SentLaunch& launch) {
   return fmt::format("op {}{}", value_of(launch.op_id), launch.name.empty() ? "" : " \"" + launch.name + '"');
 }
 
+std::string describe_range(const SentLaunch& first, const SentLaunch& last) {
+  return fmt::format("from {} to {}", describe_sent(first), describe_sent(last));
+}
+
 uint32_t hart_of(const HartOp& op) { return hart_on(op.where.core); }
 uint32_t count_of(uint64_t harts) { return std::popcount(harts); }
 
@@ -69,6 +73,14 @@ void IdCheck::report(FindingKind kind, const RiscAddress& where, const SentLaunc
   findings_.add(std::move(finding));
 }
 
+void IdCheck::report_missing_in_gap(const RiscAddress& where, const SentLaunch& first, const SentLaunch& last,
+                                    uint64_t missing) {
+  report(FindingKind::kMissingLaunch, where, nullptr, nullptr,
+         fmt::format(
+             "{} of the launches {} did not run; the buffer has lost their records, and no longer says which",
+             grouped(missing), describe_range(first, last)));
+}
+
 // The launches up to `until`, or else the next ones, were lost from the buffer or never run. Only their
 // number can be checked.
 void IdCheck::pass_forgotten(Lane& lane, const RiscAddress& where, uint64_t forgotten,
@@ -82,19 +94,15 @@ void IdCheck::pass_forgotten(Lane& lane, const RiscAddress& where, uint64_t forg
     if (!until && sure.size() == forgotten) break;
     is_sure(entry->second, hart) ? sure.push_back(entry) : void(are_all_sure = false);
   }
-  const auto range = [&] {
-    return fmt::format("from {} to {}", describe_sent(sure.front()->second),
-                       describe_sent(sure.back()->second));
-  };
   if (sure.size() > forgotten) {
-    report(FindingKind::kMissingLaunch, where, nullptr, nullptr,
-           fmt::format("it was sent {} {}, and ran only {}; the buffer no longer says which",
-                       counted(sure.size(), "launch"), range(), grouped(forgotten)));
+    report_missing_in_gap(where, sure.front()->second, sure.back()->second, sure.size() - forgotten);
   } else if (sure.size() < forgotten && are_all_sure) {
-    report(
-        FindingKind::kUnexpectedLaunch, where, nullptr, nullptr,
-        fmt::format("it ran {} where it was sent {}; the buffer no longer says which",
-                    counted(forgotten, "op"), sure.empty() ? "none" : grouped(sure.size()) + ", " + range()));
+    report(FindingKind::kUnexpectedLaunch, where, nullptr, nullptr,
+           fmt::format("it ran {} where it was sent {}; the buffer no longer says which",
+                       counted(forgotten, "op"),
+                       sure.empty() ? "none"
+                                    : grouped(sure.size()) + ", " +
+                                          describe_range(sure.front()->second, sure.back()->second)));
   }
   gap.ops -= std::min<uint64_t>(gap.ops, sure.size());
   if (gap.ops != 0 && !are_all_sure) gaps_.push_back(gap);
@@ -287,6 +295,23 @@ void IdCheck::excuse_by_gaps(bool heeds_places) {
   }
 }
 
+// Where a gap has excused as many as it can, which of its launches are left over is a matter of chance.
+void IdCheck::report_left_in_gaps() {
+  for (const Gap& gap : gaps_) {
+    uint64_t missing = 0;
+    Entry last = list_.end();
+    for (Entry entry = list_.next(gap.hart, gap.first); entry != list_.end() && entry->first < gap.end;
+         entry = list_.next(gap.hart, entry->first + 1)) {
+      if (shortfall(entry->second) == 0) continue;
+      entry->second.missed |= bit_of_hart(gap.hart);
+      last = entry;
+      ++missing;
+    }
+    if (missing != 0)
+      report_missing_in_gap(track_of_hart(gap.hart), list_.from(gap.first)->second, last->second, missing);
+  }
+}
+
 std::string IdCheck::describe_check() const {
   const std::string runs =
       fmt::format("{} of {}", counted(joined_, "run"), counted(listed_, "listed launch"));
@@ -311,6 +336,7 @@ std::string IdCheck::describe_check() const {
 void IdCheck::finish(bool is_cut, Profile& profile) {
   excuse_by_gaps(true);
   excuse_by_gaps(false);
+  if (!is_cut) report_left_in_gaps();
   uint64_t unreached = 0;
   for (Entry entry = list_.begin(); entry != list_.end(); ++entry) {
     SentLaunch& launch = entry->second;

@@ -65,12 +65,15 @@ class IdCheck {
   void take(Lane& lane, const HartOp& op, Entry entry);
   void report_unsent(const HartOp& op, Key due);
   void report_missing(Entry entry, uint32_t hart);
+  void report_missing_in_gap(const RiscAddress& where, const SentLaunch& first, const SentLaunch& last,
+                             uint64_t missing);
   void report_too_few(Entry entry, uint64_t done);
   void report(FindingKind kind, const RiscAddress& where, const SentLaunch* launch, const HartOp* op,
               std::string_view text);
   void settle_if_done(Entry entry);
   uint32_t shortfall(const SentLaunch& launch) const;
   void excuse_by_gaps(bool heeds_places);
+  void report_left_in_gaps();
   std::string describe_check() const;
 
   Options options_;

@@ -39,6 +39,7 @@ class LaunchList {
   Entry begin() { return all_.begin(); }
   Entry end() { return all_.end(); }
   Entry at(Key key) { return all_.find(key); }
+  Entry from(Key key) { return all_.lower_bound(key); }
 
   // Whether the hart may yet run it.
   static bool is_open_to(const SentLaunch& launch, uint32_t hart);

@@ -272,6 +272,7 @@ void Lister::end_op(std::optional<uint64_t> cycle, uint64_t end_marker) {
     last_cycle_ = std::max(last_cycle_, *cycle);
     check(draft, {.type = LogRecord::kOpEnd, .cycle = *cycle});
   } else {
+    draft.lose(kFrameMarkers);
     draft.report(FindingKind::kMarkersDropped, std::nullopt,
                  "the op's end was lost, so its row has no duration");
   }

@@ -9,6 +9,8 @@
 
 namespace opstamp::harts {
 
+inline constexpr uint64_t kFrameMarkers = 4;  // an op's firmware and kernel zones
+
 // What a hart's streams share.
 struct HartContext {
   PageContext pages;

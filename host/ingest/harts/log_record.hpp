@@ -31,7 +31,7 @@ struct LogRecord {
   bool is_open = false;        // a begin whose end had not run when it was read
   bool is_held = false;        // a begin that has outlasted its page, and has its full time
   bool is_unrecorded = false;  // an end whose begin was not meant to be kept
-  uint32_t site = 0;           // its address, and a check above that; or the serial of an op's launch
+  uint32_t site = 0;  // its address, and a check above that; the serial of an op's launch; a page's flags
   uint64_t cycle = 0;
   uint64_t value = 0;  // of data or a total; an op id; a task; the cycles of a handler or of a stall
   uint64_t index = 0;  // how many of the stream's markers came before it

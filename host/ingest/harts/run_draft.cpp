@@ -54,20 +54,21 @@ void RunDraft::count(const LogRecord& record, uint64_t cost) {
 }
 
 void RunDraft::turn_page(const LogRecord& page) {
-  add_cost(costs_.page_turn);
-  if (page.value != 0) stalls_.emplace_back(page.cycle - std::min(page.cycle, page.value), page.cycle);
+  if (is_own || !open.empty()) turns_.push_back(page);
 }
 
-void RunDraft::add_stalls(uint64_t until_cycle) {
-  for (const auto& [begin_cycle, end_cycle] : stalls_) {
-    if (end_cycle <= until_cycle && (is_own || !open.empty()))
-      run_.turn_page(std::max(begin_cycle, last_cycle), end_cycle, true);
+void RunDraft::add_turns(uint64_t until_cycle) {
+  for (const LogRecord& page : turns_) {
+    if (page.cycle > until_cycle) break;
+    add_cost((page.site & OPSTAMP_TURN_FOR_HOST) != 0 ? costs_.turn_for_host : costs_.page_turn);
+    if (page.value != 0)
+      run_.turn_page(std::max(page.cycle - std::min(page.cycle, page.value), last_cycle), page.cycle, true);
   }
-  stalls_.clear();
+  turns_.clear();
 }
 
 void RunDraft::begin(const LogRecord& record, SiteId site) {
-  add_stalls(record.cycle);
+  add_turns(record.cycle);
   // The reader then reports it, and skips those.
   if (open.size() == RunReader::kMaxDepth) open.clear();
   run_.begin({record.cycle, 0, site, MarkerType::kZoneStart, record.trust}, record.tag);
@@ -76,7 +77,7 @@ void RunDraft::begin(const LogRecord& record, SiteId site) {
 }
 
 void RunDraft::end(const LogRecord& record, size_t depth) {
-  add_stalls(record.cycle);
+  add_turns(record.cycle);
   run_.end_at(record.tag, {.cycle = record.cycle, .trust = record.trust});
   open.erase(open.begin() + static_cast<ptrdiff_t>(depth));
   count(record, costs_.zone % OPSTAMP_COST_PASSES);
@@ -88,7 +89,7 @@ void RunDraft::point(const LogRecord& record, SiteId site) {
     return count(record,
                  open.empty() ? uint64_t{record.sum.count} * (costs_.sum_zone % OPSTAMP_COST_PASSES) : 0);
   }
-  add_stalls(record.cycle);
+  add_turns(record.cycle);
   const bool is_data = record.type == LogRecord::kData;
   run_.point(
       {record.cycle, record.value, site, is_data ? MarkerType::kData : MarkerType::kEvent, record.trust});
@@ -130,7 +131,7 @@ EndedRun RunDraft::take(std::optional<uint64_t> halt_cycle) {
 EndedRun RunDraft::finish(std::optional<uint64_t> end_cycle) {
   if (is_own) op->end_cycle = end_cycle.value_or(last_cycle);
   if (end_cycle) {
-    add_stalls(*end_cycle);
+    add_turns(*end_cycle);
     last_cycle = *end_cycle;
     if (is_own) run_.end_kernel(*end_cycle);
   }
@@ -140,7 +141,7 @@ EndedRun RunDraft::finish(std::optional<uint64_t> end_cycle) {
 }
 
 EndedRun RunDraft::halt(uint64_t cycle) {
-  add_stalls(cycle);
+  add_turns(cycle);
   add_totals(last_cycle);
   return take(cycle);
 }

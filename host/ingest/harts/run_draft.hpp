@@ -62,7 +62,7 @@ class RunDraft {
  private:
   void count(const LogRecord& record, uint64_t cost);
   void add_cost(uint64_t cost);
-  void add_stalls(uint64_t until_cycle);
+  void add_turns(uint64_t until_cycle);
   void add_totals(uint64_t cycle);
   EndedRun take(std::optional<uint64_t> halt_cycle);
 
@@ -71,8 +71,8 @@ class RunDraft {
   PageContext context_;
   RunReader run_;
   std::vector<Marker> totals_;
-  std::vector<std::pair<uint64_t, uint64_t>> stalls_;  // that may yet prove to lie after the op's end
-  uint64_t spare_cost_ = 0;                            // in parts of a cycle
+  std::vector<LogRecord> turns_;  // that may yet prove to lie after the op's end
+  uint64_t spare_cost_ = 0;       // in parts of a cycle
 };
 
 }  // namespace opstamp::harts

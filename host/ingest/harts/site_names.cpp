@@ -87,10 +87,8 @@ bool SiteNames::have_one_name(uint32_t one, uint32_t other) const {
   return first && second && table_[*first].name == table_[*second].name;
 }
 
-const Stop* SiteNames::stop() const {
-  const Candidate* candidate = chosen();
-  return candidate != nullptr && strangers_ == 0 && candidate->record.stop ? &*candidate->record.stop
-                                                                           : nullptr;
+const HartImage* SiteNames::image() const {
+  return chosen() != nullptr && strangers_ == 0 ? &chosen()->record : nullptr;
 }
 
 std::vector<Finding> SiteNames::findings(const opstamp_buffer& buffer) const {

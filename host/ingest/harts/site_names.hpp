@@ -45,8 +45,8 @@ class SiteNames {
   // Whether two words that ran have one name, going by their addresses alone.
   bool have_one_name(uint32_t one, uint32_t other) const;
 
-  // Where the chosen image says that the hart stopped, or null.
-  const Stop* stop() const;
+  // The record of the image that ran, or null if none did.
+  const HartImage* image() const;
   // Once all has been read: a wrong image, or sum zones that have no slot.
   std::vector<Finding> findings(const opstamp_buffer& buffer) const;
 

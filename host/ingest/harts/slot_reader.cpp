@@ -95,7 +95,7 @@ void SlotReader::enter(const opstamp_slots_frame& place, uint32_t flags) {
   const bool is_next = starts_page ? is_at_edge && place.sequence == next_.sequence + 1
                                    : place.sequence == next_.sequence && place.offset == next_.offset;
   const bool follows_damage = (flags & OPSTAMP_FRAME_FOLLOWS_DAMAGE) != 0;
-  const bool has_gap = !is_next || follows_damage || (flags & OPSTAMP_FRAME_FOLLOWS_DROP) != 0;
+  const bool has_gap = !is_next || follows_damage || (flags & OPSTAMP_TURN_FOLLOWS_DROP) != 0;
   if (has_gap) {
     add_gap(place, follows_damage || (!is_next && (may_lack_frames_ || !starts_page)));
   } else {
@@ -106,6 +106,7 @@ void SlotReader::enter(const opstamp_slots_frame& place, uint32_t flags) {
   }
   if (starts_page || has_gap) {
     records.push_back({.type = starts_page ? LogRecord::kPage : LogRecord::kClock,
+                       .site = flags,
                        .cycle = value_of(place.open_cycle),
                        .value = place.stall_cycles,
                        .index = value_of(place.markers_before)});

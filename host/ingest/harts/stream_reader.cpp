@@ -10,7 +10,6 @@
 namespace opstamp::harts {
 namespace {
 
-constexpr uint64_t kFrameMarkers = 4;  // an op's firmware and kernel zones
 // A large dump is one round, and is listed in parts of this many records where that needs no other stream.
 constexpr size_t kRecordsInAPart = 1 << 16;
 

@@ -56,9 +56,10 @@ std::optional<opstamp_buffer> LinkedHart::description_at(uint64_t address) const
   return is_one && is_sound(buffer) ? std::optional(buffer) : std::nullopt;
 }
 
-void LinkedHart::bind(const opstamp_buffer& buffer) {
-  frames_.bind(hart_, image_, compare_code(frames_.images()[image_].elf, value_of(buffer.code_address)),
-               buffer);
+void LinkedHart::bind(std::optional<uint64_t> last_pc) {
+  if (const opstamp_buffer* buffer = description())
+    frames_.bind(hart_, image_, compare_code(frames_.images()[image_].elf, value_of(buffer->code_address)),
+                 *buffer, last_pc);
 }
 
 void LinkedHart::adopt(const opstamp_buffer& buffer) {
@@ -72,10 +73,10 @@ void LinkedHart::adopt(const opstamp_buffer& buffer) {
   if (buffer.level == 0) {
     had_started_ = true;
     frames_.restart(hart_);
-    bind(buffer);
   }
   levels_.at(buffer.level)
       .emplace(Level{address, {frames_, hart_, buffer}, std::vector<uint32_t>(buffer.streams.count)});
+  if (buffer.level == 0) bind(std::nullopt);
   if (keeps_unread_ != 0) write_word(address + offsetof(opstamp_buffer, keeps_unread), keeps_unread_);
 }
 
@@ -115,7 +116,6 @@ void LinkedHart::poll(bool is_last) {
     if (level && !is_same && number == 0) std::ranges::for_each(levels_, [](auto& each) { each.reset(); });
     if (!buffer || (level && !is_same)) continue;
     if (!level) adopt(*buffer);
-    if (is_last && number == 0) bind(*buffer);
     levels_.at(number)->scanner.describe(*buffer);
     drain(*levels_.at(number), is_last);
   }

@@ -22,6 +22,8 @@ class LinkedHart {
 
   // Throws Error if memory cannot be read or written.
   void poll(bool is_last);
+  // Says where the hart stood at the end, for the report of a hang.
+  void bind(std::optional<uint64_t> last_pc);
   // From now on, the firmware does not wait for the host.
   void let_go();
 
@@ -41,7 +43,6 @@ class LinkedHart {
   void adopt(const opstamp_buffer& buffer);
   void drain(Level& level, bool is_last);
   void write_word(uint64_t address, uint32_t word) const;
-  void bind(const opstamp_buffer& buffer);
 
   FrameRecorder& frames_;
   uint32_t hart_;

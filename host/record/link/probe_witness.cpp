@@ -96,7 +96,7 @@ void ProbeWitness::retire(uint64_t pc, uint64_t cycle, std::optional<uint32_t> v
   }
 }
 
-void ProbeWitness::finish(uint32_t sum_slots) {
+void ProbeWitness::finish(uint32_t sum_slots, uint64_t last_cycle) {
   for (const auto& [site, sum] : sums_) {
     if (!knows_sums_ || site >= sum_slots * OPSTAMP_SUM_BYTES) continue;
     frames_.witness(hart_, {.value = sum.cycles,
@@ -105,7 +105,7 @@ void ProbeWitness::finish(uint32_t sum_slots) {
                             .count = static_cast<uint32_t>(sum.count),
                             .max_cycles = static_cast<uint32_t>(sum.count >> 32)});
   }
-  frames_.witness(hart_, {.value = markers_, .type = Witnessed::kCount});
+  frames_.witness(hart_, {.cycle = last_cycle, .value = markers_, .type = Witnessed::kCount});
 }
 
 }  // namespace opstamp::link

@@ -14,15 +14,20 @@ class ProbeWitness {
   // Throws Error if the firmware has no probes.
   ProbeWitness(FrameRecorder& frames, uint32_t hart, const FirmwareFile& firmware);
 
-  bool may_be_probe(uint64_t pc) const { return filter_[pc / 2 % kFilterBits]; }
+  // For every instruction. Returns whether it may be a probe, and so needs retire() too.
+  bool sees(uint64_t pc) {
+    last_pc_ = pc;
+    return filter_[pc / 2 % kFilterBits];
+  }
   // `value` is what the instruction stored, if the testbench says.
   void retire(uint64_t pc, uint64_t cycle, std::optional<uint32_t> value);
   // Writes the markers whose values have yet to be stored, without those.
   void flush();
   // Writes the counts. The sum zones past `sum_slots` are not recorded.
-  void finish(uint32_t sum_slots);
+  void finish(uint32_t sum_slots, uint64_t last_cycle);
 
   bool has_started() const { return has_started_; }
+  uint64_t last_pc() const { return last_pc_; }
 
  private:
   static constexpr size_t kFilterBits = 1 << 16;
@@ -51,6 +56,7 @@ class ProbeWitness {
   std::vector<Witnessed> awaiting_values_;      // a handler's is after the one that it interrupted
   std::vector<Pass> passes_;
   std::map<uint32_t, Sum> sums_;
+  uint64_t last_pc_ = 0;
   uint64_t markers_ = 0;
   uint64_t paused_markers_ = 0;  // that are about to be stamped
   uint64_t paused_passes_ = 0;

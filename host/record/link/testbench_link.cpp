@@ -133,8 +133,9 @@ void TestbenchLink::finish() {
     if (witness != nullptr) witness->flush();
     hart.poll(true);
     hart.let_go();
+    hart.bind(witness != nullptr ? std::optional(witness->last_pc()) : std::nullopt);
     if (witness == nullptr || hart.description() == nullptr) continue;
-    witness->finish(hart.description()->sums.count);
+    witness->finish(hart.description()->sums.count, last_cycle_);
     if (witness->has_started()) continue;
     frames.write(
         finding_at(FindingKind::kAuditMismatch, track_of_hart(number),

@@ -18,9 +18,12 @@ class TestbenchLink {
   uint32_t expect(uint32_t op_id, const std::string& name, uint64_t harts);
 
   // These two are the test that each cycle and each instruction pays for.
-  bool is_due(uint64_t cycle) const { return cycle - last_poll_cycle_ >= cycles_to_poll_; }
-  bool may_be_probe(uint32_t hart, uint64_t pc) const {
-    return hart >= kMaxHarts || !witnesses_[hart] || witnesses_[hart]->may_be_probe(pc);
+  bool is_due(uint64_t cycle) {
+    last_cycle_ = cycle;
+    return cycle - last_poll_cycle_ >= cycles_to_poll_;
+  }
+  bool may_be_probe(uint32_t hart, uint64_t pc) {
+    return hart >= kMaxHarts || !witnesses_[hart] || witnesses_[hart]->sees(pc);
   }
   void poll(uint64_t cycle);
   void retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value);
@@ -52,6 +55,7 @@ class TestbenchLink {
   std::array<std::unique_ptr<ProbeWitness>, kMaxHarts> witnesses_;
   uint32_t serials_ = 0;
   uint64_t cycles_to_poll_ = 0;  // so that the first tick polls
+  uint64_t last_cycle_ = 0;
   uint64_t last_poll_cycle_ = 0;
   uint64_t last_flush_cycle_ = 0;
   std::chrono::steady_clock::time_point last_flush_time_;

@@ -26,8 +26,25 @@
 
 EXTERN_C void hart_main(uint32_t hart);
 
+// With -DDRAIN, frames go to this array, from which a test cuts them.
+#ifdef DRAIN
+volatile uint8_t wire[DRAIN];
+volatile uint32_t wire_bytes;
+
+static void to_wire(void* context, const void* bytes, size_t count) {
+  (void)context;
+  for (size_t i = 0; i < count; ++i) wire[wire_bytes + i] = ((const uint8_t*)bytes)[i];
+  wire_bytes = wire_bytes + count;
+}
+
+static inline void drain_if_asked(void) { opstamp_drain(to_wire, NULL); }
+#else
+static inline void drain_if_asked(void) {}
+#endif
+
 static inline void finish(void) {
   WRITE_CSR(mie, 0);
+  drain_if_asked();
   *(volatile char*)0x10000000 = '\n';
 }
 

@@ -38,6 +38,10 @@ void hart_main(uint32_t hart) {
   opstamp_start(buffer, sizeof buffer);
   opstamp_add_interrupt_buffer(first_level, sizeof first_level);
   opstamp_add_interrupt_buffer(second_level, sizeof second_level);
+#ifdef DRAIN
+  static char third_level[8192];
+  opstamp_add_interrupt_buffer(third_level, sizeof third_level);
+#endif
   enable_interrupts(on_interrupt);
   for (trial = 1; trial <= TRIALS; trial = trial + 1) {
     set_alarm(trial);
@@ -49,6 +53,7 @@ void hart_main(uint32_t hart) {
     }
     opstamp_op_end();
     await_alarm();
+    if (trial % 7 == 0) drain_if_asked();
   }
   // One more, after a silence longer than a marker's clock.
   __asm__ volatile("wfi");

@@ -103,7 +103,7 @@ void hart_main(uint32_t hart) {
   opstamp_op_begin(1);
   enable_interrupts(on_tick);
   set_alarm(100);
-  while (!is_done[1] || !is_done[2]) continue;
+  while (!is_done[1] || !is_done[2]) drain_if_asked();
   opstamp_op_end();
   finish();
 }
