@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -43,8 +44,19 @@ std::optional<size_t> GrowingInput::read(std::span<char> into, std::chrono::mill
   if (count < 0 && !(is_pipe_ && errno == EIO))
     throw Error(fmt::format("{}: cannot read: {}", name_of(path_), std::strerror(errno)));
   if (is_pipe_) return std::nullopt;
+  if (was_replaced())
+    throw Error(path_.string() + ": it was started again, as by another run; run `opstamp watch` again");
   std::this_thread::sleep_for(patience);
   return 0;
+}
+
+// A file that was only renamed, as a run does when it ends, has not been.
+bool GrowingInput::was_replaced() const {
+  struct stat own {};
+  struct stat named {};
+  if (::fstat(descriptor_, &own) != 0) return false;
+  return own.st_size < ::lseek(descriptor_, 0, SEEK_CUR) ||
+         (::stat(path_.c_str(), &named) == 0 && named.st_ino != own.st_ino);
 }
 
 // A descriptor's link has the permissions that it was opened with.

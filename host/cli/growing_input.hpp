@@ -25,12 +25,14 @@ class GrowingInput {
   }
 
   // What has come, which may be nothing yet, waiting that long for it. Nothing at a pipe's end; a file has
-  // none.
+  // none. Throws Error if the file has been emptied or replaced.
   std::optional<size_t> read(std::span<char> into, std::chrono::milliseconds patience);
   // Whether any process that we can see has the file open for writing.
   bool has_writer() const;
 
  private:
+  bool was_replaced() const;
+
   std::filesystem::path path_;
   bool is_pipe_;
   int descriptor_;

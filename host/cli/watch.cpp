@@ -91,7 +91,7 @@ class Watch {
         load_live(file_.filename() == kUnfinishedName ? file_ : arguments_.input, name, std::move(source),
                   {.profile = profile_}, {arguments_.expect, arguments_.strict}, view_, on_record);
     screen_.finish();
-    print_result(summary_text(loaded.profile, loaded.ops));
+    print_result(summary_text(loaded.profile, loaded.ops, "that `opstamp decode` lists"));
     return loaded.profile.findings.ok() ? kClean : kFailed;
   }
 
@@ -135,7 +135,7 @@ class Watch {
       CaptureWriter writer{[this](std::string_view more) { bytes += more; }};
       FrameRecorder frames;
       dump::HartNumbers numbers{frames};
-      dump::StreamConverter stream{frames, numbers};
+      dump::StreamConverter stream{frames, numbers, nullptr};
       bool is_finished = false;
     };
     const auto conversion = std::make_shared<Conversion>(firmware_);
@@ -149,7 +149,7 @@ class Watch {
         is_finished = count == 0;
         if (is_finished) stream.finish();
         if (is_finished && stream.frames() == 0) throw Error(name + ": " + stream.complaint());
-        is_finished ? frames.finish() : frames.flush();
+        is_finished ? frames.finish(interrupted() ? Outcome::kInterrupted : Outcome::kDone) : frames.flush();
       }
       const size_t count = bytes.copy(into.data(), into.size());
       bytes.erase(0, count);

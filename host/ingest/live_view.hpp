@@ -22,6 +22,7 @@ struct FinishedOp {
   std::string_view name;
   uint16_t device = 0;
   std::span<const RiscRun> runs;
+  bool is_further_part = false;  // of a launch that another hart has finished
 };
 
 using ZoneHandler = std::function<void(SiteId site, uint64_t cycles)>;

@@ -69,18 +69,22 @@ TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
   EXPECT_EQ(small_capture().substr(0, 16), std::string_view("\x89OPSTAMP\1\0\0\0\xC7OPC", 16));
 }
 
+void expect_opens_as_stored(const std::filesystem::path& input, const Outputs& stored) {
+  const TemporaryFolder folder;
+  decode_to_folder(input, folder.path());
+  const Outputs now{folder.path()};
+  expect_superset(now.log(), stored.log());
+  expect_superset(now.ops(), stored.ops());
+  expect_superset(now.findings(), stored.findings());
+  EXPECT_THAT(now.ops(), testing::Not(IsEmpty()));
+}
+
 void expect_dump_opens_whole(const Outputs& stored, char version) {
   const TemporaryFolder folder;
   convert_dump(stored.folder / "memory.bin", stored.folder / "firmware.elf", folder / kCaptureName);
   EXPECT_EQ(read_text(folder / kCaptureName).at(kCaptureMagic.size()), version);
-  for (const std::filesystem::path& input : {folder.path(), stored.folder}) {
-    decode_to_folder(input, folder / "out");
-    const Outputs now{folder / "out"};
-    expect_superset(now.log(), stored.log());
-    expect_superset(now.ops(), stored.ops());
-    expect_superset(now.findings(), stored.findings());
-    EXPECT_THAT(now.ops(), testing::Not(IsEmpty()));
-  }
+  expect_opens_as_stored(folder.path(), stored);
+  expect_opens_as_stored(stored.folder, stored);
 }
 
 TEST(Golden, ADumpOfFormatVersion1OpensWhole) { expect_dump_opens_whole({golden("dump")}, 1); }
@@ -88,6 +92,12 @@ TEST(Golden, ADumpOfFormatVersion1OpensWhole) { expect_dump_opens_whole({golden(
 TEST(Golden, DumpsOfFormatVersion2OpenWhole) {
   expect_dump_opens_whole({golden("../v2/ops")}, 3);
   expect_dump_opens_whole({golden("../v2/tasks")}, 3);
+}
+
+TEST(Golden, ADumpAStreamAndALinksCaptureOfFormatVersion3OpenWhole) {
+  expect_dump_opens_whole({golden("../v3/dump")}, 3);
+  expect_dump_opens_whole({golden("../v3/stream")}, 3);
+  expect_opens_as_stored(golden("../v3/link"), {golden("../v3/link")});
 }
 
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {
@@ -183,10 +193,10 @@ TEST(Damage, FindingsGoToTheOpsThatALostChunkTouched) {
 
 TEST(Damage, ANewerVersionIsRefusedNamingBoth) {
   std::string capture = small_capture();
-  capture[kCaptureMagic.size()] = 3;
+  capture[kCaptureMagic.size()] = 4;
   EXPECT_THAT([&] { Decoded{capture}; },
               testing::ThrowsMessage<Error>(
-                  HasSubstr("has format version 3, and this opstamp reads up to version 2")));
+                  HasSubstr("has format version 4, and this opstamp reads up to version 3")));
 }
 
 TEST(Damage, UnknownChunksAndFieldsArePassedOver) {

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "host/base/hart_set.hpp"
 #include "host/ingest/harts/id_check.hpp"
 
@@ -40,6 +42,7 @@ std::vector<std::string> faults_of(const std::vector<harts::SentLaunch>& sent, c
     for (const Stamped& op : ran[hart])
       queues[hart].push_back(std::make_shared<harts::HartOp>(
           harts::HartOp{track_of_hart(hart), OpId{op.op_id}, op.serial, op.forgotten_before}));
+    for (const auto& op : queues[hart]) check.count(*op);
   }
   while (!std::ranges::all_of(queues, [](const auto& queue) { return queue.empty(); })) {
     for (auto& queue : queues) {
@@ -127,6 +130,59 @@ TEST(HartIds, OfOpsThatWereLostOnlyTheNumberIsChecked) {
   EXPECT_THAT(faults_of(sent, {{{99, 0, 3}, 5}}), ElementsAre("op_id_mismatch 0 4"));
   EXPECT_THAT(faults_of(sent, {{{3, 0, 2}, 5}}), ElementsAre("missing_launch 0 4"));
   EXPECT_THAT(faults_of(sent_to(0, 0, {1, 2, 1, 2, 1, 2, 1, 2}), {{{1, 0, 3}}, {{2, 0, 2}, 2}}), IsEmpty());
+}
+
+TEST(HartIds, LostOpsStandOnlyForLaunchesInTheirOwnPartOfTheList) {
+  const std::vector<Stamped> ran{{3, 0, 2}, 4};
+  EXPECT_THAT(faults_of(sent_to(0, 0, {1, 2, 3, 4, 5}), {ran, ran}), ElementsAre("missing_launch - 5"));
+  Profile profile;
+  EXPECT_THAT(faults_of(sent_to(0, 0, {1, 2, 3}), {{{2, 0, 1}, 1}}, &profile), IsEmpty());
+  EXPECT_THAT(profile.id_check, HasSubstr("so 1 launch with no record may not have run"));
+}
+
+TEST(HartIds, MoreLostOpsThanTheCountsAllowAreAnError) {
+  const std::vector<harts::SentLaunch> sent = sent_to(0, 1, {1, 2, 3, 4, 5, 6});
+  EXPECT_THAT(faults_of(sent, {{{5, 0, 2}}, {{6, 0, 2}}}), IsEmpty());
+  EXPECT_THAT(faults_of(sent, {{{5, 0, 3}}, {{6, 0, 2}}}), ElementsAre("unexpected_launch - -"));
+  EXPECT_THAT(faults_of(sent, {{{5, 0, 1}}, {{6, 0, 2}}}), ElementsAre("missing_launch - -"));
+}
+
+TEST(HartIds, LossIsNoErrorWhenLaunchesTakeDifferentNumbersOfHarts) {
+  for (uint32_t seed = 1; seed <= 200; ++seed) {
+    std::mt19937 random(seed);
+    std::vector<harts::SentLaunch> sent;
+    HartsOps ran(4);
+    for (uint32_t id = 1; id <= 80; ++id) {
+      const uint64_t on = random() % 15 + 1;
+      sent.push_back({OpId{id}, "", 0, static_cast<uint32_t>(std::popcount(on))});
+      each_hart_in(on, [&](uint32_t hart) { ran[hart].emplace_back(id); });
+    }
+    for (std::vector<Stamped>& ops : ran) {
+      const uint64_t lost = random() % ops.size();
+      ops.erase(ops.begin(), ops.begin() + static_cast<ptrdiff_t>(lost));
+      ops.front().forgotten_before = lost;
+    }
+    EXPECT_THAT(faults_of(sent, ran), IsEmpty()) << seed;
+  }
+}
+
+TEST(HartIds, AnIdThatIsListedTwiceMayRunOnceOnEachHart) {
+  EXPECT_THAT(faults_of(sent_to(0, 0, {7, 7}), {{7}, {7}}), IsEmpty());
+  EXPECT_THAT(faults_of(sent_to(0, 0, {7, 7}), {{7, 7}, {7, 7}}), IsEmpty());
+  EXPECT_THAT(faults_of(sent_to(0, 0, {7, 7, 7}), {{7}, {7}}), ElementsAre("missing_launch - 7"));
+}
+
+TEST(HartIds, AnOpWhoseIdRepeatsWaitsUntilEveryHartHasDrainedPastIt) {
+  Findings findings;
+  harts::IdCheck check({}, findings, [](const harts::SentLaunch& /*settled*/) {});
+  for (const uint64_t key : {1, 2}) check.expect(key, {OpId{7}, "", 0, 1});
+  check.set_harts(3, 3, 0);
+  const std::deque ops{std::make_shared<harts::HartOp>(
+      harts::HartOp{.where = track_of_hart(1), .op_id = OpId{7}, .begin_cycle = 500})};
+  check.set_horizon(499);
+  EXPECT_FALSE(check.can_join(ops, false));
+  check.set_horizon(501);
+  EXPECT_TRUE(check.can_join(ops, false));
 }
 
 TEST(HartIds, AListOfIdsAloneSaysThatItChecksNoHartAndNoOrder) {

@@ -141,12 +141,58 @@ def test_a_stream_that_is_joined_late_or_left_early_keeps_the_rest(launches, dec
     assert set(all_passes(range(53, 98))) <= set(out.values("pass")) <= set(all_passes(range(48, 103)))
 
 
+def test_a_cut_stream_misses_no_launch_that_it_did_not_reach(launches, decode, tmp_path):
+    elf, memory = launches(DRAIN, "-DOPS=20")
+    frames = frames_in(drained(elf, memory).read_bytes())
+    ends = [number for number, frame in enumerate(frames) if frame[5] == END]
+    (tmp_path / "cut").write_bytes(b"".join(frames[: ends[8]]))
+    out = decode(tmp_path / "cut", elf, "--expect", write_list(tmp_path / "sent.csv", range(1, 21)), status=1)
+    assert set(out.kinds) == {"truncated"}
+    assert "The capture ends before 11 launches." in out.text
+
+
+def test_a_reboot_that_garbles_its_first_frame_keeps_its_ops(launches, decode, tmp_path):
+    elf, memory = launches(DRAIN)
+    stream = drained(elf, memory).read_bytes()
+    (tmp_path / "twice").write_bytes(stream + stream[10:])
+    out = decode(tmp_path / "twice", elf, status=1)
+    assert "it called opstamp_start() again" in out.messages
+    assert out.values("pass") == all_passes(range(1, 201)) * 2
+
+
+def test_a_stream_and_a_dump_of_one_run_are_not_two_harts(launches, opstamp, tmp_path):
+    elf, memory = launches(DRAIN, "-DOPS=3")
+    text = opstamp("decode", drained(elf, memory), memory, "--elf", elf, "-o", tmp_path / "out", status=2)
+    assert "are of one run of hart 0, and would count its ops twice" in text
+
+
+def test_a_list_of_one_device_or_one_column_is_checked(launches, decode, tmp_path):
+    elf, memory = launches("-DOPS=3")
+    out = decode(memory, elf, "--expect", write_list(tmp_path / "sent.csv", [1, 2, 3], DEVICE_ID=1, HARTS=0))
+    assert "Every op id matches" in out.text
+    out = decode(memory, elf, "--expect", write_list(tmp_path / "sent.csv", [1, 2, 3], SERIAL=5, HARTS=0))
+    assert "Its SERIAL column was not used" in out.text
+    (tmp_path / "ids.csv").write_text("GLOBAL CALL COUNT\n1\n2\n3\n4\n")
+    assert decode(memory, elf, "--expect", tmp_path / "ids.csv", status=1).kinds == {"missing_launch": 1}
+
+
+@pytest.mark.parametrize("headers", [["launch_message", "profiler"], ["profiler", "launch_message"]])
+def test_the_launch_message_has_the_fence_of_the_port_in_any_order_of_includes(profiler, tmp_path, headers):
+    fence = '#define OPSTAMP_PORT_FENCE() __asm__ __volatile__("fence iorw, iorw" ::: "memory")\n'
+    (tmp_path / "opstamp_port.h").write_text(fence + (PORT / "opstamp_port.h").read_text())
+    source = "".join(f"#include <opstamp/{name}.h>\n" for name in headers)
+    source += "uint32_t wait(struct opstamp_launch_message* m) { return opstamp_await_launch(m, 0); }"
+    command = ["riscv64-unknown-elf-gcc", "-ffreestanding", "-O2", "-Werror", f"-I{tmp_path}", f"-I{profiler}"]
+    assert "fence iorw" in subprocess.check_output([*command, "-xc", "-S", "-o-", "-"], input=source, text=True)
+
+
 def test_input_with_no_frame_is_refused_with_the_cause(launches, opstamp, tmp_path):
     elf, memory = launches(DRAIN, "-DOPS=3")
     stream = drained(elf, memory).read_bytes()
     for saved, cause in [
         (b"boot\n", "no frame of opstamp_drain()"),
         (stream.replace(b"\0", b""), "all 8 bits"),
+        (gzip.compress(stream), "packed with gzip"),
     ]:
         (tmp_path / "bad").write_bytes(saved)
         assert cause in opstamp("decode", tmp_path / "bad", "--elf", elf, "-o", tmp_path / "out", status=2)
@@ -196,6 +242,7 @@ def test_successive_snapshots_give_every_marker_once_in_any_order(launches, deco
     for step in (4, 5, 29):
         few = decode([*files[::step], files[-1]], elf)
         assert set(few.kinds) == {"markers_dropped"}
+        assert ("but share no buffer page" in few.messages) or step < 29
         assert few.verdict["markers"] + few.verdict["markers_lost"] == out.verdict["markers"]
         assert {(z["name"], z["op_id"], z["begin_cycle"], z["cycles"]) for z in few.table("zones")} <= zones
 
@@ -216,6 +263,24 @@ def test_writememh_files_of_any_width_are_dumps(launches, decode, tmp_path, word
     out = decode(text, elf, status=1)
     assert f'ram.hex:{65536 // word_bytes + 3}: "oops" is not a hexadecimal word' in out.messages
     assert out.values("pass") == all_passes(range(1, 6))
+
+
+@pytest.mark.parametrize("ops", [3, 200])
+def test_unknown_digits_matter_only_where_the_firmware_recorded(launches, decode, tmp_path, ops):
+    def buffer_over(stale):
+        elf, memory = launches(f"-DSTALE={stale}", f"-DOPS={ops}")
+        return elf, memory.read_bytes()[offset_of(elf, "buffer") :][:4096]
+
+    # The bytes that the firmware never wrote are those that differ.
+    (_, one), (elf, other) = buffer_over(1), buffer_over("~1U")
+    words = [f"{a:02x}" if a == b else "xx" for a, b in zip(one, other, strict=True)]
+    assert "xx" in words
+    (tmp_path / "ram.hex").write_text("\n".join(words))
+    out = decode(tmp_path / "ram.hex", elf)
+    at = other.rindex(out.values("pass")[-1].to_bytes(4, "little"))
+    words[at] = words[at][0] + "z"
+    (tmp_path / "ram.hex").write_text("\n".join(words))
+    assert "has x or z digits in what the firmware recorded" in decode(tmp_path / "ram.hex", elf, status=1).messages
 
 
 @pytest.mark.parametrize("as_streams", [False, True])
@@ -279,6 +344,19 @@ def test_watch_shows_a_stream_as_it_grows_and_ends_as_decode_does(launches, deco
         rest = watch.stdout.read()
     assert watch.returncode == 1
     assert verdict_in(rest) == verdict_in(decode(drained(elf, memory), elf, "--expect", expected, status=1).text)
+
+
+@pytest.mark.parametrize("event", ["interrupted", "started again"])
+def test_watch_that_ends_early_says_why_and_misses_no_launch(launches, tmp_path, event):
+    elf, memory = launches(DRAIN, "-DOPS=3")
+    path = drained(elf, memory)
+    command = [CLI, "watch", path, "--elf", elf, "--expect", write_list(tmp_path / "sent.csv", range(1, 9))]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as watch:
+        read_until(watch, "hart 0: between ops")
+        watch.send_signal(signal.SIGINT) if event == "interrupted" else path.write_bytes(b"boot")
+        rest = watch.stdout.read()
+    assert f"was {event}" in rest and "missing_launch" not in rest
+    assert watch.returncode == (1 if event == "interrupted" else 2)
 
 
 def test_watch_follows_a_run_on_our_own_model(opstamp, demo, tmp_path):

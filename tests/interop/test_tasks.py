@@ -66,7 +66,9 @@ def test_the_page_shows_tasks_by_name(profile, open_page):
 def test_preemption_at_each_instruction_spoils_no_task(profile, tmp_path, arch, cursor, ops):
     out = profile("tasks.c", TASKS, "-DSWEEP", *CURSORS[cursor], *ops, arch=arch)
     assert out.kinds == {}
-    assert out.values("pass") == list(range(6000)) * 2
+    for task in ("TASK_1", "TASK_2"):
+        rows = [row for row in out.rows if (row["RISC processor type"], row["zone name"]) == (task, "pass")]
+        assert [int(row["data"]) for row in rows] == list(range(6000))
     work = out.zones("work")
     assert len(work) == 12000 and {zone["state"] for zone in work} == {"exact"}
     assert {zone["op_id"] for zone in work} == ({"101", "102"} if ops else {"1"})

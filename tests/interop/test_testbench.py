@@ -133,6 +133,11 @@ def test_each_hart_runs_its_own_image_on_the_launches_sent_to_it(simulate, joine
     }
 
 
+def test_rows_are_in_the_order_of_time_and_not_of_draining(simulate):
+    starts = [int(op["DEVICE FW START CYCLE"]) for op in read_ops(simulate("--launches", 300).folder)]
+    assert len(starts) == 300 and starts == sorted(starts)
+
+
 def test_no_audit_is_claimed_without_retirements(testbench, decode):
     run_program(*testbench, "--launches", 10, "--no-audit")
     profile = decode()
@@ -231,7 +236,7 @@ def test_the_audit_checks_the_values_of_data_markers(simulate):
     profile = simulate("--launches", 20, "--fault", "wrong-data", "--fault-at", 7, status=1)
     assert profile.places() == [("audit_mismatch", 1, 1007)]
     assert re.search(
-        r'"odd part".* at cycle (\d+) with the value 7, where .* at cycle \1 with the value 4294967302$',
+        r'a data marker at cycle (\d+) with the value 7, where .* at cycle \1 with the value 4294967302$',
         profile.findings[0]["message"],
     )
 

@@ -3,6 +3,12 @@
 //
 // A hart that opens its op with OPSTAMP_LAUNCH(message) records the serial beside the op id. The decoder then
 // joins each hart's run to its launch by that serial, whatever id the hart saw.
+
+// Firmware's port may define the fence, so it comes first. It includes this file in turn.
+#if defined(__riscv) && __has_include(<opstamp_port.h>)
+#include <opstamp/profiler.h>
+#endif
+
 #ifndef OPSTAMP_LAUNCH_MESSAGE_H
 #define OPSTAMP_LAUNCH_MESSAGE_H
 

@@ -21,6 +21,7 @@ struct FirmwareFile {
 struct Extent {
   uint64_t offset = 0;
   std::string_view bytes;
+  std::string_view unknown_bits;  // that a simulator gave as x or z, up to the last byte that has any
 };
 
 struct CodeCheck {

@@ -65,7 +65,8 @@ TableReader::TableReader(ByteSource source, std::string name, std::span<const st
     for (const char separator : {',', ';', '\t', '|'}) {
       separator_ = separator;
       split(row_);
-      if (cells_.size() < 2 || std::ranges::none_of(cells_, is_key)) continue;
+      if ((cells_.size() < 2 && separator != '|') || std::ranges::none_of(cells_, is_key)) continue;
+      if (cells_.size() == 1) separator_ = ',';
       header_.assign(cells_.begin(), cells_.end());
       while (header_.back().empty()) header_.pop_back();
       return;

@@ -93,7 +93,11 @@ class Conversion {
   void add_dump(const HexDump& memory, const std::string& name) {
     std::vector<Extent> extents;
     extents.reserve(memory.bytes.size());
-    for (const auto& [offset, bytes] : memory.bytes) extents.push_back({offset, bytes});
+    for (const auto& [offset, bytes] : memory.bytes) {
+      const auto unknown = memory.unknown_bits.find(offset);
+      extents.push_back({offset, bytes});
+      if (unknown != memory.unknown_bits.end()) extents.back().unknown_bits = unknown->second;
+    }
     for (const Finding& finding : memory.findings) frames.write(finding);
     snapshots.add(extents, name);
   }
@@ -114,7 +118,7 @@ class Conversion {
   FrameRecorder frames;
   HartNumbers numbers{frames};
   Snapshots snapshots{frames};
-  StreamConverter stream{frames, numbers};
+  StreamConverter stream{frames, numbers, &snapshots};
 };
 
 void convert_all(std::span<const RawInput> inputs, const std::vector<FirmwareFile>& images,

@@ -13,11 +13,17 @@ namespace {
 constexpr size_t kMaxWordDigits = 1024;
 constexpr uint8_t kNoDigit = 16;
 
+bool is_unknown(char digit) { return (digit | 0x20) == 'x' || (digit | 0x20) == 'z'; }
+
+void set_digit(std::string& bytes, size_t half, uint8_t value) {
+  bytes[half / 2] = static_cast<char>(bytes[half / 2] | value << 4 * (half % 2));
+}
+
 uint8_t value_of_digit(char digit) {
   const char lower = static_cast<char>(digit | 0x20);
   if (digit >= '0' && digit <= '9') return digit - '0';
   if (lower >= 'a' && lower <= 'f') return lower - 'a' + 10;
-  return lower == 'x' || lower == 'z' ? 0 : kNoDigit;
+  return is_unknown(digit) ? 0 : kNoDigit;
 }
 
 // How many digits the word has, or 0 if it is none.
@@ -82,6 +88,7 @@ HexDump read_hex_dump(std::string_view text, const std::string& name) {
     if (number && *number * dump.word_bytes != start + bytes->size()) {
       bytes = &dump.bytes[start = *number * dump.word_bytes];
       bytes->clear();
+      dump.unknown_bits.erase(start);
     }
     if (number) return;
     size_t half = 2 * bytes->size();
@@ -92,7 +99,12 @@ HexDump read_hex_dump(std::string_view text, const std::string& name) {
     }
     for (auto digit = word.rbegin(); digit != word.rend(); ++digit) {
       if (*digit == '_') continue;
-      (*bytes)[half / 2] = static_cast<char>((*bytes)[half / 2] | value_of_digit(*digit) << 4 * (half % 2));
+      set_digit(*bytes, half, value_of_digit(*digit));
+      if (is_unknown(*digit)) {
+        std::string& unknown = dump.unknown_bits[start];
+        unknown.resize(bytes->size());
+        set_digit(unknown, half, 0xF);
+      }
       ++half;
     }
   });

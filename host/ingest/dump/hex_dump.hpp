@@ -9,6 +9,7 @@ namespace opstamp::dump {
 
 struct HexDump {
   std::map<uint64_t, std::string> bytes;  // by their offsets. Words are little-endian, and x and z are 0
+  std::map<uint64_t, std::string> unknown_bits;  // for those of `bytes` that have any, up to the last
   uint32_t word_bytes = 0;
   std::vector<Finding> findings;
 };

@@ -25,10 +25,17 @@ std::pair<uint64_t, uint64_t> progress_of(const PoolView& pool) {
 }
 
 // As far as both have been written, a page that both hold has the same times in it.
+// One that was used again has its numbers and its times in the same order.
 bool pages_agree(const PoolView& one, const PoolView& other, uint32_t index) {
   const PoolPage& first = one.pages()[index];
   const PoolPage& second = other.pages()[index];
-  if (first.header.state != second.header.state || first.stream() >= one.buffer.streams.count) return true;
+  if (first.stream() != second.stream() || first.stream() >= one.buffer.streams.count) return true;
+  if (first.header.state != second.header.state) {
+    const bool is_first_older = first.header.sequence < second.header.sequence;
+    const auto [older, newer] = is_first_older ? std::pair(&first, &second) : std::pair(&second, &first);
+    return older->header.sequence == newer->header.sequence || one.buffer.clock_bits < 64 ||
+           value_of(older->header.open_cycle) <= value_of(newer->header.open_cycle);
+  }
   if (first.header.sequence != second.header.sequence) return false;
   uint32_t end = one.edge_of(first);
   for (const PoolView* pool : {&one, &other}) {
@@ -39,6 +46,15 @@ bool pages_agree(const PoolView& one, const PoolView& other, uint32_t index) {
   for (uint32_t at = first.first_slot() + offsetof(opstamp_slot, value); agree && at < end; at += kSlotBytes)
     agree = one.at<uint32_t>(at) == other.at<uint32_t>(at);
   return agree;
+}
+
+bool share_a_page(const PoolView& one, const PoolView& other) {
+  for (size_t index = 0; index < std::min(one.pages().size(), other.pages().size()); ++index) {
+    const PoolPage& page = one.pages()[index];
+    if (page.stream() < one.buffer.streams.count && page.header.state == other.pages()[index].header.state)
+      return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -62,6 +78,28 @@ bool Snapshots::are_of_one_run(const Snapshot& one, const Snapshot& other) {
   return true;
 }
 
+// Most of a buffer may be unknown and do no harm. What matters is whether other bits there give other frames.
+void Snapshots::check_unknown_bits(Snapshot snapshot, std::string_view unknown, const std::string& name) {
+  const auto frames_of = [&] {
+    std::string bytes;
+    CaptureWriter capture([&](std::string_view more) { bytes += more; });
+    FrameRecorder frames(capture, frames_.images(), {});
+    BufferScanner(frames, 0, snapshot.description).scan(snapshot.reader(), true);
+    frames.finish();
+    return bytes + snapshot.bytes.substr(0, sizeof(opstamp_buffer));
+  };
+  const std::string with_zeros = frames_of();
+  for (size_t i = 0; i < std::min(unknown.size(), snapshot.bytes.size()); ++i)
+    snapshot.bytes[i] = static_cast<char>(snapshot.bytes[i] | unknown[i]);
+  if (frames_of() == with_zeros) return;
+  frames_.write(Finding{
+      FindingKind::kCorruptData,
+      fmt::format(
+          "{}: the buffer at byte {} has x or z digits in what the firmware recorded; they were taken "
+          "for 0, so some of hart {}'s times or values may be wrong",
+          name, snapshot.offset, snapshot.description.hart)});
+}
+
 // Returns why it was skipped, if it was.
 std::optional<Finding> Snapshots::add_buffer(std::span<const Extent> dump, const Extent& extent,
                                              size_t offset, const std::string& name) {
@@ -74,7 +112,10 @@ std::optional<Finding> Snapshots::add_buffer(std::span<const Extent> dump, const
   if (const std::string fault = fault_in_version(buffer.version, false); !fault.empty())
     return skip(FindingKind::kCorruptData, fault);
   if (!is_sound(buffer)) return skip(FindingKind::kCorruptData, "has a damaged header");
-  Snapshot snapshot{buffer, std::string(bytes.substr(0, buffer.bytes)), dumps_, extent.offset + offset};
+  Snapshot snapshot{buffer, std::string(bytes.substr(0, buffer.bytes)), names_.size(),
+                    extent.offset + offset};
+  if (extent.unknown_bits.size() > offset)
+    check_unknown_bits(snapshot, extent.unknown_bits.substr(offset), name);
   // A buffer knows its own address, which gives the dump's.
   std::vector<CodeCheck> checks;
   for (const FirmwareFile& image : frames_.images())
@@ -88,7 +129,7 @@ std::optional<Finding> Snapshots::add_buffer(std::span<const Extent> dump, const
         value_of(core.description.code_address) != value_of(buffer.code_address))
       continue;
     // The firmware's own copy of memory, or an earlier boot's.
-    if (!earlier.empty() && earlier.back().dump == dumps_) {
+    if (!earlier.empty() && earlier.back().dump == names_.size()) {
       return skip(FindingKind::kCorruptData,
                   fmt::format("claims hart {}, as that at byte {} does", buffer.hart, earlier.back().offset));
     }
@@ -120,7 +161,29 @@ void Snapshots::add(std::span<const Extent> dump, const std::string& name) {
   }
   if (buffers == skipped.size()) throw Error(skipped.at(0).message);
   for (const Finding& finding : skipped) frames_.write(finding);
-  ++dumps_;
+  names_.push_back(name);
+}
+
+const std::string* Snapshots::dump_of(const opstamp_buffer& buffer) const {
+  const auto core = std::ranges::find_if(cores_, [&](const Core& other) {
+    return other.description.hart == buffer.hart && is_same_start(other.description, buffer);
+  });
+  return core == cores_.end() ? nullptr : &core->dump_name;
+}
+
+// Cores that run one image from one reset start alike, so only a page that both hold proves them one hart.
+void Snapshots::report_unproven(const Core& core) {
+  const std::vector<Snapshot>& snapshots = core.levels.front();
+  const auto first = std::ranges::adjacent_find(snapshots, [](const Snapshot& one, const Snapshot& next) {
+    return !share_a_page({one.description, one.reader()}, {next.description, next.reader()});
+  });
+  if (first == snapshots.end()) return;
+  frames_.write(finding_at(
+      FindingKind::kMarkersDropped, track_of_hart(core.hart),
+      fmt::format(
+          "{} and {} were taken for snapshots of this hart, but share no buffer page; if they are of two "
+          "cores, give each its own OPSTAMP_PORT_HART(), and decode two runs apart",
+          names_.at(first->dump), names_.at(std::next(first)->dump))));
 }
 
 // A level with fewer snapshots than another has the latest.
@@ -165,6 +228,7 @@ void Snapshots::write(HartNumbers& numbers, const std::function<void(double frac
       for (auto& [progress, snapshot] : in_order) snapshots.push_back(std::move(snapshot));
     }
     frames_.bind_fitting(hart, core->checks, core->description);
+    report_unproven(*core);
     scan(*core, [&](uint64_t bytes) {
       if (on_progress) on_progress(static_cast<double>(read_bytes += bytes) / static_cast<double>(bytes_));
     });

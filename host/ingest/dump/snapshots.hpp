@@ -16,6 +16,8 @@ class Snapshots {
   // It copies the buffers. Throws Error, with the first fault, if it has none that can be read.
   void add(std::span<const Extent> dump, const std::string& name);
   void write(HartNumbers& numbers, const std::function<void(double fraction)>& on_progress);
+  // The name of a dump that has this hart since this start, or null.
+  const std::string* dump_of(const opstamp_buffer& buffer) const;
 
  private:
   struct Snapshot {
@@ -37,12 +39,14 @@ class Snapshots {
 
   std::optional<Finding> add_buffer(std::span<const Extent> dump, const Extent& extent, size_t offset,
                                     const std::string& name);
+  void check_unknown_bits(Snapshot snapshot, std::string_view unknown, const std::string& name);
+  void report_unproven(const Core& core);
   static bool are_of_one_run(const Snapshot& one, const Snapshot& other);
   void scan(Core& core, const std::function<void(uint64_t bytes)>& on_read);
 
   FrameRecorder& frames_;
   std::deque<Core> cores_;
-  size_t dumps_ = 0;
+  std::vector<std::string> names_;  // of the dumps
   uint64_t bytes_ = 0;
 };
 

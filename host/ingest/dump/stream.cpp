@@ -8,6 +8,7 @@ namespace opstamp::dump {
 namespace {
 
 constexpr size_t kChecksumBytes = sizeof(uint32_t);
+constexpr std::string_view kGzipMagic = "\x1F\x8B";
 
 enum class Candidate : uint8_t { kFrame, kBroken, kUnfinished };
 
@@ -34,10 +35,12 @@ std::string without_added_returns(std::string_view bytes) {
 
 void StreamConverter::start(const std::string& name) {
   name_ = name;
+  start_.clear();
   ++inputs_;
 }
 
 void StreamConverter::add(std::string_view bytes) {
+  start_ += bytes.substr(0, kGzipMagic.size() - start_.size());
   unread_ += bytes;
   take_frames(false);
 }
@@ -87,6 +90,12 @@ void StreamConverter::add(Frame frame) {
   if (is_sound(buffer) && buffer.level == 0 &&
       (!sender.description || !is_same_start(buffer, *sender.description) ||
        value_of(buffer.stop_cycle) != value_of(sender.description->stop_cycle))) {
+    if (const std::string* dump = dumps_ != nullptr ? dumps_->dump_of(buffer) : nullptr) {
+      throw Error(
+          fmt::format("{} and {} are of one run of hart {}, and would count its ops twice; decode each "
+                      "alone: the stream has the earlier ops, and the dump the last ones",
+                      name_, *dump, buffer.hart));
+    }
     sender.description = buffer;
     std::vector<CodeCheck> checks;
     for (const FirmwareFile& image : frames_.images())
@@ -101,6 +110,7 @@ std::string StreamConverter::complaint() const {
     return fmt::format("its frames have format version {}, and this opstamp reads up to version {}",
                        newer_version_, OPSTAMP_BUFFER_VERSION);
   }
+  if (start_ == kGzipMagic) return "it is packed with gzip; unpack it, or give `decode` a file named NAME.gz";
   if (broken_frames_ != 0)
     return "every frame in it is damaged; the port and the terminal must pass all 8 bits of each byte "
            "unchanged";

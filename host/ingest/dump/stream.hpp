@@ -3,13 +3,15 @@
 
 #include <map>
 
-#include "host/ingest/dump/hart_numbers.hpp"
+#include "host/ingest/dump/snapshots.hpp"
 
 namespace opstamp::dump {
 
 class StreamConverter {
  public:
-  StreamConverter(FrameRecorder& frames, HartNumbers& numbers) : frames_(frames), numbers_(numbers) {}
+  // `dumps` may be null.
+  StreamConverter(FrameRecorder& frames, HartNumbers& numbers, const Snapshots* dumps)
+      : frames_(frames), numbers_(numbers), dumps_(dumps) {}
 
   // Before each input. A hart whose frames go on from an earlier input's is the same hart, as in a log that
   // was split; one whose frames start again is another.
@@ -35,7 +37,9 @@ class StreamConverter {
 
   FrameRecorder& frames_;
   HartNumbers& numbers_;
+  const Snapshots* dumps_;
   std::string name_;
+  std::string start_;  // the input's first bytes
   size_t inputs_ = 0;
   std::string unread_;
   std::map<uint32_t, Sender> senders_;  // by the number that each claims

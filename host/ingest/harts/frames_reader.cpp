@@ -6,6 +6,20 @@
 #include "host/ingest/harts/hart_findings.hpp"
 
 namespace opstamp::harts {
+namespace {
+
+// A live capture has its launches in the order that harts were drained. One with no time stays where it is.
+void order_by_time(Ops& ops) {
+  ops.sort_launches();
+  std::vector<std::pair<uint64_t, size_t>> rows;
+  rows.reserve(ops.size());
+  for (size_t row = 0; row < ops.size(); ++row)
+    rows.emplace_back(ops.firmware_begin_cycle[row].value_or(rows.empty() ? 0 : rows.back().first), row);
+  std::ranges::sort(rows);
+  for (size_t place = 0; place < rows.size(); ++place) ops.order.set(rows[place].second, place);
+}
+
+}  // namespace
 
 FramesReader::FramesReader(Store& store, LaunchCheck& rows, const ExpectedLaunches* list,
                            const LiveView* live)
@@ -67,11 +81,14 @@ void FramesReader::add(const Frame& frame) {
       describe_chip(number, buffer);
   }
   reader.add(frame);
-  if (frame.header.kind == OPSTAMP_FRAME_END && info_.is_live) launches_.join();
+  if (frame.header.kind != OPSTAMP_FRAME_END || !info_.is_live) return;
+  launches_.note_drained(number, value_of(from_bytes<opstamp_end_frame>(frame.payload).first_cycle));
+  launches_.join();
 }
 
 void FramesReader::restart(uint32_t number) {
   HartReader& before = hart(number);
+  has_restarted_ = true;
   store_.profile.findings.add(finding_at(
       FindingKind::kTruncated, track_of_hart(number),
       fmt::format("it called opstamp_start() again after cycle {}; what it had not sent by then is lost, "
@@ -145,6 +162,7 @@ void FramesReader::finish(bool is_cut, bool is_whole) {
       has_all_levels = false;
     }
     if (entry == harts_.end()) continue;
+    is_cut = is_cut || (info_.source == FrameSource::kStream && entry->second->is_in_round());
     entry->second->end_last_round(has_all_levels);
     halt_cycle = std::max({halt_cycle, entry->second->last_cycle(), entry->second->audit().last_cycle()});
   }
@@ -155,6 +173,7 @@ void FramesReader::finish(bool is_cut, bool is_whole) {
       store_.profile.unaudited_harts |= bit_of_hart(number);
   }
   launches_.finish(is_cut);
+  if (info_.is_live && !has_restarted_) order_by_time(store_.ops);
   store_.tracks.rename(store_.profile.run);
 }
 

@@ -42,6 +42,7 @@ class FramesReader {
   std::map<uint32_t, std::vector<Witnessed>> restarted_traces_;  // until the hart's frames restart too
   std::set<std::string> reported_;
   std::optional<uint32_t> clock_hart_;  // whose rate all times in ns go by
+  bool has_restarted_ = false;
 };
 
 }  // namespace opstamp::harts

@@ -13,6 +13,8 @@ namespace {
 
 // Firmware describes its buffers again long before this many frames have come.
 constexpr size_t kMaxUndescribedFrames = 1 << 20;
+// A frame with a number below this, after many others, is of a new start and not one that came twice.
+constexpr uint32_t kFirstFrames = 8;
 
 void set_name(std::vector<TrackName>& names, const RiscAddress& where, const std::string& name,
               Profile& profile) {
@@ -61,6 +63,9 @@ void HartReader::report(FindingKind kind, std::string_view text) {
 }
 
 bool HartReader::is_of_new_start(const Frame& frame) const {
+  // A reset often garbles the first bytes after it.
+  const uint32_t number = frame.header.number;
+  if (number < kFirstFrames && next_number_ > number + kFirstFrames && !is_skipping_) return true;
   if (frame.header.kind != OPSTAMP_FRAME_BUFFER || frame.header.level != 0 || !levels_[0]) return false;
   const opstamp_buffer buffer = description_in(frame.payload);
   return is_sound(buffer) && (frame.header.number == 0 || !is_same_buffer(buffer, levels_[0]->buffer));
@@ -69,7 +74,8 @@ bool HartReader::is_of_new_start(const Frame& frame) const {
 // Returns false for a frame that has come before.
 bool HartReader::check_number(const Frame& frame) {
   const uint32_t missing = frame.header.number - next_number_;
-  if (missing > INT32_MAX) {
+  is_skipping_ = missing > INT32_MAX;
+  if (is_skipping_) {
     ++skipped_frames_;
     return false;
   }

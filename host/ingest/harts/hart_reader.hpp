@@ -28,6 +28,8 @@ class HartReader {
   bool is_of_new_start(const Frame& frame) const;
   void add(const Frame& frame);
 
+  // Whether its last frame leaves a drain unfinished.
+  bool is_in_round() const { return round_is_open_; }
   // At the end of the input. `has_all_levels` unless a buffer that it had is missing.
   void end_last_round(bool has_all_levels);
   // `halt_cycle` is the last that anything is known of. The audit needs a capture that `is_whole`.
@@ -70,6 +72,7 @@ class HartReader {
   uint64_t skipped_frames_ = 0;
   bool round_lacks_frames_ = false;
   bool round_is_open_ = false;
+  bool is_skipping_ = false;
 };
 
 }  // namespace opstamp::harts

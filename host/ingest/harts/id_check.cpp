@@ -14,14 +14,6 @@ namespace {
 // In a live capture, a launch is missing once its hart has run this many later ones.
 constexpr uint64_t kOpsUntilMissing = 16;
 
-std::string describe_sent(const SentLaunch& launch) {
-  return fmt::format("op {}{}", value_of(launch.op_id), launch.name.empty() ? "" : " \"" + launch.name + '"');
-}
-
-std::string describe_range(const SentLaunch& first, const SentLaunch& last) {
-  return fmt::format("from {} to {}", describe_sent(first), describe_sent(last));
-}
-
 uint32_t hart_of(const HartOp& op) { return hart_on(op.where.core); }
 uint32_t count_of(uint64_t harts) { return std::popcount(harts); }
 
@@ -31,6 +23,11 @@ void IdCheck::expect(Key key, SentLaunch launch) {
   ++listed_;
   listed_without_harts_ += launch.names_harts() ? 0 : 1;
   listed_by_count_ += launch.harts == 0 && launch.hart_count != 0 ? 1 : 0;
+  if (launch.harts == 0) {
+    Unplaced& unplaced = unplaced_[launch.op_id];
+    ++unplaced.launches;
+    unplaced.has_counts = unplaced.has_counts && launch.hart_count != 0;
+  }
   list_.add(key, std::move(launch));
   if (options_.is_live && options_.has_serials) list_.prune();
 }
@@ -53,11 +50,42 @@ IdCheck::Entry IdCheck::due_in(Lane& lane, uint32_t hart) {
   return due;
 }
 
+void IdCheck::count(const HartOp& op) {
+  const auto found = unplaced_.find(op.op_id);
+  if (found == unplaced_.end() || found->second.launches < 2) return;
+  ++found->second.runs;
+  ++found->second.runs_by_hart[hart_of(op)];
+}
+
+// Null unless the other harts' runs decide which of several launches the op was.
+const IdCheck::Unplaced* IdCheck::repeats_of(const HartOp& op) const {
+  const auto found = unplaced_.find(op.op_id);
+  const bool is_in_doubt = found != unplaced_.end() && found->second.launches > 1 && !is_by_serial(op);
+  return is_in_doubt && count_of(possible_harts_) > 1 ? &found->second : nullptr;
+}
+
+// The list has the op's id several times, with no number of harts. A hart that ran it as often was in each
+// launch. Otherwise its run shares a launch only with runs that it overlaps, if there are runs to spare.
+IdCheck::Entry IdCheck::choose_repeat(Entry first, const HartOp& op) {
+  const Unplaced* repeats = repeats_of(op);
+  if (repeats == nullptr || first == list_.end() || first->second.names_harts()) return first;
+  const auto own = repeats->runs_by_hart.find(hart_of(op));
+  if (own == repeats->runs_by_hart.end() || own->second >= repeats->launches) return first;
+  for (Entry entry = first; entry != list_.end();
+       entry = list_.next(hart_of(op), entry->first + 1, op.op_id)) {
+    if (entry->second.seen == 0) return entry;
+    if (repeats->runs > repeats->launches && op.begin_cycle <= entry->second.end_cycle) return entry;
+  }
+  return first;
+}
+
 bool IdCheck::can_join(const std::deque<std::shared_ptr<HartOp>>& ops, bool are_all) {
   const HartOp& op = *ops.front();
   const uint64_t bit = bit_of_hart(hart_of(op));
   const auto [lane, is_new] = lanes_.try_emplace(op.where);
   if (is_new) harts_with_lanes_ |= std::exchange(harts_with_ops_, harts_with_ops_ | bit) & bit;
+  const Unplaced* repeats = are_all ? nullptr : repeats_of(op);
+  if (repeats != nullptr && (!repeats->has_counts || op.begin_cycle > horizon_cycle_)) return false;
   if (are_all || ops.size() > kOpsAhead || is_by_serial(op)) return true;
   const Entry due = due_in(lane->second, hart_of(op));
   return due == list_.end() || due->second.op_id == op.op_id || !is_sure(due->second, hart_of(op));
@@ -73,20 +101,12 @@ void IdCheck::report(FindingKind kind, const RiscAddress& where, const SentLaunc
   findings_.add(std::move(finding));
 }
 
-void IdCheck::report_missing_in_gap(const RiscAddress& where, const SentLaunch& first, const SentLaunch& last,
-                                    uint64_t missing) {
-  report(FindingKind::kMissingLaunch, where, nullptr, nullptr,
-         fmt::format(
-             "{} of the launches {} did not run; the buffer has lost their records, and no longer says which",
-             grouped(missing), describe_range(first, last)));
-}
-
 // The launches up to `until`, or else the next ones, were lost from the buffer or never run. Only their
 // number can be checked.
 void IdCheck::pass_forgotten(Lane& lane, const RiscAddress& where, uint64_t forgotten,
                              std::optional<Key> until) {
   const uint32_t hart = hart_on(where.core);
-  Gap gap{hart, lane.due, until.value_or(UINT64_MAX), forgotten};
+  LostOps::Gap gap{hart, lane.due, until.value_or(UINT64_MAX), forgotten};
   std::vector<Entry> sure;
   bool are_all_sure = true;
   for (Entry entry = list_.next(hart, lane.due); entry != list_.end() && entry->first < gap.end;
@@ -95,17 +115,12 @@ void IdCheck::pass_forgotten(Lane& lane, const RiscAddress& where, uint64_t forg
     is_sure(entry->second, hart) ? sure.push_back(entry) : void(are_all_sure = false);
   }
   if (sure.size() > forgotten) {
-    report_missing_in_gap(where, sure.front()->second, sure.back()->second, sure.size() - forgotten);
+    lost_ops_.report_missing(where, sure.front()->second, sure.back()->second, sure.size() - forgotten);
   } else if (sure.size() < forgotten && are_all_sure) {
-    report(FindingKind::kUnexpectedLaunch, where, nullptr, nullptr,
-           fmt::format("it ran {} where it was sent {}; the buffer no longer says which",
-                       counted(forgotten, "op"),
-                       sure.empty() ? "none"
-                                    : grouped(sure.size()) + ", " +
-                                          describe_range(sure.front()->second, sure.back()->second)));
+    lost_ops_.report_extra(where, forgotten - sure.size());
   }
   gap.ops -= std::min<uint64_t>(gap.ops, sure.size());
-  if (gap.ops != 0 && !are_all_sure) gaps_.push_back(gap);
+  if (gap.ops != 0 && !are_all_sure) lost_ops_.add(gap);
   lane.due = std::max(lane.due, until.value_or(sure.empty() ? 0 : sure.back()->first + 1));
   forgotten_ += forgotten;
   for (const Entry entry : sure) {
@@ -131,7 +146,7 @@ Match IdCheck::match(Lane& lane, const std::deque<std::shared_ptr<HartOp>>& ops)
     const Entry entry = list_.at(op.launch_serial);
     return {entry != list_.end() && LaunchList::is_open_to(entry->second, hart) ? entry : list_.end()};
   }
-  if (due != list_.end() && due->second.op_id == op.op_id) return {due};
+  if (due != list_.end() && due->second.op_id == op.op_id) return {choose_repeat(due, op)};
   if (due != list_.end() && is_sure(due->second, hart)) {
     std::vector<OpId> ahead;
     for (size_t i = 1; i < ops.size() && i <= kOpsAhead && ops[i]->forgotten_before == 0; ++i)
@@ -139,7 +154,7 @@ Match IdCheck::match(Lane& lane, const std::deque<std::shared_ptr<HartOp>>& ops)
     return match_out_of_turn(list_, hart, due, op.op_id, ahead);
   }
   const Entry later = list_.next(hart, lane.due, op.op_id);
-  return {later != list_.end() ? later : list_.next(hart, 0, op.op_id)};
+  return {choose_repeat(later != list_.end() ? later : list_.next(hart, 0, op.op_id), op)};
 }
 
 void IdCheck::pass_over(Lane& lane, const HartOp& op, Key until) {
@@ -174,7 +189,9 @@ void IdCheck::take(Lane& lane, const HartOp& op, Entry entry) {
     }
     lane.last = {entry->first, launch.op_id};
   }
+  if (std::exchange(lane.last_key, entry->first) > entry->first) harts_out_of_order_ |= bit_of_hart(hart);
   launch.seen |= bit_of_hart(hart);
+  launch.end_cycle = std::max(launch.end_cycle, op.end_cycle.value_or(UINT64_MAX));
   seen_instead_.erase({entry->first, hart});
   ++joined_;
   joined_by_serial_ += is_by_serial(op) ? 1 : 0;
@@ -196,9 +213,10 @@ void IdCheck::report_unsent(const HartOp& op, Key due) {
   }
   report(FindingKind::kUnexpectedLaunch, op.where, nullptr, &op,
          fmt::format("ran {}, but {} was sent to {}", ran, describe_sent(launch),
-                     launch.harts != 0 ? describe_harts(launch.harts)
-                                       : counted(launch.hart_count, "hart") + ", and ran on " +
-                                             describe_harts(launch.seen)));
+                     launch.is_for_other_device ? fmt::format("device {}", launch.listed->device.value_or(0))
+                     : launch.harts != 0        ? describe_harts(launch.harts)
+                                                : counted(launch.hart_count, "hart") + ", and ran on " +
+                                               describe_harts(launch.seen)));
 }
 
 void IdCheck::join(const std::deque<std::shared_ptr<HartOp>>& ops,
@@ -228,18 +246,10 @@ void IdCheck::end_task(const RiscAddress& where, uint64_t forgotten) {
     pass_forgotten(lanes_[where], where, forgotten, std::nullopt);
 }
 
-// How many more harts it needs.
-uint32_t IdCheck::shortfall(const SentLaunch& launch) const {
-  const uint64_t done = launch.seen | launch.lost | launch.missed;
-  if (launch.harts != 0) return count_of(launch.harts & ~done);
-  const uint32_t wanted = std::max(launch.hart_count, 1U);
-  return wanted - std::min(wanted, count_of(done));
-}
-
 void IdCheck::settle_if_done(Entry entry) {
   SentLaunch& launch = entry->second;
   const bool may_take_more = !launch.names_harts() && (possible_harts_ & ~launch.seen) != 0;
-  if (shortfall(launch) == 0 && !may_take_more && !std::exchange(launch.is_settled, true))
+  if (launch.shortfall() == 0 && !may_take_more && !std::exchange(launch.is_settled, true))
     on_settled_(launch);
 }
 
@@ -278,47 +288,16 @@ void IdCheck::report_too_few(Entry entry, uint64_t done) {
                  .serial = launch.serial});
 }
 
-// A launch that lacks a hart may have been one of that hart's forgotten ops. Unless the list says no more
-// than op ids, or has that id twice, it must lie where those do.
-void IdCheck::excuse_by_gaps(bool heeds_places) {
-  std::ranges::stable_sort(gaps_, {}, &Gap::end);
-  for (Gap& gap : gaps_) {
-    for (Entry entry = list_.next(gap.hart, heeds_places ? gap.first : 0);
-         gap.ops != 0 && entry != list_.end() && (!heeds_places || entry->first < gap.end);
-         entry = list_.next(gap.hart, entry->first + 1)) {
-      SentLaunch& launch = entry->second;
-      if (shortfall(launch) == 0 || (!heeds_places && launch.names_harts() && !list_.is_repeated(entry)))
-        continue;
-      launch.lost |= bit_of_hart(gap.hart);
-      --gap.ops;
-    }
-  }
-}
-
-// Where a gap has excused as many as it can, which of its launches are left over is a matter of chance.
-void IdCheck::report_left_in_gaps() {
-  for (const Gap& gap : gaps_) {
-    uint64_t missing = 0;
-    Entry last = list_.end();
-    for (Entry entry = list_.next(gap.hart, gap.first); entry != list_.end() && entry->first < gap.end;
-         entry = list_.next(gap.hart, entry->first + 1)) {
-      if (shortfall(entry->second) == 0) continue;
-      entry->second.missed |= bit_of_hart(gap.hart);
-      last = entry;
-      ++missing;
-    }
-    if (missing != 0)
-      report_missing_in_gap(track_of_hart(gap.hart), list_.from(gap.first)->second, last->second, missing);
-  }
-}
-
 std::string IdCheck::describe_check() const {
   const std::string runs =
       fmt::format("{} of {}", counted(joined_, "run"), counted(listed_, "listed launch"));
-  std::string text = fmt::format("Op ids and their order were checked on each hart: {}, joined by {}.", runs,
-                                 joined_by_serial_ == 0         ? "op id"
-                                 : joined_by_serial_ == joined_ ? "serial"
-                                                                : "serial or op id");
+  const std::string_view join = joined_ == 0                   ? ""
+                                : joined_by_serial_ == 0       ? ", joined by op id"
+                                : joined_by_serial_ == joined_ ? ", joined by serial"
+                                                               : ", joined by serial or op id";
+  std::string text = fmt::format("Op ids and their order were checked on each hart: {}{}.", runs, join);
+  if (harts_with_lanes_ != 0)
+    text += " Where several tasks run ops, their order was checked only within each task.";
   if (listed_without_harts_ != 0) {
     text = fmt::format(
         "Op ids were checked against the list: {}. For {}, it was not checked which harts ran them, "
@@ -327,35 +306,41 @@ std::string IdCheck::describe_check() const {
   } else if (listed_by_count_ != 0) {
     text += " The list says how many harts run an op, not which.";
   }
+  if (options_.has_bad_serials)
+    text += " Its SERIAL column was not used, as each row needs a number of its own, from 1 up.";
   if (forgotten_ != 0)
     text += fmt::format(" Of {} that the buffers lost, only the number was checked.",
                         counted(forgotten_, "more run"));
   return text;
 }
 
-void IdCheck::finish(bool is_cut, Profile& profile) {
-  excuse_by_gaps(true);
-  excuse_by_gaps(false);
-  if (!is_cut) report_left_in_gaps();
+uint64_t IdCheck::finish(bool is_cut, Profile& profile) {
+  const uint64_t out_of_place = lost_ops_.share_out(harts_out_of_order_);
+  if (!is_cut) lost_ops_.report_left(listed_without_harts_ == 0);
   uint64_t unreached = 0;
   for (Entry entry = list_.begin(); entry != list_.end(); ++entry) {
     SentLaunch& launch = entry->second;
     const uint64_t done = launch.seen | launch.lost | launch.missed;
     const bool was_passed =
         seen_instead_.lower_bound({entry->first, 0}) != seen_instead_.lower_bound({entry->first + 1, 0});
-    if (shortfall(launch) != 0 && is_cut && !was_passed) {
+    if (launch.shortfall() != 0 && is_cut && !was_passed) {
       ++unreached;
     } else if (launch.harts != 0) {
       each_hart_in(launch.harts & ~done, [&](uint32_t hart) { report_missing(entry, hart); });
-    } else if (shortfall(launch) != 0) {
+    } else if (launch.shortfall() != 0) {
       report_too_few(entry, done);
     }
     if (!std::exchange(launch.is_settled, true)) on_settled_(launch);
   }
   profile.id_check = describe_check();
+  if (out_of_place != 0)
+    profile.id_check +=
+        fmt::format(" The harts did not keep the list's order, so {} with no record may not have run.",
+                    counted(out_of_place, "launch"));
   if (unreached != 0)
     profile.id_check += fmt::format(" The capture ends before {}.", counted(unreached, "launch"));
   profile.id_check_is_whole = forgotten_ + unreached + listed_without_harts_ == 0;
+  return unreached;
 }
 
 }  // namespace opstamp::harts

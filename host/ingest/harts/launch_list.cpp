@@ -1,10 +1,23 @@
 #include "host/ingest/harts/launch_list.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 #include "host/base/hart_set.hpp"
 
 namespace opstamp::harts {
+
+uint32_t SentLaunch::shortfall() const {
+  const uint64_t done = seen | lost | missed;
+  if (harts != 0) return std::popcount(harts & ~done);
+  const uint32_t wanted = std::max(hart_count, 1U);
+  return wanted - std::min<uint32_t>(wanted, std::popcount(done));
+}
+
+std::string describe_sent(const SentLaunch& launch) {
+  return fmt::format("op {}{}", value_of(launch.op_id), launch.name.empty() ? "" : " \"" + launch.name + '"');
+}
 
 void LaunchList::add(Key key, SentLaunch launch) {
   const OpId op_id = launch.op_id;
@@ -25,8 +38,7 @@ void LaunchList::prune() {
 
 bool LaunchList::is_open_to(const SentLaunch& launch, uint32_t hart) {
   const uint64_t done = launch.seen | launch.lost;
-  if ((done & bit_of_hart(hart)) != 0 || (launch.listed != nullptr && launch.listed->device.value_or(0) != 0))
-    return false;
+  if ((done & bit_of_hart(hart)) != 0 || launch.is_for_other_device) return false;
   if (launch.harts != 0) return (launch.harts & bit_of_hart(hart)) != 0;
   return launch.hart_count == 0 || static_cast<uint32_t>(std::popcount(done)) < launch.hart_count;
 }

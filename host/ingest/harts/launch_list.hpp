@@ -14,17 +14,25 @@ struct SentLaunch {
   uint64_t harts = 0;       // that are to run it, or 0 if the list does not say
   uint32_t hart_count = 0;  // or else how many are, or 0
   const ExpectedOp* listed = nullptr;
+  bool is_for_other_device = false;
 
   // A bit for each hart that ran it, whose record of it was lost, or that has been reported not to have run
   // it.
   uint64_t seen = 0;
   uint64_t lost = 0;
   uint64_t missed = 0;
-  uint32_t serial = 0;  // of its row in the profile, once a hart has run it
+  uint32_t serial = 0;     // of its row in the profile, once a hart has run it
+  uint64_t end_cycle = 0;  // of the runs that it has so far
   bool is_settled = false;
+  bool has_unsure_loss = false;  // `lost` has the right number of harts, but perhaps not the right ones
 
   bool names_harts() const { return harts != 0 || hart_count != 0; }
+  // How many more harts it needs.
+  uint32_t shortfall() const;
 };
+
+// `op 7 "matmul"`
+std::string describe_sent(const SentLaunch& launch);
 
 // By their serials, or else their places in the list.
 class LaunchList {

@@ -20,11 +20,13 @@ Match match_out_of_turn(LaunchList& list, uint32_t hart, LaunchList::Entry due, 
   if (const auto late = list.next(hart, 0, op_id); late != list.end() && late->first < due->first)
     consider({late, false});
   const auto later = list.next(hart, due->first, op_id);
-  if (later != list.end()) consider({later, true});
-  if (later != list.end() && later == list.next(hart, due->first + 1)) consider({later, false});
-  consider({due, true});
-  // An op that is listed again further on may as well be a repeat.
+  const bool is_next = later != list.end() && later == list.next(hart, due->first + 1);
+  // An op that is listed again further on may as well be a repeat, which is likelier than several skips.
   const bool ran_before = list.nearest(due->first, op_id) != later;
+  if (later != list.end() && ran_before && !is_next && !ahead.empty()) consider({list.end(), false});
+  if (later != list.end()) consider({later, true});
+  if (is_next) consider({later, false});
+  consider({due, true});
   if (later != list.end() && !ran_before) consider({later, false});
   consider({list.end(), false});
   return best;

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <bit>
 #include <utility>
 
 #include "host/base/hart_set.hpp"
+#include "host/base/text.hpp"
 
 namespace opstamp::harts {
 namespace {
@@ -26,10 +28,16 @@ Launches::Launches(Store& store, LaunchCheck& rows, const ExpectedLaunches* list
   std::set<uint32_t> serials;
   for (const ExpectedOp& op : ops) serials.insert(op.serial);
   const bool has_serials = serials.size() == ops.size() && !serials.contains(0);
-  start_check({has_serials, list->lists_only_rows()}, list->findings());
+  start_check({.has_serials = has_serials,
+               .lists_only_rows = list->lists_only_rows(),
+               .has_bad_serials = !has_serials && !serials.empty() && *serials.rbegin() != 0},
+              list->findings());
+  // The harts are one device's: the only one that the list has, or else device 0.
+  const auto device_of = [](const ExpectedOp& op) { return op.device.value_or(0); };
+  const bool has_one_device = std::ranges::adjacent_find(ops, std::not_equal_to(), device_of) == ops.end();
   for (const ExpectedOp& op : ops)
     check_->expect(has_serials ? op.serial : &op - ops.data(),
-                   {op.op_id, op.name, op.harts, op.hart_count, &op});
+                   {op.op_id, op.name, op.harts, op.hart_count, &op, !has_one_device && device_of(op) != 0});
 }
 
 void Launches::start_check(const IdCheck::Options& options, Findings& findings) {
@@ -59,6 +67,7 @@ void Launches::add_hart(uint32_t hart, bool has_tasks) {
 
 void Launches::begin(const std::shared_ptr<HartOp>& op) {
   has_forgotten_ops_ = has_forgotten_ops_ || op->forgotten_before != 0;
+  if (check_ && !op->is_between_ops) check_->count(*op);
   (op->is_between_ops ? between_ops_ : unjoined_)[op->where].push_back(op);
 }
 
@@ -141,11 +150,28 @@ void Launches::close(uint32_t serial) {
 
 // Its row would otherwise pass for the whole launch's.
 void Launches::report_lost_parts(const SentLaunch& sent) {
-  each_hart_in(sent.serial == 0 ? 0 : sent.lost, [&](uint32_t hart) {
+  if (sent.serial == 0) return;
+  if (sent.has_unsure_loss) {
+    return store_.profile.findings.add(
+        {.kind = FindingKind::kMarkersDropped,
+         .message = fmt::format("in op {}, all that {} recorded was lost, so the op's row lacks it",
+                                value_of(sent.op_id), counted(std::popcount(sent.lost), "hart")),
+         .op_id = sent.op_id,
+         .serial = sent.serial});
+  }
+  each_hart_in(sent.lost, [&](uint32_t hart) {
     store_.profile.findings.add(finding_in(FindingKind::kMarkersDropped,
                                            {track_of_hart(hart), sent.op_id, sent.serial},
                                            "all of this hart's part was lost, so the op's row lacks it"));
   });
+}
+
+void Launches::note_drained(uint32_t hart, uint64_t until_cycle) {
+  drained_cycles_.at(hart) = until_cycle;
+  uint64_t horizon = UINT64_MAX;
+  each_hart_in(possible_harts_,
+               [&](uint32_t other) { horizon = std::min(horizon, drained_cycles_.at(other)); });
+  if (check_) check_->set_horizon(horizon);
 }
 
 void Launches::join(bool are_all) {
@@ -187,7 +213,10 @@ void Launches::store_joined_runs() {
       }
       waiting_loss_ -= run.lost_markers;
       store_.add_run(run);
-      if (live_ != nullptr && !is_guest(run)) live_->on_op({op->op_id, name_of(op->serial), 0, {&run, 1}});
+      if (live_ != nullptr && !is_guest(run)) {
+        Group& group = groups_.at(op->serial);
+        live_->on_op({op->op_id, group.launch.name, 0, {&run, 1}, std::exchange(group.is_shown, true)});
+      }
       op->runs.push_back(std::move(run));
       release(*op);
     }
@@ -227,7 +256,7 @@ void Launches::finish(bool is_cut) {
   join(true);
   if (check_) {
     for (const auto& [where, forgotten] : forgotten_at_end_) check_->end_task(where, forgotten);
-    check_->finish(is_cut, store_.profile);
+    unreached_ = check_->finish(is_cut, store_.profile);
   }
   for (auto& [serial, group] : groups_) settle(group);
 }

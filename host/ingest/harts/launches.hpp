@@ -1,6 +1,7 @@
 // Gathers the harts' ops into launches, and hands each to the store and to the LaunchCheck once it is whole.
 #pragma once
 
+#include "host/base/hart_set.hpp"
 #include "host/ingest/expect/expected_launches.hpp"
 #include "host/ingest/harts/id_check.hpp"
 #include "host/ingest/harts/run_draft.hpp"
@@ -26,6 +27,8 @@ class Launches {
   void release(HartOp& op);
   void end_task(const RiscAddress& where, uint64_t forgotten_ops);
 
+  // The hart has sent all that it recorded until then.
+  void note_drained(uint32_t hart, uint64_t until_cycle);
   // Joins the ops that can be, in the order of their times.
   void join(bool are_all = false);
   void finish(bool is_cut);
@@ -34,6 +37,8 @@ class Launches {
   const ExpectedOp* listed() const { return settling_ != nullptr ? settling_->listed : nullptr; }
   uint64_t checked_harts() const { return settling_ != nullptr && check_ ? settling_->harts : 0; }
   std::string name_of(uint32_t serial) const;
+  // The listed launches that a cut capture ends before.
+  uint64_t unreached() const { return unreached_; }
   uint64_t unreported_loss() const { return waiting_loss_; }
 
  private:
@@ -47,6 +52,7 @@ class Launches {
     uint64_t harts = 0;
     std::optional<FreeKey> key;  // if it is in no list, and may take more harts
     bool is_closed = false;
+    bool is_shown = false;  // in the live view
   };
 
   void start_check(const IdCheck::Options& options, Findings& findings);
@@ -72,12 +78,14 @@ class Launches {
   std::set<std::pair<FreeKey, uint32_t>> free_groups_;
   std::map<std::pair<RiscAddress, FreeKey>, uint32_t> last_taken_;  // by a task, of ops that repeat
   std::set<uint32_t> touched_;
+  std::array<uint64_t, kMaxHarts> drained_cycles_{};
   const Group* settling_ = nullptr;
   uint32_t serials_ = 0;
   uint64_t possible_harts_ = 0;
   uint64_t started_harts_ = 0;
   uint64_t harts_with_tasks_ = 0;
   uint64_t waiting_loss_ = 0;
+  uint64_t unreached_ = 0;
   bool has_forgotten_ops_ = false;
   bool is_cut_ = false;
 };

@@ -139,6 +139,12 @@ class CaptureRecords {
     for (auto& [where, track] : tracks_) track.expect_missing_pages();
   }
 
+  void report_if_interrupted() {
+    if (outcome_ != Outcome::kInterrupted) return;
+    profile_.findings.add(
+        {FindingKind::kTruncated, "the run was interrupted; all that ran until then is decoded"});
+  }
+
   void finish(uint64_t file_bytes) {
     if (!outcome_) {
       profile_.findings.add(
@@ -147,13 +153,15 @@ class CaptureRecords {
                "the capture is cut short: it was decoded up to byte {}{}, and has no record of the run's end",
                file_bytes - cut_bytes_,
                cut_bytes_ == 0 ? "" : fmt::format(" ({} skipped)", counted(cut_bytes_, "more byte")))});
-    } else if (outcome_ == Outcome::kInterrupted) {
-      profile_.findings.add(
-          {FindingKind::kTruncated, "the run was interrupted; all that ran until then is decoded"});
     }
+    // A stream has no end of its own, so stopping it cuts nothing unless more launches were to come.
+    const bool is_stream =
+        frames_ && profile_.run.frames.value_or(FrameInfo{}).source == FrameSource::kStream;
+    if (!is_stream) report_if_interrupted();
     for (auto& [where, track] : tracks_) track.finish();
     for (auto& [where, track] : listed_) track.finish();
     if (frames_) frames_->finish(outcome_ != Outcome::kDone, outcome_ == Outcome::kDone && !is_damaged_);
+    if (is_stream && frames_->launches().unreached() != 0) report_if_interrupted();
     launches_.finish(!outcome_);
     profile_.launches = launches_.launches();
     if (audit_) {

@@ -37,7 +37,7 @@ void LiveText::add_zone(SiteId site, uint64_t cycles) {
 }
 
 void LiveText::add_op(const FinishedOp& op) {
-  ++ops_;
+  ops_ += op.is_further_part ? 0 : 1;
   if (++new_ops_ > kOpsAtOnce) return;
   Hull kernel;
   const std::vector<CoreSpan> cores = core_spans(op.runs);

@@ -91,7 +91,7 @@ std::string render_clocks(const Profile& profile, const Ops& ops) {
                             ops.op_id.or_zero(widest), skew->value, skew->error);
 }
 
-std::string render_findings(const Findings& findings) {
+std::string render_findings(const Findings& findings, std::string_view rest) {
   std::string text;
   std::map<FindingKind, size_t> counts;
   for (const Finding& finding : findings.all()) {
@@ -100,8 +100,7 @@ std::string render_findings(const Findings& findings) {
   }
   for (const auto& [kind, count] : counts) {
     if (count <= kFindingsOfAKind) continue;
-    text += fmt::format("... and {} more {} in findings.json\n", grouped(count - kFindingsOfAKind),
-                        name_of(kind));
+    text += fmt::format("... and {} more {} {}\n", grouped(count - kFindingsOfAKind), name_of(kind), rest);
   }
   return text;
 }
@@ -220,11 +219,11 @@ std::string render_halts(const Profile& profile, size_t max_riscs) {
   return text;
 }
 
-std::string summary_text(const Profile& profile, const Ops& ops) {
+std::string summary_text(const Profile& profile, const Ops& ops, std::string_view rest) {
   std::string text;
   for (const std::string& part :
        {ops.empty() ? "" : render_ops(ops, profile.run.chip), render_clocks(profile, ops),
-        render_halts(profile, kHaltedRiscs), render_findings(profile.findings)}) {
+        render_halts(profile, kHaltedRiscs), render_findings(profile.findings, rest)}) {
     if (!part.empty()) text += part + "\n";
   }
   return text + render_verdict(profile);

@@ -8,8 +8,9 @@
 
 namespace opstamp {
 
-// A short op table, the first findings of each kind, and the verdict.
-std::string summary_text(const Profile& profile, const Ops& ops);
+// A short op table, the first findings of each kind, and the verdict. `rest` says where the other findings
+// are.
+std::string summary_text(const Profile& profile, const Ops& ops, std::string_view rest = "in findings.json");
 
 // "error: hang: ...", with its line end.
 std::string finding_line(const Finding& finding, const Findings& findings);

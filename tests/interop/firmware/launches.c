@@ -59,6 +59,10 @@ static void run_launch(void) {
 
 void hart_main(uint32_t hart) {
   if (hart != 0) return;
+#ifdef STALE
+  static volatile uint32_t stale = STALE;
+  for (uint32_t i = 0; i < WORDS; ++i) ((volatile uint32_t*)buffer)[i] = stale ^ 0x5A5A5A5A;
+#endif
   opstamp_start(buffer, sizeof buffer);
   for (uint32_t serial = 1; serial <= OPS; ++serial) {
     opstamp_post_launch(&message, FIRST + serial - 1, serial);
