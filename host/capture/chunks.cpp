@@ -4,7 +4,8 @@
 #include <opstamp/format.h>
 #include <xxhash.h>
 #ifdef OPSTAMP_HAS_XXH_DISPATCH
-#include <xxh_x86dispatch.h>  // makes XXH3_64bits choose AVX2 at run time
+#define XXH_DISPATCH_DISABLE_REPLACE
+#include <xxh_x86dispatch.h>
 #endif
 
 #include <algorithm>
@@ -36,6 +37,16 @@ T load(std::string_view bytes, size_t offset) {
 }
 
 uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+// The same, with the widest vectors that the processor has. Not for writers: after any use of AVX-512, some
+// processors run the simulation around them a third slower.
+uint64_t fast_checksum(std::string_view bytes) {
+#ifdef OPSTAMP_HAS_XXH_DISPATCH
+  return XXH3_64bits_dispatch(bytes.data(), bytes.size());
+#else
+  return checksum(bytes);
+#endif
+}
 
 }  // namespace
 
@@ -161,7 +172,7 @@ std::optional<std::variant<Chunk, Damage>> ChunkReader::next() {
     return Damage{start, bytes.size(), "the file ends inside a chunk", true};
   }
   const std::string_view payload = bytes.substr(kChunkHeaderBytes);
-  if (checksum(payload) != header->checksum) {
+  if (fast_checksum(payload) != header->checksum) {
     // If bytes were taken out or put in, the next chunk is not where this one's length says.
     Damage damage = resynchronise();
     damage.cause = "a chunk's checksum is wrong";

@@ -114,7 +114,9 @@ def test_lost_bytes_cost_only_their_frames(launches, decode, tmp_path):
     elf, memory = launches(DRAIN, "-DPASSES=25", "-DOPS=30")
     whole = decode(drained(elf, memory), elf)
     times = {op["GLOBAL CALL COUNT"]: op["DEVICE KERNEL DURATION [ns]"] for op in whole.ops}
-    zones = {(zone["name"], zone["op_id"], zone["begin_cycle"], zone["cycles"]) for zone in whole.table("zones")}
+    zones = {
+        (zone["name"], zone["op_id"], zone["begin_cycle"], zone["cycles"]) for zone in whole.table("zones")
+    }
     frames = frames_in(drained(elf, memory).read_bytes())
     expected = write_list(tmp_path / "sent.csv", range(1, 31), HARTS=0)
     chance = random.Random(1)
@@ -182,8 +184,17 @@ def test_the_launch_message_has_the_fence_of_the_port_in_any_order_of_includes(p
     (tmp_path / "opstamp_port.h").write_text(fence + (PORT / "opstamp_port.h").read_text())
     source = "".join(f"#include <opstamp/{name}.h>\n" for name in headers)
     source += "uint32_t wait(struct opstamp_launch_message* m) { return opstamp_await_launch(m, 0); }"
-    command = ["riscv64-unknown-elf-gcc", "-ffreestanding", "-O2", "-Werror", f"-I{tmp_path}", f"-I{profiler}"]
-    assert "fence iorw" in subprocess.check_output([*command, "-xc", "-S", "-o-", "-"], input=source, text=True)
+    command = [
+        "riscv64-unknown-elf-gcc",
+        "-ffreestanding",
+        "-O2",
+        "-Werror",
+        f"-I{tmp_path}",
+        f"-I{profiler}",
+    ]
+    assert "fence iorw" in subprocess.check_output(
+        [*command, "-xc", "-S", "-o-", "-"], input=source, text=True
+    )
 
 
 def test_input_with_no_frame_is_refused_with_the_cause(launches, opstamp, tmp_path):
@@ -207,7 +218,9 @@ def test_launches_that_the_ring_overwrote_are_loss_and_not_missing(launches, dec
     assert set(out.kinds) == {"markers_dropped"}
     assert out.verdict["markers"] + out.verdict["markers_lost"] == 200 * OP_MARKERS
     assert "Every op id matches" not in out.text
-    assert f"Of {200 - len(out.ops)} more runs that the buffers lost, only the number was checked." in out.text
+    assert (
+        f"Of {200 - len(out.ops)} more runs that the buffers lost, only the number was checked." in out.text
+    )
     for skipped in (7, 198):
         elf, memory = launches(f"-DSKIP={skipped}")
         out = decode(memory, elf, "--expect", expected, status=1)
@@ -238,7 +251,9 @@ def test_successive_snapshots_give_every_marker_once_in_any_order(launches, deco
     files = snapshots_of(elf, memory, tmp_path)
     out = decode(sorted([*files, *files[:5]]), elf)
     assert (out.kinds, out.values("pass")) == ({}, all_passes(range(1, 31), 25))
-    zones = {(zone["name"], zone["op_id"], zone["begin_cycle"], zone["cycles"]) for zone in out.table("zones")}
+    zones = {
+        (zone["name"], zone["op_id"], zone["begin_cycle"], zone["cycles"]) for zone in out.table("zones")
+    }
     for step in (4, 5, 29):
         few = decode([*files[::step], files[-1]], elf)
         assert set(few.kinds) == {"markers_dropped"}
@@ -280,7 +295,10 @@ def test_unknown_digits_matter_only_where_the_firmware_recorded(launches, decode
     at = other.rindex(out.values("pass")[-1].to_bytes(4, "little"))
     words[at] = words[at][0] + "z"
     (tmp_path / "ram.hex").write_text("\n".join(words))
-    assert "has x or z digits in what the firmware recorded" in decode(tmp_path / "ram.hex", elf, status=1).messages
+    assert (
+        "has x or z digits in what the firmware recorded"
+        in decode(tmp_path / "ram.hex", elf, status=1).messages
+    )
 
 
 @pytest.mark.parametrize("as_streams", [False, True])
@@ -294,7 +312,10 @@ def test_cores_with_their_own_images_and_memories_share_a_profile(launches, deco
     expected = write_list(tmp_path / "sent.csv", range(1, 5), HARTS="0-1")
     out = decode(inputs, elves[1], "--elf", elves[0], "--expect", expected, "--strict")
     harts = {track["track"]: track["hart"] for track in out.table("tracks")}
-    assert [{harts[zone["track"]] for zone in out.zones(name)} for name in ("left", "right")] == [{"0"}, {"1"}]
+    assert [{harts[zone["track"]] for zone in out.zones(name)} for name in ("left", "right")] == [
+        {"0"},
+        {"1"},
+    ]
     assert [op["CORE COUNT"] for op in out.ops] == ["2"] * 4
     assert "symbols_mismatch" in decode(inputs, elves[0], status=1).kinds
 
@@ -303,7 +324,9 @@ def test_two_cores_that_both_claim_hart_0_are_kept_apart(launches, decode):
     elf, first = launches("-DOPS=4", name="first.elf")
     other, second = launches("-DOPS=4", "-DFIRST=11", name="second.elf")
     out = decode([first, second], elf, "--elf", other)
-    assert [(finding["kind"], finding["hart"]) for finding in out.verdict["findings"]] == [("renumbered_hart", 1)]
+    assert [(finding["kind"], finding["hart"]) for finding in out.verdict["findings"]] == [
+        ("renumbered_hart", 1)
+    ]
     assert sorted(int(op["GLOBAL CALL COUNT"]) for op in out.ops) == [1, 2, 3, 4, 11, 12, 13, 14]
 
 
@@ -343,7 +366,9 @@ def test_watch_shows_a_stream_as_it_grows_and_ends_as_decode_does(launches, deco
             watch.send_signal(signal.SIGINT)
         rest = watch.stdout.read()
     assert watch.returncode == 1
-    assert verdict_in(rest) == verdict_in(decode(drained(elf, memory), elf, "--expect", expected, status=1).text)
+    assert verdict_in(rest) == verdict_in(
+        decode(drained(elf, memory), elf, "--expect", expected, status=1).text
+    )
 
 
 @pytest.mark.parametrize("event", ["interrupted", "started again"])

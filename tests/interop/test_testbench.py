@@ -236,7 +236,7 @@ def test_the_audit_checks_the_values_of_data_markers(simulate):
     profile = simulate("--launches", 20, "--fault", "wrong-data", "--fault-at", 7, status=1)
     assert profile.places() == [("audit_mismatch", 1, 1007)]
     assert re.search(
-        r'a data marker at cycle (\d+) with the value 7, where .* at cycle \1 with the value 4294967302$',
+        r"a data marker at cycle (\d+) with the value 7, where .* at cycle \1 with the value 4294967302$",
         profile.findings[0]["message"],
     )
 
