@@ -21,7 +21,14 @@ constexpr bool is_interrupt(Risc risc) { return risc >= Risc::kIrq1 && risc <= R
 // A hart's task 0 is its kBrisc, and its other tasks follow the named values.
 inline constexpr size_t kMaxTasks = 64;
 inline constexpr size_t kTrackKinds = kRiscKinds + kMaxTasks - 1;
-constexpr bool is_task(Risc risc) { return risc > Risc::kIrq3; }
+
+// Any other processor that a log names follows the tasks. RunInfo::risc_names has its name.
+inline constexpr size_t kMaxForeignRiscs = 180;
+inline constexpr Risc kFirstForeignRisc{kTrackKinds};
+inline constexpr size_t kRiscValues = kTrackKinds + kMaxForeignRiscs;
+constexpr bool is_foreign(Risc risc) { return risc >= kFirstForeignRisc; }
+
+constexpr bool is_task(Risc risc) { return risc > Risc::kIrq3 && !is_foreign(risc); }
 constexpr Risc risc_of_task(uint32_t task) {
   return static_cast<Risc>(task == 0 ? 0 : kRiscKinds - 1 + task);
 }
@@ -46,6 +53,7 @@ constexpr size_t index_of(Risc risc) { return static_cast<size_t>(risc); }
 constexpr std::string_view name_of(Risc risc) {
   constexpr std::array<std::string_view, kRiscKinds> kNames{
       "BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"};
+  if (is_foreign(risc)) return "RISC";
   return is_task(risc) ? kTaskNames.at(task_of(risc)).data() : kNames.at(index_of(risc));
 }
 
@@ -53,7 +61,7 @@ constexpr std::string_view name_of(Risc risc) {
 constexpr std::string_view key_of(Risc risc) {
   constexpr std::array<std::string_view, kRiscKinds> kKeys{"brisc", "ncrisc", "trisc0", "trisc1", "trisc2",
                                                            "erisc", "irq1",   "irq2",   "irq3"};
-  return is_task(risc) ? name_of(risc) : kKeys.at(index_of(risc));
+  return risc > Risc::kIrq3 ? name_of(risc) : kKeys.at(index_of(risc));
 }
 
 // A tile's place in the grid. tt-metal's files call a tile a "core", and so do ours.
@@ -97,6 +105,7 @@ struct Chip {
   uint32_t clock_mhz = 1000;
   std::string cpu = "opstamp";  // the design of each RISC, as `run --core` names it
   uint64_t clock_hz = 0;  // if not 0, the exact rate, to which `clock_mhz` is only the nearest of 1 or more
+  bool has_clock = true;  // a simulator's log has none, and a cycle is then shown as a ns
 };
 
 inline uint64_t hz_of(const Chip& chip) {

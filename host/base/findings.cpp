@@ -21,7 +21,7 @@ Finding finding_at(FindingKind kind, const RiscAddress& where, std::string_view 
 }
 
 void Findings::name_places_by(const RunInfo& run) {
-  if (has_harts(run.chip.arch)) run_ = run;
+  if (has_harts(run.chip.arch) || !run.risc_names.empty()) run_ = run;
 }
 
 void Findings::add(Finding finding) {

@@ -34,6 +34,10 @@ enum class FindingKind : uint8_t {
   kWaitingTask,
   kLaunchOrder,
   kRenumberedHart,
+  kDoubtfulClock,
+  kSharedTrack,
+  kAmbiguousLaunch,
+  kImpossibleTime,
 };
 
 struct FindingType {
@@ -62,8 +66,12 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"waiting_task", false},
     {"launch_order"},
     {"renumbered_hart", false},
+    {"doubtful_clock", false},
+    {"shared_track", false},
+    {"ambiguous_launch", false},
+    {"impossible_time", false},
 });
-static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kRenumberedHart) + 1);
+static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kImpossibleTime) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {
   return kFindingTypes.at(static_cast<size_t>(kind)).name;
@@ -99,7 +107,7 @@ class Findings {
   explicit Findings(bool strict = false) : strict_(strict) {}
 
   void add(Finding finding);
-  // From now on, a message that starts with a hart's place calls it as that run does.
+  // From now on, a message that starts with the place of a hart or a foreign RISC calls it as that run does.
   void name_places_by(const RunInfo& run);
 
   const std::vector<Finding>& all() const { return all_; }

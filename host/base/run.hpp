@@ -48,6 +48,7 @@ struct RunInfo {
   std::vector<TrackName> hart_names;
   std::vector<TrackName> task_names;
   std::optional<FrameInfo> frames;  // If so, the frames give the clock, the grid, the costs and the names.
+  std::vector<std::string> risc_names;  // of a log's foreign RISCs, in their order
 };
 
 struct ImageSite {

@@ -20,13 +20,17 @@ enum class Role : uint8_t { kUser, kFirmware, kKernel, kWait, kStall, kDispatch 
 inline constexpr std::array<std::string_view, 6> kRoleNames{"user", "firmware", "kernel",
                                                             "wait", "stall",    "dispatch"};
 
+// What a data marker's value holds. host/store/point_fields.hpp takes it apart.
+enum class Payload : uint8_t { kNumber, kCounter, kNocEvent };
+
 struct Site {
   std::string name;
   std::string file;
   uint32_t line = 0;
   Role role = Role::kUser;  // no part of its identity
+  Payload payload = Payload::kNumber;
   bool operator<(const Site& other) const {
-    return std::tie(line, name, file) < std::tie(other.line, other.name, other.file);
+    return std::tie(line, name, file, payload) < std::tie(other.line, other.name, other.file, other.payload);
   }
 };
 

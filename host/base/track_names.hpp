@@ -10,6 +10,17 @@ namespace opstamp {
 inline bool has_harts(std::string_view arch) { return arch == "rv32" || arch == "rv64"; }
 inline std::string unit_of(std::string_view arch) { return has_harts(arch) ? "hart" : "core"; }
 
+// As in logs, with a foreign RISC's own name.
+std::string_view name_of(Risc risc, const RunInfo& run);
+// The RISC of that name, whatever its case and underscores, if the run may have one.
+std::optional<Risc> risc_named(std::string_view name, const RunInfo& run);
+
+bool is_trisc(Risc risc, const RunInfo& run);
+bool is_data_mover(Risc risc, const RunInfo& run);
+
+// tt-metal's trace-only mode times whole replays, on a RISC that stands for the core, and no op.
+bool has_only_traces(const RunInfo& run);
+
 // "core (1,0)"; or "hart 1", unless the port has named it.
 std::string name_of(CoreCoord core, const RunInfo& run);
 

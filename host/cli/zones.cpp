@@ -10,7 +10,9 @@ namespace opstamp::cli {
 int show_zones(const ZonesArguments& arguments) {
   const ZoneReport report = [&] {
     Progress progress;
-    return read_zones(arguments.input, ZoneSelection(arguments.flags),
+    ZoneFlags flags = arguments.flags;
+    flags.may_name_any_risc = true;
+    return read_zones(arguments.input, ZoneSelection(flags),
                       {arguments.expect, arguments.strict, progress.of_reading()});
   }();
   const std::string notes = notes_on_zones(report, arguments.corrected);

@@ -52,6 +52,10 @@ class NullableColumn {
     }
   }
 
+  void reset(size_t row) {
+    if ((*this)[row]) chunks_[row / kChunkRows]->has_value[row % kChunkRows] = false;
+  }
+
   // Row i takes the value of row `sources[i]`.
   void reorder(std::span<const size_t> sources) {
     NullableColumn ordered;

@@ -8,6 +8,7 @@
 #include "host/store/host_cells.hpp"
 #include "host/store/nullable_column.hpp"
 #include "host/store/op_calls.hpp"
+#include "host/store/op_measures.hpp"
 #include "host/store/timeline.hpp"
 
 namespace opstamp {
@@ -15,6 +16,11 @@ namespace opstamp {
 // The reader decides it, and nothing works it out again.
 enum class OpKind : uint8_t { kDevice, kHost, kSignpost };
 inline constexpr std::array<std::string_view, 3> kOpKindNames{"device", "host", "signpost"};
+
+// tt-metal puts the device in an op id's low bits, since April 2025.
+inline constexpr uint64_t kDeviceBitsOfId = 10;
+
+inline constexpr std::string_view kUnnamedOp = "(unnamed)";
 
 // An input or an output of an op, in tt-metal's terms. Its texts are in capitals.
 struct OpTensor {
@@ -74,15 +80,19 @@ struct Ops {
   NullableColumn<uint64_t> op_id, device, cores, lost_markers;
   NullableColumn<uint64_t> replay;                    // from 1, and null outside a trace
   NullableColumn<const OpDescription*> described_by;  // one of `descriptions`
-  NullableColumn<double> kernel_ns, gap_ns, core_max_ns, core_mean_ns, host_ns;
+  NullableColumn<double> kernel_ns, gap_ns, core_min_ns, core_max_ns, core_mean_ns, host_ns;
+  NullableColumn<uint64_t> trace_id;  // it means something only beside a replay
 
   // Only from an ops CSV.
   NullableColumn<double> listed_start_ns;  // HOST START TS, which a spreadsheet may have rounded
+  NullableColumn<double> ideal_ns;         // by tt-metal's performance model, where it has one
+  NullableColumn<uint64_t> available_cores, sub_device;
+  NullableColumn<bool> is_recording;  // the row is of an op's capture into a trace, and not of a launch
 
   // Only from a capture or a device log.
   NullableColumn<uint64_t> order, program_hash, markers;
   NullableColumn<uint64_t> harts;  // a bit for each that ran it, if each hart was checked against a list
-  NullableColumn<uint32_t> serial, trace_id;
+  NullableColumn<uint32_t> serial;
   NullableColumn<bool> is_cache_hit;
   NullableColumn<uint64_t> host_start_ns, host_end_ns;
   NullableColumn<SharedTime> shared_time;  // of a launch, its enqueue
@@ -106,6 +116,7 @@ struct Ops {
   std::deque<OpDescription> descriptions;
   OpCalls calls;
   ChipFacts chip;
+  OpMeasures measures;
 
  private:
   void reorder(std::span<const size_t> sources);

@@ -8,7 +8,7 @@ namespace opstamp {
 
 void Tracks::add(const RiscAddress& where, const RunInfo& run) {
   if (!numbers_.try_emplace(where, rows_.size()).second) return;
-  Track& track = rows_.emplace_back(Track{.where = where, .name = std::string(name_of(where.risc))});
+  Track& track = rows_.emplace_back(Track{.where = where, .name = std::string(name_of(where.risc, run))});
   if (has_harts(run.chip.arch)) {
     track.kind =
         is_task(where.risc) || task_name_of(where, run) != nullptr ? Track::Kind::kTask : Track::Kind::kHart;

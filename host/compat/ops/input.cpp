@@ -21,7 +21,7 @@ Input load_input(const std::filesystem::path& path, const SinkMaker& make_sinks,
   }
   Input input{file, kind, {.findings = Findings(options.strict)}};
   TableReader table(source_with_progress(file, options, input.profile.findings), file.string(),
-                    std::array{kOpsKeyColumn});
+                    kOpsKeyColumns);
   if (options.sheet_stream != nullptr) {
     stream_ops_sheet(table, input.profile.findings, *options.sheet_stream);
   } else {

@@ -34,10 +34,15 @@ class OpsCsvReader {
   Ops& ops_;
   bool has_decimal_comma_;
   std::span<const std::string_view> cells_;
-  Place name_, type_, findings_;
+  Place name_;
+  bool is_device_only_;
+  Place type_, findings_;
   std::vector<std::pair<size_t, NullableColumn<uint64_t>*>> counts_;
   std::vector<std::pair<size_t, NullableColumn<double>*>> numbers_;
+  std::vector<std::pair<size_t, std::string>> measures_;
   DescriptionColumns description_;
+  RecordingRows recordings_;
+  std::vector<size_t> recording_rows_;
   std::string key_;
   std::unordered_map<std::string, const OpDescription*> known_;
   std::array<std::pair<Place, std::string>, 6> chip_;  // each column, and its first cell that is not empty

@@ -23,7 +23,7 @@ bool is_word_for_aggregate(std::string_view key) {
 
 TotalRows::TotalRows(const TableReader& table)
     : table_(table),
-      name_(find_column(table.header(), kOpsKeyColumn)),
+      name_(find_name_column(table.header())),
       type_(find_column(table.header(), "OP TYPE")),
       device_(find_column(table.header(), "DEVICE ID")),
       id_(find_column(table.header(), "GLOBAL CALL COUNT")),

@@ -77,18 +77,23 @@ const ExpectedOp* ExpectedLaunches::take(const OpRecord& op) {
   if (op.runs.empty() || are_only_interrupts(op.runs)) return nullptr;
   const OpId id = check_stamps(op);
   const uint32_t replay = op.runs.front().origin.replay;
-  Seen& seen = seen_[{id, op.device, replay}];
   const ExpectedOp* matched = nullptr;
   for (size_t launches = count_launches(op.runs); launches > 0; --launches) {
-    if (const ExpectedOp* next = peek(id, op.device, replay)) {
-      matched = next;
-      is_matched_[next - expected_.data()] = true;
-      seen.next = next - expected_.data() + 1;
-    } else {
-      seen.unmatched.push_back(op.launch.serial);
-    }
+    if (const ExpectedOp* next = take(id, op.device, replay, op.launch.serial)) matched = next;
   }
   return describes_itself(op.launch) ? nullptr : matched;
+}
+
+const ExpectedOp* ExpectedLaunches::take(OpId op_id, uint16_t device, uint32_t replay, uint32_t serial) {
+  const ExpectedOp* next = peek(op_id, device, replay);
+  Seen& seen = seen_[{op_id, device, replay}];
+  if (next != nullptr) {
+    is_matched_[next - expected_.data()] = true;
+    seen.next = next - expected_.data() + 1;
+  } else {
+    seen.unmatched.push_back(serial);
+  }
+  return next;
 }
 
 // An op whose replay is not given stands for all of its replays, however often the list repeats it.
@@ -103,7 +108,7 @@ bool ExpectedLaunches::is_seen_in_a_replay(const ExpectedOp& op) const {
 
 void ExpectedLaunches::finish() {
   for (const ExpectedOp& op : expected_) {
-    if (is_matched_[&op - expected_.data()] || (!op.replay && is_seen_in_a_replay(op))) continue;
+    if (is_matched_[&op - expected_.data()] || op.is_optional || (!op.replay && is_seen_in_a_replay(op))) continue;
     findings_.add({.kind = FindingKind::kMissingLaunch,
                    .message = fmt::format("{}expected op {} \"{}\"{}, but there is no record that it ran",
                                           op.device ? fmt::format("device {}: ", *op.device) : "",

@@ -27,6 +27,8 @@ class ExpectedLaunches {
   // Call it once for each launch on each device. Returns the listed op that describes it, or null if there
   // is none or if the capture describes the launch itself.
   const ExpectedOp* take(const OpRecord& op);
+  // The same, for a launch of which only its ids are known.
+  const ExpectedOp* take(OpId op_id, uint16_t device, uint32_t replay, uint32_t serial);
   // Reports the missing, unexpected and duplicate launches.
   void finish();
 

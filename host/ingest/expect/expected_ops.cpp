@@ -119,21 +119,24 @@ void check_list_size(const std::string& name, size_t launches) {
     throw Error(fmt::format("{}: it lists more than the limit of {}", name, counted(kMaxLaunches, "launch")));
 }
 
-std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings, std::vector<std::string>* signposts) {
   using Place = std::optional<size_t>;
   const Place id_column = find_column(table.header(), kIdColumn);
   const Place device_column = find_column(table.header(), "DEVICE ID");
-  const Place name = find_column(table.header(), kOpsKeyColumn);
+  const Place name = find_name_column(table.header());
   const Place type = find_column(table.header(), "OP TYPE");
   const Place replay = find_column(table.header(), "METAL TRACE REPLAY SESSION ID");
   const auto text = [&](Place column) { return column ? plain_name(table.cells()[*column]) : ""; };
   const auto count = [&](Place column) { return parse_count(text(column), table.has_decimal_comma()); };
   ListedCells cells(table);
   const HartCells harts(table, findings);
+  RecordingRows recordings(table.header());
   std::vector<ExpectedOp> ops;
   each_good_op_row(table, findings, [&] {
     const std::optional<uint64_t> id = count(id_column);
-    if (kind_of_listed_op(text(type), text(name)) != OpKind::kDevice || !id) return;
+    const OpKind kind = kind_of_listed_op(text(type), text(name));
+    if (kind == OpKind::kSignpost && signposts != nullptr) signposts->emplace_back(text(name));
+    if (kind != OpKind::kDevice || !id) return;
     if (*id > UINT32_MAX || count(device_column) > UINT16_MAX) {
       return findings.add(
           {FindingKind::kCorruptData,
@@ -144,19 +147,24 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings) {
                    std::string(text(name)), cells.of_row()});
     harts.read(ops.back());
     if (replay) ops.back().replay = count(replay).value_or(0);
+    if (signposts != nullptr) ops.back().signposts_before = signposts->size();
+    ops.back().is_optional = recordings.looks_like_one(table.cells());
   });
+  if (!recordings.are_possible()) {
+    for (ExpectedOp& op : ops) op.is_optional = false;
+  }
   return ops;
 }
 
-std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings) {
+std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings, std::vector<std::string>* signposts) {
   const std::string name = path.string();
   std::string text = read_text_file(path, kMaxExpectBytes);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   std::vector<ExpectedOp> ops;
   if (TableReader table(source_of(text), name, std::array{kIdColumn}); !table.header().empty()) {
-    ops = expected_in(table, findings);
+    ops = expected_in(table, findings, signposts);
   } else {
-    ops = parse_host_log(text, name, findings);
+    ops = parse_host_log(text, name, findings, signposts);
   }
   if (ops.empty()) {
     throw Error(fmt::format(

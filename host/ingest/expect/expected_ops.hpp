@@ -24,18 +24,21 @@ struct ExpectedOp {
   uint64_t harts = 0;
   uint32_t hart_count = 0;
   uint32_t serial = 0;
+  uint32_t signposts_before = 0;  // in its list
+  bool is_optional = false;       // it may only have been captured into a trace
 };
 
-// Signposts and host ops are passed over. Bad rows are findings. Throws Error if it lists no launch.
-std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings);
+// Host ops are passed over, and signposts' names are added to `signposts`. Bad rows are findings. Throws Error
+// if it lists no launch.
+std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings, std::vector<std::string>* signposts = nullptr);
 
 // The same, of an ops CSV that is open.
-std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings);
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings, std::vector<std::string>* signposts = nullptr);
 
 // Throws Error, naming the file, if that is more launches than a list may have.
 void check_list_size(const std::string& name, size_t launches);
 
 // `text` is a tracy_ops_data.csv.
-std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings);
+std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings, std::vector<std::string>* signposts = nullptr);
 
 }  // namespace opstamp

@@ -16,6 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::string_view kOpPrefix = "TT_DNN_DEVICE_OP:";
+constexpr std::string_view kSignpostPrefix = "TT_SIGNPOST: ";
 constexpr std::string_view kTracePrefix = "TT_METAL_TRACE_";
 
 const Json& member(const Json& object, const char* key) {
@@ -81,10 +82,16 @@ class HostLog {
   // Returns false if it is a message of ours that cannot be read.
   bool take(std::string_view message) {
     if (message.starts_with(kOpPrefix)) return take_op(message);
+    if (message.starts_with(kSignpostPrefix)) {
+      // Its further lines are a message.
+      const std::string_view rest = message.substr(kSignpostPrefix.size());
+      signposts.emplace_back(rest.substr(0, rest.find_first_of("\r\n")));
+    }
     return !message.starts_with(kTracePrefix) || take_trace(message);
   }
 
   std::vector<ExpectedOp> ops;
+  std::vector<std::string> signposts;
 
  private:
   struct Trace {
@@ -114,6 +121,7 @@ class HostLog {
     (recording == recording_.end() ? ops : recording->second->ops)
         .push_back({device, OpId{static_cast<uint32_t>(id)}, 0,
                     std::string(head.substr(first + 1, last - first - 1)), details});
+    if (recording == recording_.end()) ops.back().signposts_before = signposts.size();
     return true;
   }
 
@@ -131,7 +139,10 @@ class HostLog {
     if (action != "REPLAY") return true;
     check_list_size(name_, ops.size() + trace.ops.size());
     ++trace.replays;
-    for (const ExpectedOp& op : trace.ops) ops.emplace_back(op).replay = trace.replays;
+    for (const ExpectedOp& op : trace.ops) {
+      ops.emplace_back(op).replay = trace.replays;
+      ops.back().signposts_before = signposts.size();
+    }
     return true;
   }
 
@@ -145,7 +156,7 @@ class HostLog {
 
 }  // namespace
 
-std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings) {
+std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings, std::vector<std::string>* signposts) {
   HostLog log(name);
   constexpr uint64_t kListedMessages = 100;
   uint64_t skipped = 0;
@@ -166,6 +177,7 @@ std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string&
         {FindingKind::kCorruptData,
          fmt::format("{}: {} were skipped", name, counted(skipped - kListedMessages, "more message"))});
   }
+  if (signposts != nullptr) *signposts = std::move(log.signposts);
   return std::move(log.ops);
 }
 

@@ -8,6 +8,7 @@
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
 #include "host/base/manifest.hpp"
+#include "host/base/track_names.hpp"
 #include "host/capture/capture.hpp"
 #include "host/ingest/csv/ops_reader.hpp"
 
@@ -25,7 +26,7 @@ std::optional<T> field_in(const Json& json, const char* key) {
 }
 
 // A kind that only a later version knows is corrupt_data here, so that its error is not lost.
-Finding finding_of(const Json& json) {
+Finding finding_of(const Json& json, const RunInfo& run) {
   const auto* const type =
       std::ranges::find(kFindingTypes, json.at("kind").get<std::string>(), &FindingType::name);
   Finding finding{.message = json.at("message").get<std::string>(),
@@ -38,9 +39,7 @@ Finding finding_of(const Json& json) {
   if (type != kFindingTypes.end()) finding.kind = static_cast<FindingKind>(type - kFindingTypes.begin());
   if (const auto core = field_in<std::array<uint16_t, 2>>(json, "core"))
     finding.core = {(*core)[0], (*core)[1]};
-  for (uint8_t risc = 0; risc < kTrackKinds; ++risc) {
-    if (json.value("risc", "") == name_of(Risc{risc})) finding.risc = Risc{risc};
-  }
+  if (json.contains("risc")) finding.risc = risc_named(json.at("risc").get<std::string>(), run);
   return finding;
 }
 
@@ -50,11 +49,11 @@ struct StoredFindings {
 };
 
 // Each finding is dropped from the JSON as it is read, so that a long list is never held twice.
-std::optional<StoredFindings> read_findings(const fs::path& file) {
+std::optional<StoredFindings> read_findings(const fs::path& file, const RunInfo& run) {
   StoredFindings stored;
   const auto take = [&](int depth, Json::parse_event_t event, const Json& json) {
     if (depth != 2 || event != Json::parse_event_t::object_end || !json.contains("kind")) return true;
-    const FindingKind kind = stored.all.emplace_back(finding_of(json)).kind;
+    const FindingKind kind = stored.all.emplace_back(finding_of(json, run)).kind;
     stored.was_strict = stored.was_strict || (json.at("severity") == "error" && !Findings().is_error(kind));
     return false;
   };
@@ -127,12 +126,12 @@ bool StoredVerdict::lacks_names() const {
   return kind_ == InputKind::kDeviceLog || head_->had_expect;
 }
 
-std::vector<ExpectedOp> StoredVerdict::names() const {
+std::vector<ExpectedOp> StoredVerdict::names(std::vector<std::string>& signposts) const {
   if (std::error_code absent; !lacks_names() || !fs::is_regular_file(folder_ / kOpsName, absent)) return {};
   TableReader table = ops_table_in(folder_);
   Findings unused;
   return table.header().empty() || head_->launches == 0 ? std::vector<ExpectedOp>()
-                                                        : expected_in(table, unused);
+                                                        : expected_in(table, unused, &signposts);
 }
 
 // Version 0.1.0 left an earlier capture beside another input's outputs, and users copy files about. A damaged
@@ -169,7 +168,7 @@ void StoredVerdict::restore(Loaded& input) const {
 }
 
 void StoredVerdict::restore_findings(Profile& profile) const {
-  std::optional<StoredFindings> stored = read_findings(folder_ / kFindingsName);
+  std::optional<StoredFindings> stored = read_findings(folder_ / kFindingsName, profile.run);
   if (!stored) {
     return profile.findings.add(
         {FindingKind::kCorruptData,

@@ -10,9 +10,12 @@
 #include "host/base/digits.hpp"
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/ingest/csv/bad_rows.hpp"
 #include "host/ingest/csv/ops_rows.hpp"
+#include "host/ingest/log/log_roles.hpp"
 #include "host/ingest/log/log_title.hpp"
+#include "host/ingest/log/meta_data.hpp"
 
 namespace opstamp {
 namespace {
@@ -39,11 +42,14 @@ template <typename Word>
   return size == 0 || one[0] == other[0];
 }
 
-[[gnu::noinline]] std::optional<Risc> risc_named(std::string_view cell) {
-  for (uint8_t index = 0; index < kTrackKinds; ++index) {
-    if (column_key(cell) == column_key(name_of(Risc{index}))) return Risc{index};
-  }
-  return std::nullopt;
+// Such a name needs no quotes in any output.
+bool is_plain_word(std::string_view name) {
+  constexpr size_t kMostBytes = 64;
+  const auto is_letter = [](char c) { return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z'); };
+  return !name.empty() && name.size() <= kMostBytes && is_letter(name.front()) &&
+         std::ranges::all_of(name, [&](char c) {
+           return is_letter(c) || (c >= '0' && c <= '9') || std::string_view("_-. ").find(c) != name.npos;
+         });
 }
 
 std::optional<MarkerType> type_named(std::string_view cell) {
@@ -55,21 +61,6 @@ std::optional<MarkerType> type_named(std::string_view cell) {
   return key == "tsevent" ? std::optional(MarkerType::kEvent) : std::nullopt;
 }
 
-// tt-metal's log has nothing but names to tell its own zones from users'.
-Role role_by_tt_metal_name(std::string_view name) {
-  constexpr auto kWaits = std::to_array<std::string_view>(
-      {"DMA-READ-BARRIER", "DMA-WRITE-BARRIER", "SEMAPHORE-WAIT", "TRISC-SYNC", "CB-WAIT-FRONT",
-       "CB-RESERVE-BACK", "CB-COMPUTE-WAIT-FRONT", "CB-COMPUTE-RESERVE-BACK"});
-  const std::string capitals = in_capitals(name);
-  if (capitals.ends_with("RISC-FW")) return Role::kFirmware;
-  if (capitals.ends_with("RISC-KERNEL")) return Role::kKernel;
-  return std::ranges::count(kWaits, name) != 0 ? Role::kWait : Role::kUser;
-}
-
-bool is_tt_metal_firmware(std::string_view file) {
-  return file.ends_with("risc.cc") || file.ends_with("risck.cc");
-}
-
 LogRow::Role row_role_of(Role role, MarkerType type) {
   if (type > MarkerType::kZoneEnd) return LogRow::Role::kOther;
   if (role == Role::kFirmware || role == Role::kDispatch) return LogRow::Role::kFirmware;
@@ -78,8 +69,8 @@ LogRow::Role row_role_of(Role role, MarkerType type) {
 
 class RowParser {
  public:
-  RowParser(const TableReader& table, SiteTable& sites, BadCells& bad_cells)
-      : table_(table), sites_(sites), bad_cells_(bad_cells) {
+  RowParser(const TableReader& table, Profile& profile, BadCells& bad_cells)
+      : table_(table), run_(profile.run), sites_(profile.sites), bad_cells_(bad_cells) {
     if (name_ && !type_)
       throw Error(table.name() + ": the header has \"zone name\", but neither \"type\" nor \"zone phase\"");
   }
@@ -117,6 +108,8 @@ class RowParser {
       name_by_timer(*risc, row);
     }
     if (!parse_digits(text(data_), row.value)) read_unusual_value(row);
+    if (ids.dispatcher != 0 && ids.op_id == OpId::kUntagged) ids.op_id = OpId{meta_data().count("op_id").value_or(0)};
+    if (row.type == MarkerType::kData || row.type == MarkerType::kEvent) name_payload(row);
     return complaint_.empty();
   }
 
@@ -148,13 +141,49 @@ class RowParser {
     SpelledRisc& recent =
         riscs_[cell.empty() ? 0 : (cell.size() * 3 + (cell.front() ^ cell.back())) % riscs_.size()];
     if (is_same_text(cell, recent.cell)) return &recent.risc;
-    const std::optional<Risc> risc = risc_named(cell);
-    if (!risc) {
-      complaint_ = fmt::format("\"{}\" is no RISC that opstamp knows", printable(cell));
-      return nullptr;
-    }
+    const std::optional<Risc> risc = look_up_risc(cell);
+    if (!risc) return nullptr;
     recent = {std::string(cell), *risc};
     return &recent.risc;
+  }
+
+  [[gnu::noinline]] std::optional<Risc> look_up_risc(std::string_view cell) {
+    if (const std::optional<Risc> risc = risc_named(cell, run_)) return risc;
+    if (is_plain_word(cell) && run_.risc_names.size() < kMaxForeignRiscs) {
+      run_.risc_names.emplace_back(cell);
+      return risc_named(cell, run_);
+    }
+    complaint_ = is_plain_word(cell)
+                     ? fmt::format("\"{}\" is one kind of RISC more than the {} that a log may add", cell, kMaxForeignRiscs)
+                     : fmt::format("\"{}\" is not the name of a RISC", printable(cell));
+    return std::nullopt;
+  }
+
+  MetaData meta_data() const {
+    return MetaData(table_.cells().subspan(std::min(meta_.value_or(SIZE_MAX), table_.cells().size())));
+  }
+
+  // tt-metal leaves counters and NoC events unnamed. Logs from before the "trace id" column pack the latter
+  // in other ways, and those stay plain numbers.
+  void name_payload(LogRow& row) {
+    if (!text(name_).empty() || !complaint_.empty()) return;
+    if (row.type == MarkerType::kData && trace_ && parse_count(text(timer_), false) == kNocTimer) {
+      if (const std::optional<std::string_view> name = noc_event_name(row.value))
+        row.site = sites_.intern({.name = std::string(*name), .payload = Payload::kNocEvent});
+      return;
+    }
+    const MetaData meta = meta_data();
+    const std::optional<std::string_view> name = meta.text("counter type");
+    if (!name) return;
+    const std::optional<uint32_t> value = meta.count("value");
+    const std::optional<uint32_t> cycles = meta.count("ref cnt");
+    if (!value || !cycles || !is_plain_word(*name)) {
+      if (meta_) bad_cells_.add(*meta_, "is not a counter's name, \"ref cnt\" and \"value\"");
+      return;
+    }
+    row.site = sites_.intern({.name = std::string(*name), .payload = Payload::kCounter});
+    row.type = MarkerType::kData;
+    row.value = CounterReading{*value, *cycles}.pack();
   }
 
   // A spreadsheet rounds wide values. A data marker's time is still worth having, as an event.
@@ -166,6 +195,7 @@ class RowParser {
     const std::optional<uint64_t> value = parse_count(text(data_), table_.has_decimal_comma());
     row.value = value.value_or(0);
     if (value || row.type != MarkerType::kData || text(data_).empty()) return;
+    if (meta_data().text("counter type")) return;  // it repeats the numbers
     row.type = MarkerType::kEvent;
     bad_cells_.add(*data_, "is not an exact whole number of 0 or more");
   }
@@ -256,7 +286,7 @@ class RowParser {
       return;
     }
     const Role role = timer == 1 || timer == 4 ? Role::kFirmware : Role::kKernel;
-    const std::string_view family = name_of(risc).substr(0, name_of(risc).find('_'));
+    const std::string_view family = name_of(risc, run_).substr(0, name_of(risc, run_).find('_'));
     row.site =
         sites_.intern({fmt::format("{}-{}", family, role == Role::kKernel ? "KERNEL" : "FW"), "", 0, role});
     row.type = timer <= 2 ? MarkerType::kZoneStart : MarkerType::kZoneEnd;
@@ -264,6 +294,7 @@ class RowParser {
   }
 
   const TableReader& table_;
+  RunInfo& run_;
   SiteTable& sites_;
   BadCells& bad_cells_;
   size_t device_ = required("PCIe slot");
@@ -271,6 +302,7 @@ class RowParser {
   size_t y_ = required("core_y");
   size_t risc_ = required("RISC processor type");
   size_t time_ = required("time[cycles since reset]");
+  std::optional<size_t> timer_ = table_.column("timer_id");
   std::optional<size_t> data_ = either("data", "stat value");
   std::optional<size_t> op_id_ = table_.column("run host ID");
   std::optional<size_t> trace_ = table_.column("trace id");
@@ -292,7 +324,7 @@ class RowParser {
 
 void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   BadCells bad_cells(table, profile.findings);
-  RowParser parser(table, profile.sites, bad_cells);
+  RowParser parser(table, profile, bad_cells);
   profile.run.chip = chip_in_titles(table);
   profile.findings.name_places_by(profile.run);
   parser.note_chip(profile.run.chip);
@@ -307,6 +339,12 @@ void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   }
   bad_rows.finish(good_rows);
   bad_cells.finish();
+  profile.findings.name_places_by(profile.run);
+  if (!profile.run.chip.has_clock) {
+    profile.findings.add({FindingKind::kDoubtfulClock,
+                          table.name() + ": the clock is 0 MHz, as on a simulator, so each cycle is shown as 1 ns; for "
+                                         "real times, write the chip's clock in the first line"});
+  }
   rows.finish();
   std::set<uint16_t> devices;
   for (const auto& [ids, group] : rows.groups()) devices.insert(ids.device);

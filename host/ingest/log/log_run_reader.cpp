@@ -15,11 +15,13 @@ Layer layer_of(const LogRow& row) {
 
 }  // namespace
 
-void LogRunReader::read(RowRange rows, RiscRun& run) {
+void LogRunReader::read(RowRange rows, RiscRun& run, bool is_shared) {
   // The rows are gone through three times, so a short run is read from its file only once.
   constexpr size_t kLoadedRows = 16384;
   if (rows.size() <= kLoadedRows) rows = RowRange(rows.load(buffer_));
   run_ = &run;
+  is_shared_ = is_shared;
+  has_reported_sharing_ = false;
   zones_.start(store_.start_run(run.origin.where), false);
   check_times(rows);
   rows.each([&](const LogRow& row, uint64_t /*index*/) { add(row); });
@@ -41,8 +43,10 @@ Interval* LogRunReader::interval_of(Layer layer) {
 // A total has no moment of its own, and firmware may write counters out after its zone.
 inline bool LogRunReader::is_exact(const LogRow& row) const {
   if (row.cycle >= first_cycle_ && row.cycle <= last_cycle_) return true;
-  return row.type == MarkerType::kZoneTotal ||
-         (row.cycle >= first_cycle_ && row.type == MarkerType::kData && name_of_site(row.site).empty());
+  const Site& site = store_.profile.sites[row.site];
+  if (row.type == MarkerType::kZoneTotal || site.payload == Payload::kCounter) return true;
+  return row.cycle >= first_cycle_ && row.type == MarkerType::kData &&
+         (site.name.empty() || site.payload == Payload::kNocEvent);
 }
 
 void LogRunReader::check_times(const RowRange& rows) {
@@ -53,7 +57,7 @@ void LogRunReader::check_times(const RowRange& rows) {
   rows.each([&](const LogRow& row, uint64_t /*index*/) {
     if (row.role != LogRow::Role::kFirmware) return;
     if (row.type == MarkerType::kZoneEnd) {
-      last_cycle_ = std::min(last_cycle_, row.cycle);
+      last_cycle_ = is_shared_ ? row.cycle : std::min(last_cycle_, row.cycle);
     } else if (!std::exchange(has_begin, true)) {
       first_cycle_ = row.cycle;
     }
@@ -83,7 +87,17 @@ void LogRunReader::add(const LogRow& row) {
   // A stale begin sorts before the zones that are really around it.
   if (marker.trust != Trust::kExact && zones_.depth() == 0)
     return zones_.begin_astray(layer_of(row), marker, row.line);
+  if (is_shared_) check_sharing(row);
   zones_.begin(layer_of(row), marker, row.line);
+}
+
+void LogRunReader::check_sharing(const LogRow& begin) {
+  if (layer_of(begin) != Layer::kUser || !zones_.find_by_name(Layer::kUser, begin.site, store_.profile.sites) ||
+      std::exchange(has_reported_sharing_, true))
+    return;
+  report(FindingKind::kSharedTrack, begin.site, begin.line,
+         fmt::format("two RISCs with this name are in \"{}\" at once; its count and total are exact, but each "
+                     "end may belong to the other's begin", name_of_site(begin.site)));
 }
 
 void LogRunReader::close(const LogRow& row, const Marker& marker) {
@@ -91,7 +105,7 @@ void LogRunReader::close(const LogRow& row, const Marker& marker) {
   const std::optional<size_t> index = zones_.find_by_name(layer, row.site, store_.profile.sites);
   if (!index) return report_unpaired(row);
   const bool is_stale = zones_.open(layer)[*index].shape.begin_trust != 0;
-  while (!is_stale && zones_.open(layer).size() > *index + 1) {
+  while (!is_stale && !is_shared_ && zones_.open(layer).size() > *index + 1) {
     report_open(layer, zones_.open(layer).back());
     zones_.orphan(layer);
   }
@@ -99,7 +113,7 @@ void LogRunReader::close(const LogRow& row, const Marker& marker) {
   if (!zone.is_exact()) return;
   if (zone.site == SiteTable::stall()) run_->stall_cycles += zone.end_cycle - zone.begin_cycle;
   if (Interval* interval = interval_of(layer)) {
-    if (!interval->begin_cycle) interval->begin_cycle = zone.begin_cycle;
+    interval->begin_cycle = std::min(interval->begin_cycle.value_or(UINT64_MAX), zone.begin_cycle);
     interval->end_cycle = zone.end_cycle;
   }
 }

@@ -13,8 +13,9 @@ class LogRunReader {
   // Findings name `file` and the rows' lines.
   LogRunReader(const std::string& file, Store& store) : file_(file), store_(store) {}
 
-  // Fills in `run`, which has only its origin so far, and adds it to the store.
-  void read(RowRange rows, RiscRun& run);
+  // Fills in `run`, which has only its origin so far, and adds it to the store. If `is_shared`, the rows are of
+  // several RISCs with one name, whose zones may cross.
+  void read(RowRange rows, RiscRun& run, bool is_shared);
 
  private:
   const std::string& name_of_site(SiteId site) const { return store_.profile.sites[site].name; }
@@ -22,6 +23,7 @@ class LogRunReader {
   bool is_exact(const LogRow& row) const;
   void check_times(const RowRange& rows);
   void add(const LogRow& row);
+  void check_sharing(const LogRow& begin);
   void close(const LogRow& row, const Marker& marker);
   void report(FindingKind kind, SiteId site, uint64_t line, std::string_view text);
   void report_open(Layer layer, const OpenRow& zone);
@@ -30,6 +32,8 @@ class LogRunReader {
   const std::string& file_;
   Store& store_;
   RiscRun* run_ = nullptr;
+  bool is_shared_ = false;
+  bool has_reported_sharing_ = false;
   ZoneBuilder zones_;
   // The firmware zone, as far as it is known.
   uint64_t first_cycle_ = 0;

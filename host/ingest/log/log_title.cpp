@@ -27,6 +27,7 @@ uint64_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) 
   std::string_view number = text.substr(0, in_capitals(text).find(is_ghz ? "GHZ" : "MHZ"));
   number = number.substr(0, number.find_last_not_of(' ') + 1);
   const double mhz = parse_number(number, is_ghz).value_or(0) * (is_ghz ? 1000 : 1);
+  if (!number.empty() && number.find_first_not_of("0.") == std::string_view::npos) return 0;
   const bool may_be_thousands = !is_ghz && mhz < 1000 && is_ambiguous_number(number, true);
   const bool has_decimal_comma =
       !is_ghz && number.find(',') != std::string_view::npos && mhz < 1000 && mhz != std::round(mhz);
@@ -43,11 +44,15 @@ uint64_t clock_in(const TableReader& table, std::string_view text, bool is_ghz) 
 
 Chip chip_in_titles(const TableReader& table) {
   Chip chip{"unknown", 0, 1, 0};
+  const auto take_clock = [&](uint64_t hz) {
+    chip.has_clock = hz != 0;
+    set_clock(chip, chip.has_clock ? hz : 1'000'000'000);
+  };
   for (const std::string& title : table.titles()) {
     if (const std::string_view arch = value_after(title, "ARCH:").value_or(""); !arch.empty())
       chip.arch = arch.substr(0, arch.find(' '));
-    if (const auto mhz = value_after(title, "CHIP_FREQ[MHZ]")) set_clock(chip, clock_in(table, *mhz, false));
-    if (const auto ghz = value_after(title, "CHIP CLOCK IS AT")) set_clock(chip, clock_in(table, *ghz, true));
+    if (const auto mhz = value_after(title, "CHIP_FREQ[MHZ]")) take_clock(clock_in(table, *mhz, false));
+    if (const auto ghz = value_after(title, "CHIP CLOCK IS AT")) take_clock(clock_in(table, *ghz, true));
     const uint64_t cores =
         parse_count(value_after(title, "MAX COMPUTE CORES").value_or(""), false).value_or(0);
     chip.grid_x = std::max<uint32_t>(chip.grid_x, std::min<uint64_t>(cores, 1'000'000));

@@ -28,16 +28,21 @@ void RowSorter::start_run(const LogIds& ids, const LogRow& row) {
 void RowSorter::end_run() {
   constexpr size_t kMostPlaces = 4096;
   const Run* run = std::exchange(run_, nullptr);
-  if (run == nullptr || !groups_[current_].is_plain) return;
+  if (run == nullptr) return;
   Group& group = groups_[current_];
   size_t begins = 0;
   size_t ends = 0;
   for (const LogRow& row : std::span(held_).subspan(run->first, run->size)) {
+    if (row.type != MarkerType::kZoneTotal) {
+      group.least_cycle = std::min(group.least_cycle, row.cycle);
+      group.greatest_cycle = std::max(group.greatest_cycle, row.cycle);
+    }
     if (row.role != LogRow::Role::kFirmware) continue;
     const bool is_begin = row.type == MarkerType::kZoneStart;
     ++(is_begin ? begins : ends);
     if (is_begin) group.start_cycle = std::min(group.start_cycle, row.cycle);
   }
+  if (!group.is_plain) return;
   const size_t number = place_numbers_.try_emplace(run->place, place_numbers_.size()).first->second;
   group.is_plain = begins == 1 && ends <= 1 && number < kMostPlaces;
   if (!group.is_plain) return;

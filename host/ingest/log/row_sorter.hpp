@@ -54,6 +54,11 @@ class RowSorter {
     return groups_[group].is_plain ? std::optional(groups_[group].start_cycle) : std::nullopt;
   }
 
+  // The least and the greatest of its rows' cycles.
+  std::pair<uint64_t, uint64_t> cycles_of(size_t group) const {
+    return {groups_[group].least_cycle, groups_[group].greatest_cycle};
+  }
+
   // Rows with equal times stay in the log's order. Unless it is in the file, the range lasts only until the
   // next call.
   RowRange sorted(size_t group);
@@ -76,6 +81,8 @@ class RowSorter {
     bool is_plain = true;
     uint64_t start_cycle = UINT64_MAX;
     std::vector<uint64_t> places_seen;  // a bit for each of place_numbers_
+    uint64_t least_cycle = UINT64_MAX;
+    uint64_t greatest_cycle = 0;
   };
 
   void start_run(const LogIds& ids, const LogRow& row);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/base/track_names.hpp"
 #include "host/store/core_spans.hpp"
 
 namespace opstamp {
@@ -29,7 +30,7 @@ void add_core_figures(std::span<const RiscRun> runs, Ops& ops, size_t row) {
   ops.core_mean_cycles.set(row, sum / count);
 }
 
-void add_spans(std::span<const RiscRun> runs, Ops& ops, size_t row) {
+void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, size_t row) {
   Hull firmware;
   Hull kernel;
   Hull movers;
@@ -45,8 +46,8 @@ void add_spans(std::span<const RiscRun> runs, Ops& ops, size_t row) {
     kernel.add(run.kernel);
     last_begin_cycle = std::max(last_begin_cycle, run.kernel.begin_cycle.value_or(0));
     begins += run.kernel.begin_cycle ? 1 : 0;
-    riscs.at(index_of(risc)).add(run.kernel);
-    if (risc <= Risc::kNcrisc || risc == Risc::kErisc) movers.add(run.kernel);
+    if (!is_foreign(risc)) riscs.at(index_of(risc)).add(run.kernel);
+    if (is_data_mover(risc, info)) movers.add(run.kernel);
     Interval shortened{run.kernel.begin_cycle};
     if (const Cycles cycles = length_of(run.kernel); cycles && run.kernel_overhead_cycles) {
       shortened.end_cycle = *run.kernel.end_cycle - std::min<uint64_t>(*cycles, *run.kernel_overhead_cycles);
@@ -164,7 +165,8 @@ std::optional<size_t> OpsAppender::add_launch(const OpRecord& op, const Expected
   }
   describer_.describe(row, says_anything(launch.details) ? &launch.details : nullptr,
                       expected != nullptr ? expected->cells : nullptr);
-  add_spans(op.runs, ops_, row);
+  add_spans(op.runs, run_, ops_, row);
+  ops_.measures.add_launch(row, op.runs, sites_);
   add_core_figures(op.runs, ops_, row);
   ops_.wait_front_cycles.set(row, total_of(op.runs, Risc::kTrisc0, "CB-COMPUTE-WAIT-FRONT"));
   ops_.reserve_back_cycles.set(row, total_of(op.runs, Risc::kTrisc2, "CB-COMPUTE-RESERVE-BACK"));
@@ -237,6 +239,7 @@ void set_chip(Ops& ops, const Chip& chip) {
     has_launches = has_launches || ops.kind(row) == OpKind::kDevice;
     ops.kernel_ns.set(row, ns(length_of(ops.kernel(row))));
     ops.gap_ns.set(row, ns(ops.gap_cycles[row]));
+    ops.core_min_ns.set(row, ns(ops.core_min_cycles[row]));
     ops.core_max_ns.set(row, ns(ops.core_max_cycles[row]));
     ops.core_mean_ns.set(row, ns(ops.core_mean_cycles[row]));
     ops.host_ns.set(row, length_of({ops.host_start_ns[row], ops.host_end_ns[row]}));
@@ -245,7 +248,7 @@ void set_chip(Ops& ops, const Chip& chip) {
   if (!has_launches) return;
   const Chip ours;
   ops.chip = {.arch = chip.arch, .clock_mhz = mhz_of(chip), .cpu = chip.cpu == ours.cpu ? "" : chip.cpu};
-  if (chip.arch == ours.arch && chip.grid_x != 0) ops.chip.workers = chip.grid_x * chip.grid_y;
+  if (!has_harts(chip.arch) && chip.grid_x != 0) ops.chip.workers = chip.grid_x * chip.grid_y;
 }
 
 }  // namespace opstamp

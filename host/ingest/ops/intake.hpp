@@ -14,9 +14,13 @@ class OpsIntake {
   OpsIntake(Store& store, ExpectedLaunches* expected)
       : appender(store.ops, store.profile.run, store.profile.sites), store_(store), expected_(expected) {}
 
-  // Ask before add().
+  // Ask these two before add().
   const std::string& name_of(const Launch& launch, uint16_t device) const {
     return expected_ != nullptr ? expected_->name_of(launch, device) : launch.name;
+  }
+
+  const ExpectedOp* peek(const Launch& launch, uint16_t device) const {
+    return expected_ != nullptr ? expected_->peek(launch.op_id, device, launch.replay) : nullptr;
   }
 
   void add(const OpRecord& launch) {

@@ -13,9 +13,9 @@ size_t LaunchZones::number_of(const RiscAddress& where, const Site& site, const 
   const auto [entry, is_new] = by_name_.try_emplace({risc, site.name, site.role}, names_.size());
   if (is_new) {
     const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
-    names_.push_back({risc, printable(name_of(site, run)),
+    names_.push_back({std::min(risc, kFirstForeignRisc), printable(name_of(site, run)),
                       site.line == 0 ? "" : fmt::format("{}:{}", file, site.line), site.role,
-                      has_harts(run.chip.arch) ? printable(name_of(where, run)) : ""});
+                      has_harts(run.chip.arch) || is_foreign(risc) ? printable(name_of(where, run)) : ""});
   }
   return entry->second;
 }

@@ -21,7 +21,7 @@ class LaunchZones final : public Fold {
 
   std::vector<NamedZone>& names_;
   std::map<std::tuple<Risc, std::string, Role>, size_t> by_name_;
-  std::array<std::vector<std::optional<size_t>>, kTrackKinds> by_site_;
+  std::array<std::vector<std::optional<size_t>>, kRiscValues> by_site_;
   ZoneTally tally_;
   std::map<std::pair<uint32_t, uint16_t>, std::vector<ZoneTime>> launches_;
 };

@@ -16,10 +16,12 @@ struct NamedZone {
   std::string name;
   std::string source;  // "file:line", if it has one
   Role role = Role::kUser;
-  std::string track;  // if its RISC is a hart or a task
+  std::string track;  // if its RISC is a hart, a task or foreign
 
   std::string track_name() const { return track.empty() ? std::string(name_of(risc)) : track; }
   bool operator<(const NamedZone& other) const {
+    // Each log numbers its foreign RISCs itself, so only their names tell them apart.
+    if (is_foreign(risc) && is_foreign(other.risc) && track != other.track) return track < other.track;
     return std::tie(risc, name, role) < std::tie(other.risc, other.name, other.role);
   }
 };

@@ -35,16 +35,16 @@ double add_waits(const RiscRun* run, const SiteTable& sites, Waits& waits) {
   return std::min(cycles, kernel_cycles(run));
 }
 
-std::optional<TimeSplit> split_time(const CoreSpan& core, const SiteTable& sites, bool records_waits) {
-  const auto is_trisc = [](const RiscRun* run) {
-    return run->origin.where.risc >= Risc::kTrisc0 && run->origin.where.risc <= Risc::kTrisc2;
-  };
-  const bool has_trisc = std::ranges::any_of(core.runs, is_trisc);
+std::optional<TimeSplit> split_time(const CoreSpan& core, const SiteTable& sites, const RunInfo& info) {
+  // Our firmware times every wait, so a kernel of ours with no wait total has not waited.
+  const bool records_waits = info.profiled && info.chip.arch == Chip().arch;
+  const auto computes = [&](const RiscRun* run) { return is_trisc(run->origin.where.risc, info); };
+  const bool has_trisc = std::ranges::any_of(core.runs, computes);
   Waits waits;
   double total = 0;
   double waiting = 0;
   for (const RiscRun* run : core.runs) {
-    if (has_trisc && !is_trisc(run)) continue;
+    if (has_trisc && !computes(run)) continue;
     // tt-metal times the waits of only some RISCs.
     if (!records_waits && run->totals.empty()) continue;
     if (run->is_damaged) return std::nullopt;
@@ -91,18 +91,20 @@ std::optional<CoreBalance> balance_of(const OpRecord& op, const RunInfo& info, c
   const CoreSpan& slowest = *std::ranges::max_element(cores, {}, span_ns);
   double sum_ns = 0;
   for (const CoreSpan& core : cores) sum_ns += span_ns(core);
-  // Our firmware times every wait, so a kernel of ours with no wait total has not waited.
-  const bool records_waits = info.profiled && info.chip.arch == Chip().arch;
+  const Risc slowest_risc = std::ranges::max(slowest.runs, {}, kernel_cycles)->origin.where.risc;
+  const Risc busiest_risc = std::ranges::max(slowest.runs, {}, busy_cycles)->origin.where.risc;
   return CoreBalance{.slowest_core = slowest.core,
-                     .slowest_risc = std::ranges::max(slowest.runs, {}, kernel_cycles)->origin.where.risc,
-                     .busiest_risc = std::ranges::max(slowest.runs, {}, busy_cycles)->origin.where.risc,
+                     .slowest_risc = slowest_risc,
+                     .busiest_risc = busiest_risc,
                      .cores = cores.size(),
                      .slowest_ns = span_ns(slowest),
                      .mean_ns = sum_ns / static_cast<double>(cores.size()),
                      .fastest_ns = span_ns(*std::ranges::min_element(cores, {}, span_ns)),
                      .pages = share_pages(op.launch.details, cores, slowest.core),
-                     .split = split_time(slowest, sites, records_waits),
-                     .slowest_name = name_of(slowest.core, info)};
+                     .split = split_time(slowest, sites, info),
+                     .slowest_name = name_of(slowest.core, info),
+ .slowest_risc_name = std::string(name_of(slowest_risc, info)),
+ .busiest_risc_name = std::string(name_of(busiest_risc, info))};
 }
 
 void Balances::launch(const Store& store, const OpRecord& op) {
@@ -116,7 +118,7 @@ void Balances::set(uint32_t serial, uint16_t device, const CoreBalance& balance)
   rows_.set(serial, device,
             {balance.slowest_ns, balance.mean_ns, balance.fastest_ns, pages.on_slowest, pages.mean,
              split.compute_percent, split.wait_percent, names_.number_of(pages.tensor),
-             names_.number_of(split.longest_wait), names_.number_of(balance.slowest_name),
+             names_.number_of(split.longest_wait), names_.number_of(balance.slowest_name), names_.number_of(balance.slowest_risc_name), names_.number_of(balance.busiest_risc_name),
              static_cast<uint32_t>(balance.cores), balance.slowest_core, balance.slowest_risc,
              balance.busiest_risc, balance.pages.has_value(), balance.split.has_value()});
 }
@@ -127,6 +129,8 @@ std::optional<CoreBalance> Balances::find(uint32_t serial, uint16_t device) cons
   CoreBalance balance{row->slowest_core, row->slowest_risc, row->busiest_risc, row->cores,
                       row->slowest_ns,   row->mean_ns,      row->fastest_ns};
   balance.slowest_name = names_[row->slowest_name];
+  balance.slowest_risc_name = names_[row->slowest_risc_name];
+  balance.busiest_risc_name = names_[row->busiest_risc_name];
   if (row->has_pages) balance.pages = {names_[row->tensor], row->pages_on_slowest, row->mean_pages};
   if (row->has_split) balance.split = {row->compute_percent, row->wait_percent, names_[row->longest_wait]};
   return balance;

@@ -30,6 +30,8 @@ class Balances final : public Fold {
     uint32_t tensor = 0;
     uint32_t longest_wait = 0;
     uint32_t slowest_name = 0;
+    uint32_t slowest_risc_name = 0;
+    uint32_t busiest_risc_name = 0;
     uint32_t cores = 0;
     CoreCoord slowest_core;
     Risc slowest_risc = Risc::kBrisc;

@@ -33,6 +33,8 @@ struct CoreBalance {
   std::optional<PageShare> pages;
   std::optional<TimeSplit> split;  // unknown unless waits were recorded
   std::string slowest_name;        // of that core or hart
+  std::string slowest_risc_name{name_of(slowest_risc)};
+  std::string busiest_risc_name{name_of(busiest_risc)};
 };
 
 }  // namespace opstamp::report

@@ -10,16 +10,14 @@ const OpTensor& tensor_at(const std::vector<OpTensor>& tensors, size_t index) {
   return index < tensors.size() ? tensors[index] : kNone;
 }
 
-// tt-metal puts the device in an id's low bits, since April 2025.
 void find_launches(std::vector<Line>& lines) {
-  constexpr uint64_t kDeviceBits = 10;
   const bool holds_device = std::ranges::all_of(lines, [](const Line& line) {
     const Count id = line.op_id();
-    return line.kind() != OpKind::kDevice || !id || *id % (uint64_t{1} << kDeviceBits) == line.device;
+    return line.kind() != OpKind::kDevice || !id || *id % (uint64_t{1} << kDeviceBitsOfId) == line.device;
   });
   for (Line& line : lines) {
     if (line.kind() == OpKind::kDevice)
-      line.launch = line.op_id().value_or(0) >> (holds_device ? kDeviceBits : 0);
+      line.launch = line.op_id().value_or(0) >> (holds_device ? kDeviceBitsOfId : 0);
   }
 }
 
@@ -36,9 +34,11 @@ std::string reference_to(const Line& line) {
 std::vector<Line> lines_of(const Ops& ops, uint64_t first_id, size_t file) {
   std::vector<Line> lines;
   lines.reserve(ops.size());
-  for (size_t row = 0; row < ops.size(); ++row)
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (ops.is_recording[row]) continue;
     lines.push_back(
         {&ops, row, first_id + row, file, 0, ops.device[row], ops.kernel_ns[row], ops.gap_ns[row]});
+  }
   find_launches(lines);
   return lines;
 }

@@ -63,7 +63,7 @@ struct RatedLine : Line {
 // "op 7", or for one that has no op id, "row 9".
 std::string reference_to(const Line& line);
 
-// A line for each row, in the table's order, with ids from `first_id`. `ops` must outlast them.
+// A line for each row but those of recordings, in the table's order, with ids from `first_id`. `ops` must outlast them.
 std::vector<Line> lines_of(const Ops& ops, uint64_t first_id, size_t file = 0);
 
 }  // namespace opstamp::report

@@ -4,6 +4,7 @@
 
 #include "host/query/ops/op_arguments.hpp"
 #include "host/query/tables/interrupts.hpp"
+#include "host/store/point_fields.hpp"
 
 namespace opstamp::tables {
 namespace {
@@ -129,7 +130,7 @@ void point_rows(const Store& store, const RowHandler& handle) {
     walk_points(keyed.run, [&](const Marker& point) {
       if (point.type == MarkerType::kZoneTotal) return;
       give(handle, keyed.op, keyed.track, store.profile.sites[point.site].name, point.cycle,
-           only_if(point.type == MarkerType::kData, point.value), state_of(point, keyed.run));
+           only_if(point.type == MarkerType::kData, shown_value(store.profile.sites[point.site], point.value)), state_of(point, keyed.run));
     });
   });
 }
@@ -160,8 +161,41 @@ void finding_rows(const Store& store, const RowHandler& handle) {
   }
 }
 
-// No input has counters.
-void counter_rows(const Store& /*store*/, const RowHandler& /*handle*/) {}
+void each_data_point(const Store& store, auto visit) {
+  each_run(store, [&](const KeyedRun& keyed) {
+    walk_points(keyed.run, [&](const Marker& point) {
+      if (point.type == MarkerType::kData) visit(keyed, store.profile.sites[point.site], point);
+    });
+  });
+}
+
+void counter_rows(const Store& store, const RowHandler& handle) {
+  each_data_point(store, [&](const KeyedRun& keyed, const Site& site, const Marker& point) {
+    if (site.payload != Payload::kCounter) return;
+    const CounterReading reading = CounterReading::unpack(point.value);
+    give(handle, keyed.op, site.name, reading.value, keyed.track, reading.reference_cycles);
+  });
+  constexpr std::optional<uint32_t> kUnknown;
+  for (size_t op = 0; op < store.ops.size(); ++op) {
+    for (const Measure& measure : store.ops.measures[op]) {
+      if (measure.kind == Measure::Kind::kListed) give(handle, op, measure.name, measure.value, kUnknown, kUnknown);
+    }
+  }
+}
+
+void transfer_rows(const Store& store, const RowHandler& handle) {
+  each_data_point(store, [&](const KeyedRun& keyed, const Site& site, const Marker& point) {
+    if (!is_transfer(site)) return;
+    const Transfer transfer = transfer_of(site, point.value);
+    const auto part = [](const std::optional<CoreCoord>& core, uint16_t CoreCoord::*axis) {
+      return only_if<uint32_t>(core.has_value(), core.value_or(CoreCoord{}).*axis);
+    };
+    give(handle, keyed.op, keyed.track, site.name, point.cycle, transfer.bytes, part(transfer.peer, &CoreCoord::x),
+         part(transfer.peer, &CoreCoord::y), part(transfer.last_peer, &CoreCoord::x),
+         part(transfer.last_peer, &CoreCoord::y), transfer.dram_bank, transfer.noc, transfer.virtual_channel,
+         state_of(point, keyed.run));
+  });
+}
 
 }  // namespace
 
@@ -180,7 +214,8 @@ std::vector<Table> all() {
       {"points", {"op", "track", "name", "cycle", "value", "state"}, point_rows},
       {"sums", {"op", "track", "name", "role", "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
       {"findings", {"kind", "severity", "op_id", "track", "message"}, finding_rows},
-      {"counters", {"op", "name", "value"}, counter_rows},
+      {"counters", {"op", "name", "value", "track", "reference_cycles"}, counter_rows},
+      {"transfers", {"op", "track", "name", "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y", "dram_bank", "noc", "vc", "state"}, transfer_rows},
   };
 }
 

@@ -9,6 +9,7 @@
 #include "host/base/error.hpp"
 #include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
+#include "host/base/track_names.hpp"
 #include "host/base/words.hpp"
 
 namespace opstamp {
@@ -23,15 +24,16 @@ std::optional<std::pair<Number, Number>> two_numbers(std::string_view text, char
   return first && second ? std::optional(std::pair(*first, *second)) : std::nullopt;
 }
 
-void add_riscs(const std::string& text, std::set<Risc>& riscs) {
-  const std::string word = in_capitals(text);
-  if (word == "TRISC") return riscs.insert({Risc::kTrisc0, Risc::kTrisc1, Risc::kTrisc2});
+void add_riscs(const std::string& text, const RunInfo& run, std::set<Risc>& riscs) {
+  if (const std::optional<Risc> risc = risc_named(text, run)) return riscs.insert({*risc});
+  const bool means_triscs = in_capitals(text) == "TRISC";
   std::vector<std::string_view> known;
-  for (size_t i = 0; i < kTrackKinds; ++i) {
+  for (size_t i = 0; i < kTrackKinds + run.risc_names.size(); ++i) {
     const auto risc = static_cast<Risc>(i);
-    if (word == name_of(risc) || word == in_capitals(key_of(risc))) return riscs.insert({risc});
-    if (i <= kRiscKinds) known.push_back(key_of(risc));
+    if (means_triscs && is_trisc(risc, run)) riscs.insert(risc);
+    if (i <= kRiscKinds || is_foreign(risc)) known.push_back(is_foreign(risc) ? name_of(risc, run) : key_of(risc));
   }
+  if (means_triscs) return;
   throw Error(fmt::format("--risc: unknown RISC \"{}\"{}", printable(text), suggestion(text, known)));
 }
 
@@ -67,7 +69,15 @@ ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping
     if (!core) throw Error(fmt::format("--core: \"{}\" is not X,Y, such as 1,0", printable(text)));
     cores_.insert({core->first, core->second});
   }
-  for (const std::string& text : flags.riscs) add_riscs(text, riscs_);
+  risc_words_ = flags.riscs;
+  if (flags.may_name_any_risc) return;
+  for (const std::string& text : risc_words_) add_riscs(text, {}, riscs_);
+}
+
+void ZoneSelection::learn(const RunInfo& run) {
+  if (run_) return;
+  run_ = run;
+  for (const std::string& text : risc_words_) add_riscs(text, run, riscs_);
 }
 
 bool ZoneSelection::passes(const std::string& op_name, OpId op_id, const RiscAddress& where) {
@@ -86,7 +96,7 @@ std::string ZoneSelection::why_nothing_passed() const {
        {complaint("device", devices_, seen_devices_, [](uint16_t device) { return device; }),
         complaint("core", cores_, seen_cores_,
                   [](CoreCoord core) { return fmt::format("({},{})", core.x, core.y); }),
-        complaint("RISC", riscs_, seen_riscs_, [](Risc risc) { return name_of(risc); })}) {
+        complaint("RISC", riscs_, seen_riscs_, [&](Risc risc) { return run_ ? name_of(risc, *run_) : name_of(risc); })}) {
     if (!text.empty()) return text;
   }
   return "each filter matches some zones, but no zone matches them all";

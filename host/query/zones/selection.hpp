@@ -14,6 +14,7 @@ namespace opstamp {
 // As the user typed them. An empty filter passes everything, and another passes any of its values.
 struct ZoneFlags {
   std::vector<std::string> ops, devices, cores, riscs, by;
+  bool may_name_any_risc = false;  // since a log may have RISCs of its own. learn() then checks the names
 };
 
 struct ZoneGrouping {
@@ -32,6 +33,8 @@ class ZoneSelection {
   const ZoneGrouping& grouping() const { return grouping_; }
   bool needs_names() const { return !ops_.is_empty() || grouping_.op || grouping_.launch; }
 
+  // Call it before passes(). Throws Error for a RISC that the run does not know either.
+  void learn(const RunInfo& run);
   // Also remembers what it is asked about.
   bool passes(const std::string& op_name, OpId op_id, const RiscAddress& where);
   // Which filter let nothing pass, and what the profile has instead.
@@ -43,6 +46,8 @@ class ZoneSelection {
   std::set<CoreCoord> cores_, seen_cores_;
   std::set<Risc> riscs_, seen_riscs_;
   ZoneGrouping grouping_;
+  std::vector<std::string> risc_words_;
+  std::optional<RunInfo> run_;
 };
 
 }  // namespace opstamp

@@ -22,6 +22,7 @@ class Grouper final : public Fold {
   void launch(const Store& store, const OpRecord& op) override {
     // Below this, a thread costs more to start than it saves.
     constexpr uint64_t kLeastSharedMarkers = 200'000;
+    selection_.learn(store.profile.run);
     chosen_.clear();
     uint64_t markers = 0;
     for (const RiscRun& run : op.runs) {

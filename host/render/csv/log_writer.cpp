@@ -1,7 +1,12 @@
 #include "host/render/csv/log_writer.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <utility>
+
+#include "host/base/track_names.hpp"
+#include "host/store/point_fields.hpp"
 
 namespace opstamp {
 namespace {
@@ -21,36 +26,43 @@ constexpr auto kFourDigits = [] {
   return digits;
 }();
 
-bool is_transfer_site(const Site& site) {
-  return site.name.starts_with("DMA-") && site.file.ends_with("opstamp/dma.hpp");
-}
-
 // Unquoted JSON with `;` for `,`, as tt-metal writes it.
-std::string meta_data(const Marker& marker, bool is_transfer) {
-  std::string members;
-  if (is_transfer) {
-    const CoreCoord peer = core_of(marker.value >> 32);
-    members = is_dram(peer) ? fmt::format(R"("dram_bank":{})", peer.y)
-                            : fmt::format(R"("peer_x":{};"peer_y":{})", peer.x, peer.y);
-    members += fmt::format(R"(;"num_bytes":{})", static_cast<uint32_t>(marker.value));
+std::string meta_data(const Marker& marker, const Site& site, const Origin& origin) {
+  std::vector<std::string> members;
+  if (marker.type == MarkerType::kData && site.payload == Payload::kCounter) {
+    const CounterReading reading = CounterReading::unpack(marker.value);
+    members = {fmt::format(R"("counter type":"{}";"ref cnt":{};"value":{})", site.name, reading.reference_cycles,
+                           reading.value)};
+  } else if (marker.type == MarkerType::kData) {
+    if (site.payload == Payload::kNocEvent) members = {fmt::format(R"("type":"{}")", site.name)};
+    for (const PointField& field : fields_of(site, marker.value))
+      members.push_back(fmt::format(R"("{}":{})", field.name, field.value));
   }
   if (marker.sum.count != 0) {
-    members = fmt::format(R"("count":{};"min":{};"max":{})", marker.sum.count, marker.sum.min_cycles,
-                          marker.sum.max_cycles);
+    members.push_back(fmt::format(R"("count":{};"min":{};"max":{})", marker.sum.count, marker.sum.min_cycles,
+                                  marker.sum.max_cycles));
   }
   if (marker.trust != Trust::kExact) {
-    members += fmt::format(R"({}"finding":"{}")", members.empty() ? "" : ";",
-                           marker.trust == Trust::kAmbiguous ? "ambiguous_time" : "clock_anomaly");
+    members.push_back(fmt::format(R"("finding":"{}")",
+                                  marker.trust == Trust::kAmbiguous ? "ambiguous_time" : "clock_anomaly"));
   }
-  return "{" + members + "}";
+  if (origin.where.core == kDispatchCore) members.push_back(fmt::format(R"("op_id":{})", value_of(origin.op_id)));
+  return fmt::format("{{{}}}", fmt::join(members, ";"));
+}
+
+size_t timer_of(SiteId id, const Site& site) {
+  if (site.payload != Payload::kNumber) return site.payload == Payload::kCounter ? kCounterTimer : kNocTimer;
+  return index_of(id) + 1;
 }
 
 }  // namespace
 
-void LogWriter::write_header(const Chip& chip, const SiteTable& sites) {
+void LogWriter::write_header(const RunInfo& run, const SiteTable& sites) {
+  const Chip& chip = run.chip;
+  run_ = run;
   sites_ = &sites;
   const uint32_t cores = chip.grid_x * chip.grid_y;
-  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), mhz_text(chip),
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), chip.has_clock ? mhz_text(chip) : "0",
                           cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
   file_.write("PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], ");
   file_.write(layout_ == LogLayout::kVisualizer
@@ -79,11 +91,12 @@ void LogWriter::make_cells(const Marker& marker) {
   const auto type = static_cast<size_t>(marker.type);
   const bool is_newest = layout_ == LogLayout::kNewest;
   cells_[index_of(marker.site)][type] = {
-      Padded(fmt::format("{},", index_of(marker.site) + 1)),
-      Padded(fmt::format("{},{},{},{}{}\n", csv_text(site.name),
+      Padded(fmt::format("{},", timer_of(marker.site, site))),
+      // tt-metal's tools know a counter or a NoC event by its timer, and expect it to have no name.
+      Padded(fmt::format("{},{},{},{}{}\n", is_newest && site.payload != Payload::kNumber ? "" : csv_text(site.name),
                          (is_newest ? kTypeNames : kPhaseNames).at(type), site.line, csv_text(site.file),
                          is_newest ? "," : "")),
-      marker.type == MarkerType::kData && is_transfer_site(site)};
+      marker.type == MarkerType::kData && (is_transfer(site) || site.payload == Payload::kCounter)};
 }
 
 inline const LogWriter::SiteCells& LogWriter::cells_of(const Marker& marker) {
@@ -110,9 +123,11 @@ void LogWriter::set_origin(const Origin& origin) {
   if (tied(origin) == tied(origin_) && place_.size != 0) return;
   origin_ = origin;
   const RiscAddress& where = origin.where;
-  const uint32_t id = value_of(origin.op_id);
+  // tt-metal's script waits for a firmware zone on each core that has an op's id, and the dispatcher has none.
+  has_id_in_meta_data_ = where.core == kDispatchCore && layout_ == LogLayout::kNewest;
+  const uint32_t id = has_id_in_meta_data_ ? 0 : value_of(origin.op_id);
   place_ = Padded(fmt::format(FMT_COMPILE("{},{},{},{},"), where.device, where.core.x, where.core.y,
-                              name_of(where.risc)));
+                              name_of(where.risc, run_)));
   launch_ = Padded(layout_ == LogLayout::kVisualizer ? fmt::format(FMT_COMPILE(",{},{},"), origin.serial, id)
                    : origin.replay == 0
                        ? fmt::format(FMT_COMPILE(",{},,,"), id)
@@ -121,16 +136,16 @@ void LogWriter::set_origin(const Origin& origin) {
 
 inline void LogWriter::write_row(const Marker& marker) {
   const SiteCells& cells = cells_of(marker);
-  char* out = file_.room_for(kMostOtherBytes + cells.names.size);
+  char* out = file_.room_for(kMostOtherBytes + place_.size + cells.names.size);
   out = put_cycle(cells.timer.copy_to(place_.copy_to(out)), marker.cycle);
   *out++ = ',';
   *out = '0';
   out = marker.value == 0 ? out + 1 : fmt::format_to(out, FMT_COMPILE("{}"), marker.value);
   out = cells.names.copy_to(launch_.copy_to(out));
-  const bool has_meta_data = (cells.is_transfer || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
+  const bool has_meta_data = (cells.has_fields || has_id_in_meta_data_ || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
                              layout_ == LogLayout::kNewest;
   file_.keep(has_meta_data ? out - 1 : out);
-  if (has_meta_data) file_.write(meta_data(marker, cells.is_transfer) + '\n');
+  if (has_meta_data) file_.write(meta_data(marker, (*sites_)[marker.site], origin_) + '\n');
 }
 
 void LogWriter::write_markers(const Origin& origin, std::span<const Marker> markers) {
@@ -148,7 +163,7 @@ void LogWriter::write_runs(const Runs& runs) {
 
 void write_device_log(const std::filesystem::path& path, const Store& store, LogLayout layout) {
   LogWriter log(path, layout);
-  log.write_header(store.profile.run.chip, store.profile.sites);
+  log.write_header(store.profile.run, store.profile.sites);
   log.write_runs(store.runs());
   log.commit();
 }

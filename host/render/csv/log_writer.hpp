@@ -17,7 +17,7 @@ class LogWriter {
   LogWriter(const std::filesystem::path& path, LogLayout layout) : file_(path), layout_(layout) {}
 
   // Call it first. The site table must last.
-  void write_header(const Chip& chip, const SiteTable& sites);
+  void write_header(const RunInfo& run, const SiteTable& sites);
   // Every marker, in the order of their arrival.
   void write_runs(const Runs& runs);
   void write_markers(const Origin& origin, std::span<const Marker> markers);
@@ -37,7 +37,7 @@ class LogWriter {
   struct SiteCells {
     Padded timer;
     Padded names;
-    bool is_transfer = false;
+    bool has_fields = false;
   };
 
   void set_origin(const Origin& origin);
@@ -48,11 +48,13 @@ class LogWriter {
 
   BlockFile file_;
   LogLayout layout_;
+  RunInfo run_;
   const SiteTable* sites_ = nullptr;
   std::vector<std::array<SiteCells, 5>> cells_;  // by site and MarkerType
-  Origin origin_;                                // of the next two
+  Origin origin_;                                // of the next three
   Padded place_;
   Padded launch_;
+  bool has_id_in_meta_data_ = false;
   uint64_t leading_ = 0;  // the last cycle but for its last four digits
   Padded leading_digits_;
 };

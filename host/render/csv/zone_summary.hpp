@@ -11,7 +11,7 @@ class ZoneSummary final : public Fold {
   explicit ZoneSummary(const std::filesystem::path& path);
 
   void launch(const Store& store, const OpRecord& op) override;
-  void write_row(const OpRecord& op, Risc risc, const Site& site, const ZoneTotal& total);
+  void write_row(const OpRecord& op, std::string_view risc, const Site& site, const ZoneTotal& total);
   void commit() { file_.commit(); }
 
  private:

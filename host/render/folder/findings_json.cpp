@@ -13,12 +13,12 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json json_of(const Finding& finding, bool is_error, bool is_of_harts) {
+Json json_of(const Finding& finding, bool is_error, const RunInfo& run) {
   Json json{{"kind", name_of(finding.kind)}, {"severity", is_error ? "error" : "warning"}};
   if (finding.device) json["device"] = *finding.device;
   if (finding.core) json["core"] = {finding.core->x, finding.core->y};
-  if (finding.core && is_of_harts) json["hart"] = hart_on(*finding.core);
-  if (finding.risc) json["risc"] = name_of(*finding.risc);
+  if (finding.core && has_harts(run.chip.arch)) json["hart"] = hart_on(*finding.core);
+  if (finding.risc) json["risc"] = name_of(*finding.risc, run);
   if (finding.op_id) json["op_id"] = value_of(*finding.op_id);
   if (finding.expected) json["expected"] = value_of(*finding.expected);
   if (finding.actual) json["actual"] = value_of(*finding.actual);
@@ -74,7 +74,7 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   for (const Finding& finding : profile.findings.all()) {
     file.write(std::exchange(separator, ",\n  "));
     file.write(json_text(
-        json_of(finding, profile.findings.is_error(finding.kind), has_harts(profile.run.chip.arch))));
+        json_of(finding, profile.findings.is_error(finding.kind), profile.run)));
   }
   file.write("]}\n");
   file.commit();

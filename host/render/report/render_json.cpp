@@ -22,7 +22,7 @@ void put(Json& json, const char* key, const std::string& text) {
 Json json_of(const CoreBalance& balance) {
   Json json;
   json["core"] = {balance.slowest_core.x, balance.slowest_core.y};
-  json["risc"] = name_of(balance.slowest_risc);
+  json["risc"] = balance.slowest_risc_name;
   json["max_us"] = balance.slowest_ns / 1000;
   json["mean_us"] = balance.mean_ns / 1000;
   json["min_us"] = balance.fastest_ns / 1000;
@@ -32,7 +32,7 @@ Json json_of(const CoreBalance& balance) {
     json["mean_pages"] = balance.pages->mean;
   }
   if (balance.split) {
-    json["busiest_risc"] = name_of(balance.busiest_risc);
+    json["busiest_risc"] = balance.busiest_risc_name;
     json["compute_percent"] = balance.split->compute_percent;
     json["wait_percent"] = balance.split->wait_percent;
     put(json, "longest_wait", balance.split->longest_wait);

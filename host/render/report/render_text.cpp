@@ -128,13 +128,13 @@ std::string core_table(const OpReport& report, const TextStyle& style) {
     rows.push_back(
         {count_text(op.op_id()), abridged(op.name(), style.width / 6),
          is_hart ? printable(of.slowest_name) : fmt::format("({},{})", of.slowest_core.x, of.slowest_core.y),
-         std::string(is_hart ? "" : name_of(of.slowest_risc)), us_text(of.slowest_ns), us_text(of.mean_ns),
+         is_hart ? "" : of.slowest_risc_name, us_text(of.slowest_ns), us_text(of.mean_ns),
          us_text(of.fastest_ns),
          of.fastest_ns > 0 ? fmt::format("{:.1f}x", of.slowest_ns / of.fastest_ns) : "",
          of.pages ? fmt::format("{} / {:.1f}", of.pages->on_slowest, of.pages->mean) : "",
          of.split ? fixed_text(of.split->compute_percent, 0) : "",
          of.split ? fixed_text(of.split->wait_percent, 0) : "",
-         of.split && !is_hart ? std::string(name_of(of.busiest_risc)) : "",
+         of.split && !is_hart ? of.busiest_risc_name : "",
          of.split ? of.split->longest_wait : "", std::to_string(op.id)});
   }
   if (rows.empty()) return "";

@@ -144,7 +144,7 @@ std::string render_verdict(const Profile& profile) {
   }
   text += fmt::format(", {}, {} lost.", counted(profile.markers, "marker"), loss_text(profile));
   if (!profile.ids_checked) {
-    text += " Op ids were not checked; give --expect FILE to check them.";
+    if (profile.id_check.empty()) text += " Op ids were not checked; give --expect FILE to check them.";
   } else if (findings.ok() && profile.id_check_is_whole) {
     text += " Every op id matches the host's.";
   }

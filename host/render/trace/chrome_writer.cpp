@@ -90,10 +90,11 @@ class ChromeWriter final : public TraceWriter {
     put("}");
   }
 
+  // As a slice of no length: of an instant Tracy keeps only the name, and takes some names for frame marks.
   void instant(const TraceEvent& event) override {
-    start(R"({"ph":"i","s":"t",)");
+    start(R"({"ph":"X",)");
     put_fields(event);
-    put("}");
+    put(R"(,"dur":0})");
   }
 
   void count(CounterId counter, uint64_t ns, uint64_t value) override {
@@ -171,6 +172,7 @@ class ChromeWriter final : public TraceWriter {
     } else if (event.value) {
       put_number(R"(,"value":)", *event.value);
     }
+    for (const PointField& field : event.fields) put_number(fmt::format(R"(,"{}":)", field.name), field.value);
     if (event.running_ns) put_number(R"(,"running_ns":)", *event.running_ns);
     if (event.real_ns) put_number(R"(,"real_ns":)", *event.real_ns);
     if (!event.finding.empty()) {

@@ -49,7 +49,7 @@ enum InternedField : uint32_t {
   kEntryText = 2,
   kEntryLine = 4
 };
-enum AnnotationField : uint32_t { kAnnotationNameId = 1, kAnnotationNumber = 3, kAnnotationText = 6 };
+enum AnnotationField : uint32_t { kAnnotationNameId = 1, kAnnotationNumber = 3, kAnnotationText = 6, kAnnotationName = 10 };
 enum SequenceFlag : uint32_t { kStateCleared = 1, kNeedsState = 2 };
 enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName, kRealNsName, kRunningNsName };
 
@@ -182,6 +182,11 @@ class PerfettoWriter final : public TraceWriter {
       };
       if (event.op_id) annotation(kOpIdName).add_uint64(kAnnotationNumber, value_of(*event.op_id));
       if (event.value) annotation(kValueName).add_uint64(kAnnotationNumber, *event.value);
+      for (const PointField& field : event.fields) {
+        pbf_writer entry(out, kAnnotation);
+        entry.add_string(kAnnotationName, field.name.data(), field.name.size());
+        entry.add_uint64(kAnnotationNumber, field.value);
+      }
       if (event.running_ns) annotation(kRunningNsName).add_uint64(kAnnotationNumber, *event.running_ns);
       if (event.real_ns) annotation(kRealNsName).add_uint64(kAnnotationNumber, *event.real_ns);
       if (!event.finding.empty())

@@ -65,7 +65,7 @@ class MarkerTracks {
 
   static TrackPlace place_of(const RiscAddress& where) {
     const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
-    return {where.device, static_cast<int32_t>(core * kTrackKinds + index_of(where.risc))};
+    return {where.device, static_cast<int32_t>(core * kRiscValues + index_of(where.risc))};
   }
 
   Track& track_of(const RiscAddress& where) {
@@ -88,7 +88,7 @@ class MarkerTracks {
     if (!label) {
       Site named = sites_[site];
       named.name = name_of(named, run_);
-      if (named.name.empty()) named.name = "(unnamed)";  // as tt-metal's NoC events are
+      if (named.name.empty()) named.name = "(unnamed)";  // as the NoC events of older logs are
       label = writer_.add_label(named);
     }
     return *label;
@@ -120,11 +120,15 @@ class MarkerTracks {
       if (!store_.schedule.is_empty()) event.running_ns = running_ns(origin.where, cursor.begun(marker));
       return writer_.begin(event);
     }
-    if (marker.type == MarkerType::kData || marker.type == MarkerType::kZoneTotal) event.value = marker.value;
+    if (marker.type == MarkerType::kZoneTotal) event.value = marker.value;
+    if (marker.type != MarkerType::kData) return writer_.instant(event);
+    const Site& site = sites_[marker.site];
+    const std::vector<PointField> fields = fields_of(site, marker.value);
+    event.value = shown_value(site, marker.value);
+    event.fields = fields;
     writer_.instant(event);
-    const std::string& name = sites_[marker.site].name;
-    if (marker.type == MarkerType::kData && !name.empty())
-      writer_.count(counter_of(origin.where, track, name), track.ns, marker.value);
+    if (!site.name.empty() && site.payload != Payload::kNocEvent)
+      writer_.count(counter_of(origin.where, track, site.name), track.ns, *event.value);
   }
 
   TraceWriter& writer_;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "host/store/point_fields.hpp"
 #include "host/store/records.hpp"
 
 namespace opstamp {
@@ -42,6 +43,7 @@ struct TraceEvent {
   Arrows arrows_out;
   std::optional<ArrowHead> arrow_in;   // its source must be written first, and begin no later
   std::optional<uint64_t> running_ns;  // of a zone on a hart with tasks or interrupts
+  std::span<const PointField> fields;  // of a counter or a transfer
 };
 
 // Each track's events must come in time order, and its slices must nest.
