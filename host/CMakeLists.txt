@@ -32,7 +32,7 @@ add_library(opstamp::link ALIAS opstamp_link)
 target_include_directories(opstamp_link PUBLIC include)
 target_link_libraries(opstamp_link PRIVATE opstamp::capture)
 target_link_options(opstamp_link PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/link/exports.map)
-set_target_properties(opstamp_link PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} CXX_VISIBILITY_PRESET hidden SOVERSION 1
+set_target_properties(opstamp_link PROPERTIES UNITY_BUILD ${OPSTAMP_UNITY} CXX_VISIBILITY_PRESET hidden
                                               LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 opstamp_warnings(opstamp_link)
 

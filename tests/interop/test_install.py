@@ -54,7 +54,8 @@ def test_no_file_leads_back_to_the_checkout_or_the_build(prefix):
 def test_everything_is_installed(prefix):
     profiler = files_under(ROOT / "firmware/profiler")
     sdk = {name for name in files_under(BUILD / "share/opstamp") if name.suffix != ".d"}
-    assert files_under(prefix / "share/opstamp") == sdk | {"profiler" / name for name in profiler}
+    link = {Path("link/opstamp_link_dpi.c"), Path("link/opstamp_link_pkg.sv")}
+    assert files_under(prefix / "share/opstamp") == sdk | link | {"profiler" / name for name in profiler}
     assert os.listdir(prefix / "include") == ["opstamp"]
     assert files_under(prefix / "share/doc/opstamp/docs") == files_under(ROOT / "docs")
     assert (prefix / "share/doc/opstamp/copyright").read_text() == (ROOT / "LICENSE").read_text()
