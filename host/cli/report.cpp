@@ -24,6 +24,10 @@ report::Options report_options(const ReportArguments& arguments) {
   report::GroupBy group_by = report::GroupBy::kMemory;
   if (arguments.group_by == "op" || arguments.no_stack_by_in0) group_by = report::GroupBy::kOp;
   if (arguments.group_by == "category") group_by = report::GroupBy::kCategory;
+  report::Listing listing{.top = arguments.top};
+  if (const auto* const name = std::ranges::find(report::kSortByNames, arguments.sort);
+      name != report::kSortByNames.end())
+    listing.sort_by = static_cast<report::SortBy>(name - report::kSortByNames.begin());
   return {.input = {.expect = arguments.expect, .strict = arguments.strict},
           .window = {arguments.start_signpost, arguments.end_signpost, arguments.ignore_signposts},
           .id_range = arguments.id_range,
@@ -35,7 +39,10 @@ report::Options report_options(const ReportArguments& arguments) {
           .keeps_file_order = arguments.tracing_mode,
           .gives_advice = !arguments.no_advice,
           .gives_summary = !arguments.no_summary,
-          .ops = arguments.ops};
+          .ops = arguments.ops,
+          .devices = arguments.devices,
+          .active_experts = arguments.active_experts,
+          .listing = listing};
 }
 
 report::TextStyle report_style(const ReportArguments& arguments) {
@@ -48,8 +55,9 @@ report::TextStyle report_style(const ReportArguments& arguments) {
   style.width = terminal_columns().value_or(style.width);
   if (const size_t columns = exact_number<uint16_t>(variable("COLUMNS")).value_or(0)) style.width = columns;
   style.width = std::max(style.width, report::kLeastWidth);
-  const bool suits_colour =
-      ::isatty(STDOUT_FILENO) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
+  const bool is_terminal = ::isatty(STDOUT_FILENO) != 0;
+  style.is_brief = is_terminal && !arguments.all;
+  const bool suits_colour = is_terminal && variable("NO_COLOR").empty() && variable("TERM") != "dumb";
   style.has_colour = !arguments.no_color && (arguments.color || suits_colour);
   return style;
 }
@@ -81,7 +89,7 @@ ReportFiles report_files(const report::OpReport& result, const ReportArguments& 
         is_same_place(base.string() + ".svg", arguments.csv))
       throw Error("--csv and --summary-file name the same file");
     files.emplace_back(base.string() + ".csv", render_stacked_csv(result));
-    files.emplace_back(base.string() + ".svg", render_stacked_svg(result));
+    files.emplace_back(base.string() + ".svg", render_stacked_svg(result, arguments.classic_colors));
     if (arguments.summary_file.empty()) std::for_each(files.end() - 2, files.end(), refuse_foreign_summary);
   }
   for (const auto& file : files) {

@@ -32,6 +32,12 @@ struct ReportArguments {
   bool color = false;
   bool no_color = false;
   bool json = false;
+  std::vector<uint64_t> devices;
+  std::optional<uint64_t> active_experts;
+  std::optional<size_t> top;
+  std::string sort;
+  bool all = false;
+  bool classic_colors = false;
 };
 
 int print_report(const ReportArguments& arguments);

@@ -29,7 +29,7 @@ class StoredVerdict {
                 const InputOptions& options);
 
   // The names that the source lacks, as a list to decode with. Empty if it lacks none.
-  std::vector<ExpectedOp> names() const;
+  std::vector<ExpectedOp> names(std::vector<std::string>& signposts) const;
   // Call it once the source has been read.
   void restore(Loaded& input) const;
 

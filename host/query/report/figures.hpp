@@ -20,6 +20,7 @@ struct Peaks {
   Number workers;
   Number dram_gb_per_s;
   std::array<Number, 4> core_tflops;  // by kFidelities
+  uint64_t dram_sharded_cores = 12;   // that do the work of a DRAM-sharded matmul
 };
 inline constexpr std::array<std::string_view, 4> kFidelities{"HiFi4", "HiFi3", "HiFi2", "LoFi"};
 

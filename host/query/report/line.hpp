@@ -40,6 +40,26 @@ struct Line {
   const OpTensor& output() const;
 };
 
+// One thing to try on one op.
+struct Tip {
+  enum class Kind : uint8_t {
+    kFarFromIdeal,
+    kFewCores,
+    kUnevenCores,
+    kUnevenDevices,
+    kWaiting,
+    kSlowConv,
+    kInputInDram,
+    kBlockSize,
+    kSubblockSize,
+    kDramBound,
+    kFidelity,
+  };
+  Kind kind = Kind::kFarFromIdeal;
+  std::string text;
+  double gain_ns = 0;  // the most that it could recover
+};
+
 // A line that is shown.
 struct RatedLine : Line {
   std::optional<CoreBalance> balance;
@@ -57,13 +77,22 @@ struct RatedLine : Line {
   Count inner_block;
   Count subblock_height;
   Count subblock_width;
-  std::vector<std::string> advice;
+  std::vector<std::string> advice;  // the texts of `tips`
+  std::vector<Tip> tips;            // the greatest gain first
+  Number dram_bytes;
+  Number available_cores;
+  bool is_conv = false;
+  bool lacks_active_batches = false;  // it is a sparse matmul, and nothing says how many
+
+  // An op's tips are different ways to the same time, so they do not add up.
+  double gain_ns() const { return tips.empty() ? 0 : tips.front().gain_ns; }
 };
 
 // "op 7", or for one that has no op id, "row 9".
 std::string reference_to(const Line& line);
 
-// A line for each row but those of recordings, in the table's order, with ids from `first_id`. `ops` must outlast them.
+// A line for each row but those of recordings, in the table's order, with ids from `first_id`. `ops` must
+// outlast them.
 std::vector<Line> lines_of(const Ops& ops, uint64_t first_id, size_t file = 0);
 
 }  // namespace opstamp::report

@@ -16,21 +16,37 @@ bool devices_share_ids(const std::vector<Line>& ops) {
   });
 }
 
-// Its devices wait for each other, so the slowest is only the one that came first.
+// Gives ops the same number if their inputs have the same shapes.
+class ShapeNumbers {
+ public:
+  size_t of(const Line& op) {
+    const auto [known, is_new] = by_description_.try_emplace(&op.description());
+    if (!is_new) return known->second;
+    std::vector<OpTensor::Sizes> shapes;
+    for (const OpTensor& input : op.description().inputs) shapes.push_back(input.padded);
+    return known->second = by_shapes_.try_emplace(std::move(shapes), by_shapes_.size()).first->second;
+  }
+
+ private:
+  std::map<const OpDescription*, size_t> by_description_;
+  std::map<std::vector<OpTensor::Sizes>, size_t> by_shapes_;
+};
+
+}  // namespace
+
 bool is_collective(std::string_view name) {
   return contains(name, "AllGather") || contains(name, "ReduceScatter") || contains(name, "AllReduce");
 }
 
-}  // namespace
-
 std::vector<std::vector<size_t>> group_launches(const std::vector<Line>& ops) {
-  using Key = std::tuple<OpKind, uint64_t, Count, std::string_view>;
+  using Key = std::tuple<OpKind, uint64_t, Count, std::string_view, size_t>;
+  ShapeNumbers shapes;
   const bool by_id = devices_share_ids(ops);
   std::map<std::tuple<Key, size_t, Count>, size_t> repeats;
   std::map<std::pair<Key, size_t>, size_t> places;
   std::vector<std::vector<size_t>> groups;
   for (const Line& op : ops) {
-    const Key key{op.kind(), by_id ? op.launch : 0, op.ops->replay[op.row], op.name()};
+    const Key key{op.kind(), by_id ? op.launch : 0, op.ops->replay[op.row], op.name(), shapes.of(op)};
     const size_t repeat = repeats[{key, op.file, op.kind() == OpKind::kDevice ? op.device : Count()}]++;
     const size_t place = places.try_emplace({key, repeat}, groups.size()).first->second;
     if (place == groups.size()) groups.emplace_back();

@@ -8,8 +8,11 @@
 
 namespace opstamp::report {
 
+// Its devices wait for each other, so the slowest is only the one that came first.
+bool is_collective(std::string_view name);
+
 // Keeps the slowest device's row, or for a collective the lowest device's with the mean duration.
-// Rows are matched by op id. Where devices share no id, they are matched by name and order.
+// Rows are matched by name, their inputs' shapes and op id; or by order, where devices share no id.
 // With `is_wanted`, a launch is kept, whole, only if one of its rows is wanted.
 std::vector<Line> merge_devices(std::vector<Line> ops,
                                 const std::function<bool(const Line&)>& is_wanted = {});

@@ -18,21 +18,26 @@ struct KnownChip {
   double dram_gb_per_s;
   double hifi4_tflops;
   double lofi_tflops;
+  uint64_t dram_sharded_cores;
+  std::string_view aliases;  // between spaces
 };
 
 constexpr auto kKnownChips = std::to_array<KnownChip>({
-    {"wormhole", 1000, 64, 288, 74.0 / 72, 262.0 / 72},
-    {"blackhole", 1350, 130, 512, 1.3824, 5.5296},
-    {"bh20", 1350, 20, 512, 1.3824, 5.5296},
-    {"n1", 650, 20, 120, 0.6656, 2.6624},
+    {"wormhole", 1000, 64, 288, 74.0 / 72, 262.0 / 72, 12, " N150 N300 "},
+    {"blackhole", 1350, 110, 512, 1.3824, 5.5296, 8, " P150 P150A P150B P150C "},
+    {"blackhole_p100", 1350, 110, 448, 1.3824, 5.5296, 7, " P100 P100A "},
+    {"bh20", 1350, 20, 512, 1.3824, 5.5296, 8, ""},
+    {"n1", 650, 20, 120, 0.6656, 2.6624, 8, ""},
 });
 
 // Files add a stepping, as in "wormhole_b0".
 const KnownChip* known_chip(std::string_view name) {
-  const std::string family = in_capitals(name.substr(0, name.find('_')));
-  const auto* const chip =
-      std::ranges::find(kKnownChips, family, [](const KnownChip& known) { return in_capitals(known.name); });
-  return chip == kKnownChips.end() ? nullptr : chip;
+  for (const std::string& word : {in_capitals(name), in_capitals(name.substr(0, name.find('_')))}) {
+    for (const KnownChip& chip : kKnownChips) {
+      if (word == in_capitals(chip.name) || contains(chip.aliases, ' ' + word + ' ')) return &chip;
+    }
+  }
+  return nullptr;
 }
 
 // The fewest cycles that an instruction takes.
@@ -63,10 +68,6 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
     std::ranges::transform(kKnownChips, names.begin(), &KnownChip::name);
     throw Error(fmt::format("--arch: unknown chip \"{}\"{}", printable(wanted), suggestion(wanted, names)));
   }
-  if (in_file != nullptr && chip != in_file) {
-    warnings.push_back(fmt::format("--arch is ignored, as the file names its chip: {}", in_file->name));
-    chip = in_file;
-  }
   if (chip == nullptr && facts.arch == Chip().arch) return our_peaks(facts);
   if (chip == nullptr && !facts.arch.empty()) {
     warnings.push_back(fmt::format(
@@ -74,7 +75,8 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
     return {facts.arch, false, facts.clock_mhz, facts.workers};
   }
   if (chip == nullptr) chip = kKnownChips.data();
-  if (!facts.arch.empty() && in_file == nullptr) {
+  // A file does not tell the cards of one family apart.
+  if (!facts.arch.empty() && (in_file == nullptr || !chip->name.starts_with(in_file->name))) {
     warnings.push_back(fmt::format("the file names the chip \"{}\", but it is rated as {}",
                                    printable(facts.arch), chip->name));
   } else if (facts.clock_mhz && std::abs(*facts.clock_mhz / chip->clock_mhz - 1) > 0.1) {
@@ -87,7 +89,8 @@ Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vecto
           chip->clock_mhz,
           facts.workers.value_or(chip->workers),
           chip->dram_gb_per_s,
-          {chip->hifi4_tflops, chip->hifi4_tflops * 4 / 3, chip->hifi4_tflops * 2, chip->lofi_tflops}};
+          {chip->hifi4_tflops, chip->hifi4_tflops * 4 / 3, chip->hifi4_tflops * 2, chip->lofi_tflops},
+          chip->dram_sharded_cores};
 }
 
 }  // namespace opstamp::report

@@ -9,7 +9,7 @@
 
 namespace opstamp::report {
 
-// `wanted` is the chip that the user named, if any. A known chip that the file names comes first.
+// `wanted` is the chip that the user named, if any. It overrules the file.
 // Throws Error if `wanted` is unknown.
 Peaks choose_peaks(const ChipFacts& facts, const std::string& wanted, std::vector<std::string>& warnings);
 

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <deque>
 #include <iterator>
+#include <map>
+#include <set>
 #include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/base/words.hpp"
 #include "host/query/ops/op_filter.hpp"
-#include "host/query/report/advice.hpp"
 #include "host/query/report/balances.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/peaks.hpp"
@@ -75,6 +77,8 @@ std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs,
     std::vector<Line> ops = lines_in_order(*input, options, first_id, report.sources.size());
     Source& source = report.sources.emplace_back(describe_source(*input, options, report.warnings));
     first_id += source.rows;
+    source.recordings = source.rows - ops.size();
+    source.replays = replays_in(ops);
     for (const Line& op : ops) host_devices = std::max(host_devices, op.device.value_or(0) + 1);
     at_place(source.file, [&] { cut_source(ops, options, source); });
     std::ranges::move(ops, std::back_inserter(all));
@@ -83,6 +87,23 @@ std::vector<Line> read_sources(const std::vector<std::filesystem::path>& inputs,
     if (op.device) *op.device += op.file * host_devices;
   }
   return all;
+}
+
+void select_devices(std::vector<Line>& ops, const std::vector<uint64_t>& wanted) {
+  if (wanted.empty()) return;
+  std::set<uint64_t> seen;
+  for (const Line& op : ops) {
+    if (op.kind() == OpKind::kDevice) seen.insert(op.device.value_or(0));
+  }
+  for (const uint64_t device : wanted) {
+    if (seen.contains(device)) continue;
+    throw Error(
+        fmt::format("--device: no op in the window is on device {}{}", device,
+                    seen.empty() ? "" : "; it has " + some_of(seen, [](uint64_t one) { return one; })));
+  }
+  std::erase_if(ops, [&](const Line& op) {
+    return op.kind() == OpKind::kDevice && std::ranges::count(wanted, op.device.value_or(0)) == 0;
+  });
 }
 
 // tt-metal gives a launch another op id on each device, and any of those selects it.
@@ -115,10 +136,43 @@ void filter_rows(std::vector<Line>& ops, const Options& options) {
     throw Error("--no-host-ops leaves no op: the window has only host ops");
 }
 
+// Ops on sub-devices run at once, and a gap is then negative. It is no time to share out.
+void take_overlaps(OpReport& report) {
+  struct Device {
+    double last_end_ns = 0;
+    double latest_end_ns = 0;
+    double busy_ns = 0;
+  };
+  if (std::ranges::none_of(report.ops, [](const Line& op) { return op.gap_ns.value_or(0) < 0; })) return;
+  std::map<Count, Device> devices;
+  for (RatedLine& op : report.ops) {
+    Device& device = devices[report.stacks_by_device ? op.device : Count()];
+    const double start_ns = device.last_end_ns + op.gap_ns.value_or(0);
+    device.last_end_ns = start_ns + op.time_ns.value_or(0);
+    device.busy_ns += std::max(0.0, device.last_end_ns - std::max(start_ns, device.latest_end_ns));
+    device.latest_end_ns = std::max(device.latest_end_ns, device.last_end_ns);
+    report.busy_ns = std::max(report.busy_ns.value_or(0), device.busy_ns);
+    if (op.gap_ns.value_or(0) < 0) op.gap_ns.reset();
+  }
+}
+
+void add_roofline(OpReport& report) {
+  double bytes = 0;
+  double weighted_percent = 0;
+  for (const RatedLine& op : report.ops) {
+    bytes += op.dram_bytes.value_or(0);
+    weighted_percent += op.dram_percent.value_or(0) * op.time_ns.value_or(0);
+  }
+  if (bytes == 0) return;
+  report.dram_gb_per_s = bytes / report.time_ns;
+  if (weighted_percent > 0) report.dram_percent = weighted_percent / report.time_ns;
+}
+
 void add_shares(OpReport& report) {
   // That gap reaches back to an op outside the window.
   const auto first = std::ranges::find(report.ops, OpKind::kDevice, &Line::kind);
   if (first != report.ops.end()) first->gap_ns.reset();
+  take_overlaps(report);
   for (const RatedLine& op : report.ops) {
     report.time_ns += op.time_ns.value_or(0);
     report.gap_ns += op.gap_ns.value_or(0);
@@ -133,17 +187,24 @@ void add_shares(OpReport& report) {
 
 void add_warnings(OpReport& report) {
   size_t untimed = 0;
+  size_t sparse = 0;
   size_t past_peak = 0;
   size_t long_gaps = 0;
   double long_gap_ns = 0;
   for (const RatedLine& op : report.ops) {
     if (op.kind() == OpKind::kDevice && !op.time_ns) ++untimed;
+    if (op.lacks_active_batches) ++sparse;
     if (op.dram_percent > 100 || op.flops_percent > 100) ++past_peak;
     if (!(op.gap_ns > kCompilationGapNs)) continue;
     ++long_gaps;
     long_gap_ns += *op.gap_ns;
   }
   if (untimed > 0) report.warnings.push_back("there is no device time for " + counted(untimed, "device op"));
+  if (sparse > 0) {
+    report.warnings.push_back(fmt::format(
+        "there are no rates for {} without nnz; --active-experts says how many experts each token uses",
+        counted(sparse, "sparse matmul")));
+  }
   if (past_peak > 0) {
     report.warnings.push_back(
         fmt::format("a share of peak passes 100% in {}, so the chip may be another; --arch "
@@ -173,17 +234,20 @@ std::vector<Line> lines_in_order(const Loaded& input, const Options& options, ui
   std::vector<Line> lines = lines_of(input.ops, first_id, file);
   const auto start = [&](const Line& line) { return input.ops.listed_start_ns[line.row]; };
   const auto has_start = [&](const Line& line) { return start(line).has_value(); };
-  if (!options.keeps_file_order && std::ranges::all_of(lines, has_start) &&
+  // A replayed op has the host's time of its capture.
+  const bool is_traced =
+      std::ranges::any_of(lines, [&](const Line& line) { return input.ops.replay[line.row] > 0U; });
+  if (!options.keeps_file_order && !is_traced && std::ranges::all_of(lines, has_start) &&
       !std::ranges::is_sorted(lines, {}, start))
     std::ranges::stable_sort(lines, {}, start);
   return lines;
 }
 
-RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances) {
+RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances, const Count& active_experts) {
   RatedLine op{line};
   if (const auto serial = line.ops->serial[line.row]; serial && balances != nullptr)
     op.balance = balances->find(*serial, line.ops->device.or_zero(line.row));
-  rate(op, peaks);
+  rate(op, peaks, active_experts);
   return op;
 }
 
@@ -198,18 +262,22 @@ OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Opt
   OpReport report;
   std::deque<Balances> balances;
   std::vector<Line> lines = read_sources(inputs, options, report, balances);
+  select_devices(lines, options.devices);
   select_and_merge(lines, options);
   filter_rows(lines, options);
   report.ops.reserve(lines.size());
   for (const Line& line : lines) {
     const Peaks& peaks = report.sources[line.file].peaks;
-    RatedLine& op = report.ops.emplace_back(rated(line, peaks, &balances[line.file]));
-    if (options.gives_advice) op.advice = advise_on_op(op, peaks);
+    RatedLine& op = report.ops.emplace_back(rated(line, peaks, &balances[line.file], options.active_experts));
+    if (options.gives_advice) add_advice(op, peaks);
   }
+  report.stacks_by_device = !options.merges_devices;
+  report.listing = options.listing;
   add_shares(report);
+  add_roofline(report);
   add_warnings(report);
   if (options.gives_advice) report.advice = advise_on_run(report.ops);
-  report.stacks_by_device = !options.merges_devices;
+  report.ranked_advice = rank_advice(report.ops);
   if (options.gives_summary) report.stacks = stack_ops(report.ops, options.group_by, report.stacks_by_device);
   return report;
 }

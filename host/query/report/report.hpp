@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "host/ingest/load.hpp"
-#include "host/query/report/line.hpp"
+#include "host/query/report/advice.hpp"
+#include "host/query/report/listing.hpp"
+#include "host/query/report/replays.hpp"
 #include "host/query/report/stacked.hpp"
 #include "host/query/report/window.hpp"
 
@@ -26,7 +28,10 @@ struct Options {
   bool keeps_file_order = false;
   bool gives_advice = true;
   bool gives_summary = true;
-  std::vector<std::string> ops;  // as OpFilter takes them
+  std::vector<std::string> ops;   // as OpFilter takes them
+  std::vector<uint64_t> devices;  // empty for all
+  Count active_experts;
+  Listing listing;
 };
 
 struct Problem {
@@ -43,6 +48,8 @@ struct Source {
   bool ids_checked = false;
   std::vector<Problem> findings;
   size_t rows = 0;
+  size_t recordings = 0;        // rows that were left out, as Ops::is_recording
+  std::vector<Replay> replays;  // all of them, whatever the window
 };
 
 struct OpReport {
@@ -55,6 +62,12 @@ struct OpReport {
   std::vector<Stack> stacks;
   bool stacks_by_device = false;
   std::vector<std::string> advice;  // beyond each op's own
+  std::vector<AdviceItem> ranked_advice;
+  Listing listing;
+  Number busy_ns;  // if ops overlap, for how long the busiest device runs any
+  // The DRAM traffic of the ops that have a rate, over the time of all.
+  Number dram_gb_per_s;
+  Number dram_percent;
 
   size_t errors() const;
 };
@@ -66,7 +79,8 @@ Source describe_source(const Loaded& input, const Options& options, std::vector<
 std::vector<Line> lines_in_order(const Loaded& input, const Options& options, uint64_t first_id, size_t file);
 
 // The line, with its rates and its label.
-RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances);
+RatedLine rated(const Line& line, const Peaks& peaks, const Balances* balances,
+                const Count& active_experts = {});
 
 // One input for each host. Throws Error if one cannot be read, or the options leave no op.
 OpReport make_report(const std::vector<std::filesystem::path>& inputs, const Options& options);

@@ -9,24 +9,32 @@
 #include <map>
 #include <utility>
 
+#include "host/query/report/merge.hpp"
+
 namespace opstamp::report {
 namespace {
 
 // Names without their suffix, between spaces.
 constexpr auto kCategories = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"Compute",
-     " Abs Accumulation Add AllGatherMatmul Binary BinaryNg Conv2d Embeddings GridSample GroupNorm IntImg "
-     "LayerNorm Matmul Maximum Minimum MinimalMatmul Multiply Negate OptimizedConvNew Pool2D Reduce "
-     "ReduceMax ReduceMin ReduceSum Relu RotaryEmbeddingLlama SDPA ScaledDotProductAttention "
-     "ScaledDotProductAttentionDecode ShiftRight Softmax Subtract Unary UpSample Upsample "},
+     " Abs Accumulation Add AllGatherMatmul ArgMax Binary BinaryNg Conv2d Embeddings FastReduceNC "
+     "GridSample GroupNorm IntImg LayerNorm MaskedBincount Matmul Maximum MinimalMatmul Minimum "
+     "MoeGroupedTopk Multiply Negate OffsetCumsum OptimizedConvNew Pool2D PostCombineReduce RMSAllGather "
+     "Reduce ReduceMax ReduceMin ReduceSum Relu RotaryEmbedding RotaryEmbeddingLlama SDPA "
+     "ScaledDotProductAttention ScaledDotProductAttentionDecode SdpaDecode ShiftRight Softmax SparseMatmul "
+     "Subtract Unary UnifiedRoutedExpertFfn UpSample Upsample "},
+    {"CCL",
+     " AllBroadcast AllToAll AllToAllAsync AllToAllAsyncGeneric AllToAllCombine AllToAllDispatch "
+     "AllToAllDispatchMetadata Broadcast Combine Dispatch RecvAsync RecvDirectAsync ReduceToRoot "
+     "SelectiveReduceCombine SendAsync SendDirectAsync SliceReshardAsync "},
     {"DM",
-     " Clone Copy Halo InterleavedToSharded InterleavedToShardedPartial Move PaddedSlice PagedUpdateCache "
-     "ReduceScatter Reshard ShardedToInterleaved ShardedToInterleavedPartial SliceWrite Where "},
+     " Clone Copy Halo InterleavedToSharded InterleavedToShardedPartial Move PagedUpdateCache Reshard "
+     "ShardedToInterleaved ShardedToInterleavedPartial Where "},
     {"TM",
      " Concat ConcatenateHeads CreateQKVHeads FillPad Fold NLPConcatHeads NLPConcatHeadsDecode "
-     "NLPCreateHeadsDecode NlpCreateHeads Pad Permute Reshape Slice Split Ternary Tilize "
-     "TilizeWithValPadding "
-     "Transpose Typecast Untilize UntilizeWithUnpadding "},
+     "NLPCreateHeadsDecode NLPCreateQKVHeadsDecode NlpCreateHeads Pad PaddedSlice Permute Repeat Reshape "
+     "ReshapeView Slice SliceWrite Split Ternary Tilize TilizeWithValPadding Transpose Typecast Untilize "
+     "UntilizeWithUnpadding "},
 });
 
 std::string_view first_word(std::string_view name) { return name.substr(0, name.find(' ', 1)); }
@@ -72,7 +80,7 @@ std::string_view category_of(const RatedLine& op) {
   for (const auto& [category, names] : kCategories) {
     if (contains(names, word)) return category;
   }
-  return "Other";
+  return is_collective(name) ? "CCL" : "Other";
 }
 
 std::string stack_name(const RatedLine& op, GroupBy group_by) {

@@ -25,7 +25,7 @@ struct Stack {
   Number weighted_mean;
 };
 
-// "Compute", "DM", "TM", "Host" or "Other".
+// "Compute", "CCL" for a collective, "DM", "TM", "Host" or "Other".
 std::string_view category_of(const RatedLine& op);
 
 std::string stack_name(const RatedLine& op, GroupBy group_by);

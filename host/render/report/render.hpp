@@ -14,6 +14,7 @@ struct TextStyle {
   bool has_colour = false;
   double dim_below_percent = 0.5;
   bool shows_raw_names = false;
+  bool is_brief = false;  // it starts with the advice, and fits a screen or two
 };
 
 std::string render_text(const OpReport& report, const TextStyle& style);
@@ -24,7 +25,8 @@ std::string render_notes(const OpReport& report, const TextStyle& style);
 std::string render_ops_csv(const OpReport& report, bool with_advice, bool with_raw_names);
 std::string render_stacked_csv(const OpReport& report);
 
-std::string render_stacked_svg(const OpReport& report);
+// With classic colours, each bar has its own, and not its category's.
+std::string render_stacked_svg(const OpReport& report, bool has_classic_colours = false);
 std::string render_json(const OpReport& report);
 
 }  // namespace opstamp::report

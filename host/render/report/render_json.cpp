@@ -50,6 +50,17 @@ Json json_of(const DeviceSpread& spread) {
   return json;
 }
 
+Json json_of(const Measure& measure) {
+  if (measure.kind == Measure::Kind::kListed) return {{"name", measure.name}, {"value", measure.value}};
+  const auto value = static_cast<uint64_t>(measure.value);
+  if (measure.kind == Measure::Kind::kNocEvent)
+    return {{"name", measure.name}, {"count", measure.count}, {"bytes", value}};
+  return {{"name", measure.name},
+          {"count", measure.count},
+          {"value", value},
+          {"reference_cycles", static_cast<uint64_t>(measure.reference_cycles)}};
+}
+
 Json json_of(const RatedLine& op) {
   Json json;
   json["id"] = op.id;
@@ -76,7 +87,15 @@ Json json_of(const RatedLine& op) {
   put(json, "findings", op.findings());
   if (const auto spread = op.spread()) json["devices"] = json_of(*spread);
   if (op.balance) json["slowest_core"] = json_of(*op.balance);
-  if (!op.advice.empty()) json["advice"] = op.advice;
+  put(json, "available_cores", op.available_cores);
+  put(json, "sub_device", op.ops->sub_device[op.row]);
+  put(json, "replay", op.ops->replay[op.row]);
+  put(json, "ideal_us", in_us(op.ops->ideal_ns[op.row]));
+  for (const Measure& measure : op.ops->measures[op.row])
+    json[measure.kind == Measure::Kind::kNocEvent ? "noc_events" : "counters"].push_back(json_of(measure));
+  if (op.advice.empty()) return json;
+  json["advice"] = op.advice;
+  json["gain_us"] = op.gain_ns() / 1000;
   return json;
 }
 
@@ -96,6 +115,28 @@ Json json_of(const Stack& stack) {
   return json;
 }
 
+Json json_of(const AdviceItem& item, const std::vector<RatedLine>& ops) {
+  Json json{{"name", item.name},
+            {"ops", item.ops},
+            {"time_us", item.time_ns / 1000},
+            {"gain_us", item.gain_ns / 1000}};
+  for (const AdvicePoint& point : item.points) {
+    json["points"].push_back({{"text", sentence_of(point, ops)},
+                              {"ops", point.ops},
+                              {"gain_us", point.gain_ns / 1000},
+                              {"example_id", ops[point.op].id}});
+  }
+  return json;
+}
+
+Json json_of(const Replay& replay) {
+  Json json{{"trace_id", replay.trace_id}, {"replay", replay.number}, {"ops", replay.ops}};
+  put(json, "device", replay.device);
+  put(json, "whole_us", in_us(replay.whole_ns));
+  put(json, "time_us", in_us(replay.kernel_ns));
+  return json;
+}
+
 Json json_of(const Source& source) {
   Json json;
   json["file"] = source.file;
@@ -105,6 +146,8 @@ Json json_of(const Source& source) {
   json["window"] = source.window;
   json["ops_outside"] = source.ops_outside;
   json["ids_checked"] = source.ids_checked;
+  if (source.recordings > 0) json["trace_capture_rows"] = source.recordings;
+  for (const Replay& replay : source.replays) json["replays"].push_back(json_of(replay));
   json["findings"] = Json::array();
   for (const Problem& finding : source.findings) {
     json["findings"].push_back({{"kind", finding.kind},
@@ -130,9 +173,16 @@ std::string render_json(const OpReport& report) {
   json["warnings"] = report.warnings;
   json["time_us"] = report.time_ns / 1000;
   json["gap_us"] = report.gap_ns / 1000;
-  json["ops"] = array_of(report.ops);
+  put(json, "busy_us", in_us(report.busy_ns));
+  put(json, "dram_gb_per_s", report.dram_gb_per_s);
+  put(json, "dram_percent", report.dram_percent);
+  json["ops"] = Json::array();
+  for (const RatedLine* op : listed_ops(report.ops, report.listing)) json["ops"].push_back(json_of(*op));
   json["stacked"] = array_of(report.stacks);
   json["advice"] = report.advice;
+  json["ranked_advice"] = Json::array();
+  for (const AdviceItem& item : report.ranked_advice)
+    json["ranked_advice"].push_back(json_of(item, report.ops));
   return json_text(json, 1, true) + '\n';
 }
 
