@@ -2,13 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/base/numbers.hpp"
 #include "host/base/text.hpp"
+#include "host/cli/budget_file.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/console.hpp"
 #include "host/cli/progress.hpp"
+#include "host/query/diff/baselines.hpp"
 #include "host/render/text/diff_output.hpp"
 
 namespace opstamp::cli {
@@ -22,32 +26,63 @@ double gate_limit(std::string_view flag, std::string_view text, std::string_view
   return limit;
 }
 
-bool is_ops_csv(const std::filesystem::path& path) {
-  return identify_input(path).second == InputKind::kOpsCsv;
+// Such a file has its own names, and takes no list.
+bool names_its_ops(const std::filesystem::path& path) {
+  const auto [file, kind] = identify_input(path);
+  return kind == InputKind::kOpsCsv && has_op_codes(file);
 }
 
-Comparison compare_inputs(const DiffArguments& arguments) {
+Gate gate_of(const DiffArguments& arguments) {
   Gate gate{.min_ns = gate_limit("--min-ns", arguments.min_ns, "ns")};
   if (arguments.max_regression)
     gate.max_percent = gate_limit("--max-regression", *arguments.max_regression, "%");
-  const bool base_is_csv = is_ops_csv(arguments.base);
-  const bool next_is_csv = is_ops_csv(arguments.next);
-  if (!arguments.expect.empty() && base_is_csv && next_is_csv)
+  gate.kind =
+      static_cast<GateKind>(std::ranges::find(kGateKindNames, arguments.gate) - kGateKindNames.begin());
+  if (!arguments.budget.empty()) gate.budgets = read_budgets(arguments.budget);
+  if (gate.kind != GateKind::kEach && !gate.max_percent && gate.budgets.empty())
+    throw Error("--gate says what --max-regression holds, so give that too");
+  return gate;
+}
+
+// With only a budget's own limits, one profile is enough, and is its own base.
+std::vector<std::filesystem::path> baselines_of(const DiffArguments& arguments, const Gate& gate) {
+  std::vector<std::filesystem::path> paths(arguments.profiles.begin(), arguments.profiles.end() - 1);
+  paths.insert(paths.end(), arguments.baselines.begin(), arguments.baselines.end());
+  if (!paths.empty()) return paths;
+  const auto has_percent = [](const Budget& budget) { return budget.max_percent.has_value(); };
+  if (gate.budgets.empty() || gate.max_percent || std::ranges::any_of(gate.budgets, has_percent))
+    throw Error(
+        "a new profile is required after the base; only a --budget with no max_regression needs no base");
+  return arguments.profiles;
+}
+
+Comparison compare_inputs(const DiffArguments& arguments) {
+  const Gate gate = gate_of(arguments);
+  const std::vector<std::filesystem::path> baselines = baselines_of(arguments, gate);
+  const std::filesystem::path& next = arguments.profiles.back();
+  if (!arguments.expect.empty() && std::ranges::all_of(baselines, names_its_ops) && names_its_ops(next))
     throw Error("--expect is for a capture or a device log, and both of these are ops CSVs");
-  if (is_input(arguments.output, arguments.base, arguments.expect_base) ||
-      is_input(arguments.output, arguments.next, arguments.expect_next) ||
-      is_same_file(arguments.output, arguments.expect))
+  const auto is_output = [&](const std::filesystem::path& base) {
+    return is_input(arguments.output, base, arguments.expect_base);
+  };
+  if (std::ranges::any_of(baselines, is_output) || is_input(arguments.output, next, arguments.expect_next) ||
+      is_same_file(arguments.output, arguments.expect) || is_same_file(arguments.output, arguments.budget))
     throw Error(arguments.output.string() + ": the output would replace an input");
   Progress progress;
-  const auto read = [&](const std::filesystem::path& path, const std::filesystem::path& expect, bool is_csv) {
+  const auto read = [&](const std::filesystem::path& path, const std::filesystem::path& expect) {
     const auto show = [&](double fraction) {
       progress.update(
           [&] { return fmt::format("reading {}: {:.0f}%", printable(path.string()), 100 * fraction); });
     };
-    return load_side(path, {expect.empty() && !is_csv ? arguments.expect : expect, arguments.strict, show});
+    return load_side(
+        path, {expect.empty() && !names_its_ops(path) ? arguments.expect : expect, arguments.strict, show},
+        {arguments.start_signpost, arguments.end_signpost});
   };
-  const ComparedSide base = read(arguments.base, arguments.expect_base, base_is_csv);
-  return compare(base, read(arguments.next, arguments.expect_next, next_is_csv), gate, arguments.ops);
+  const bool is_alone = arguments.profiles.size() + arguments.baselines.size() == 1;
+  ComparedSide base = read(baselines.front(), is_alone ? arguments.expect_next : arguments.expect_base);
+  for (const std::filesystem::path& path : std::span(baselines).subspan(1))
+    add_baseline(base, read(path, arguments.expect_base));
+  return compare(base, is_alone ? base : read(next, arguments.expect_next), gate, arguments.ops);
 }
 
 }  // namespace

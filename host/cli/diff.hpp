@@ -8,7 +8,11 @@
 namespace opstamp::cli {
 
 struct DiffArguments {
-  std::filesystem::path base, next;
+  std::vector<std::filesystem::path> profiles;  // the last is the new one
+  std::vector<std::filesystem::path> baselines;
+  std::filesystem::path budget;
+  std::optional<std::string> start_signpost, end_signpost;
+  std::string gate = "each";
   std::filesystem::path expect, expect_base, expect_next;
   std::vector<std::string> ops;
   std::optional<std::string> max_regression;

@@ -58,7 +58,8 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
     throw Error(path.string() + ": this is a workbook or an archive; save or unpack it as plain CSV");
   }
   const TableReader table(file_source(path), path.string(),
-                          std::array{kOpsKeyColumns[0], kOpsKeyColumns[1], kOpsKeyColumns[2], kDeviceLogKeyColumns[0], kDeviceLogKeyColumns[1]});
+                          std::array{kOpsKeyColumns[0], kOpsKeyColumns[1], kOpsKeyColumns[2],
+                                     kDeviceLogKeyColumns[0], kDeviceLogKeyColumns[1]});
   if (table.header().empty()) {
     if (needs_elf(path))
       throw Error(path.string() +
@@ -71,8 +72,15 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
                     "column \"{}\" or \"{}\"",
                     path.string(), kDeviceLogKeyColumns[0], kOpsKeyColumn));
   }
-  const bool has_ops = std::ranges::any_of(kOpsKeyColumns, [&](std::string_view key) { return table.column(key).has_value(); });
+  const bool has_ops = std::ranges::any_of(
+      kOpsKeyColumns, [&](std::string_view key) { return table.column(key).has_value(); });
   return {path, has_ops ? InputKind::kOpsCsv : InputKind::kDeviceLog};
+}
+
+bool has_op_codes(const fs::path& ops_csv) {
+  return TableReader(file_source(ops_csv), ops_csv.string(), kOpsKeyColumns)
+      .column(kOpsKeyColumn)
+      .has_value();
 }
 
 bool is_input(const fs::path& file, const fs::path& input, const fs::path& expect) {

@@ -37,6 +37,9 @@ ByteSource source_with_progress(const std::filesystem::path& file, const InputOp
 // Throws Error if there is no such file, or it is none of these.
 std::pair<std::filesystem::path, InputKind> identify_input(const std::filesystem::path& path);
 
+// If not, tt-metal made it from the device alone, and a list can name its ops.
+bool has_op_codes(const std::filesystem::path& ops_csv);
+
 // Whether `file` is `expect`, or one that reading `input` needs.
 bool is_input(const std::filesystem::path& file, const std::filesystem::path& input,
               const std::filesystem::path& expect);

@@ -11,7 +11,9 @@
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
+#include "host/query/diff/limits.hpp"
 #include "host/query/diff/matching.hpp"
+#include "host/query/diff/noise.hpp"
 #include "host/query/ops/op_filter.hpp"
 
 namespace opstamp {
@@ -85,10 +87,44 @@ std::string blame(const std::vector<ZoneChange>& changes) {
 // Rank against rank: repeats that only trade places pass, and one slow launch cannot hide in a mean.
 bool exceeds(const OpChange& change, const Gate& gate, double percent) {
   for (size_t i = 0; i < change.base.ns.size(); ++i) {
-    const double growth = change.next.ns[i] - change.base.ns[i];
-    if (growth > gate.min_ns && growth * 100 > change.base.ns[i] * percent * (1 + 1e-12)) return true;
+    if (gate.is_exceeded(percent, change.base.ns[i], change.next.ns[i], change.noise * change.base.ns[i]))
+      return true;
   }
   return false;
+}
+
+double noise_of(const ComparedSide& base, const IndexPairs& timed, GateKind kind) {
+  Noise noise;
+  if (base.other_files.empty()) return 0;
+  if (kind == GateKind::kEach) {
+    for (const auto& [i, j] : timed) noise.add(base.ops[i].kernel_samples());
+    return noise.margin();
+  }
+  std::vector<double> medians;
+  for (size_t run = 0; run <= base.other_files.size(); ++run) {
+    std::vector<double> times;
+    for (const auto& [i, j] : timed) {
+      if (const std::optional<double> ns = base.ops[i].in_run(run).kernel_ns) times.push_back(*ns);
+    }
+    if (!times.empty()) medians.push_back(median_of(times));
+  }
+  noise.add(medians);
+  return noise.margin();
+}
+
+void hold_median(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
+                 const Gate& gate, double percent, OpChange& change) {
+  if (timed.empty()) return;
+  const double before = median_of(change.base.ns);
+  const double after = median_of(change.next.ns);
+  if (!gate.is_exceeded(percent, before, after, change.noise * before)) return;
+  const auto typical = std::ranges::min(timed, {}, [&](const auto& pair) {
+    return std::abs(next.ops[pair.second].kernel_ns().value_or(0) - after);
+  });
+  change.failed_id = next.ops[typical.second].id();
+  change.failure = fmt::format("grew from {} to {} ns ({}) at the median of {}{}", ns_text(before),
+                               ns_text(after), percent_text(before, after), counted(timed.size(), "launch"),
+                               blame(zone_changes(base, next, {typical})));
 }
 
 void describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
@@ -111,6 +147,11 @@ void describe_regression(const ComparedSide& base, const ComparedSide& next, con
                   blame(zone_changes(base, next, {worst})));
 }
 
+// Whose name and op id a pair goes by.
+const ComparedOp& shown_of(const ComparedOp& base, const ComparedOp& next) {
+  return base.is_named() && !next.is_named() ? base : next;
+}
+
 OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
                        const Gate& gate, OpChange change) {
   IndexPairs timed;
@@ -119,7 +160,8 @@ OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const
   for (const auto& [i, j] : pairs) {
     const std::optional<double> before = base.ops[i].kernel_ns();
     const std::optional<double> after = next.ops[j].kernel_ns();
-    if (before && !after && lost_times++ == 0) lost_id = next.ops[j].id();
+    if (before && !after && !next.ops[j].has_impossible_time() && lost_times++ == 0)
+      lost_id = next.ops[j].id();
     if (!before || !after) continue;
     timed.emplace_back(i, j);
     change.base.ns.push_back(*before);
@@ -129,20 +171,25 @@ OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const
   std::ranges::sort(change.next.ns);
   change.launches = pairs.size();
   change.zones = zone_changes(base, next, pairs);
-  if (!gate.max_percent) return change;
-  if (exceeds(change, gate, *gate.max_percent)) {
+  change.noise = noise_of(base, timed, gate.kind);
+  const std::optional<double> own_percent =
+      budgeted_percent(gate, shown_of(base.ops[pairs.front().first], next.ops[pairs.front().second]));
+  const std::optional<double> percent =
+      own_percent || gate.kind == GateKind::kTotal ? own_percent : gate.max_percent;
+  if (percent && gate.kind != GateKind::kEach) {
+    hold_median(base, next, timed, gate, *percent, change);
+  } else if (percent && exceeds(change, gate, *percent)) {
     describe_regression(base, next, timed, gate, change);
-  } else if (lost_times != 0) {
+  }
+  if (!change.failure.empty()) {
+    change.failure +=
+        noise_text(change.noise) + (own_percent ? fmt::format("; its budget is {}%", *own_percent) : "");
+  } else if (lost_times != 0 && (percent || gate.max_percent)) {
     change.failed_id = lost_id;
     change.failure =
         fmt::format("has lost its device time in {}, so it cannot be checked", counted(lost_times, "launch"));
   }
   return change;
-}
-
-// Whose name and op id a pair goes by.
-const ComparedOp& shown_of(const ComparedOp& base, const ComparedOp& next) {
-  return base.is_named() && !next.is_named() ? base : next;
 }
 
 // All ops are matched first, so that a choice of some does not change which is which.
@@ -235,6 +282,12 @@ std::string percent_text(double base, double next) {
   return std::abs(percent) < 0.1 ? fmt::format("{:+.1g}%", percent) : fmt::format("{:+.1f}%", percent);
 }
 
+std::string noise_text(double margin) {
+  return margin == 0 ? "" : fmt::format("; its noise is {:.1f}%", 100 * margin);
+}
+
+size_t Comparison::failed_checks() const { return std::ranges::count(checks, false, &LimitCheck::passes); }
+
 double OpTimes::total() const { return std::accumulate(ns.begin(), ns.end(), 0.0); }
 
 size_t Comparison::failed_ops() const {
@@ -265,6 +318,10 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
   if (gate.max_percent &&
       std::ranges::all_of(result.ops, [](const OpChange& op) { return op.base.ns.empty(); }))
     result.errors.emplace_back("no op has a kernel time in both profiles, so the gate has nothing to check");
+  result.other_base_files = base.other_files;
+  result.notes.insert(result.notes.end(), base.remarks.begin(), base.remarks.end());
+  check_total(base, next, matching, result);
+  check_budgets(base, next, result);
   add_unmatched(next, matching.appeared, OpChange::Kind::kAppeared, result);
   add_unmatched(base, matching.vanished, OpChange::Kind::kVanished, result);
 

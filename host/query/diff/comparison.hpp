@@ -5,14 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "host/query/diff/gate.hpp"
 #include "host/query/diff/side.hpp"
 
 namespace opstamp {
-
-struct Gate {
-  std::optional<double> max_percent;
-  double min_ns = 0;  // growth of no more than this passes
-};
 
 struct ZoneSum {
   uint64_t count = 0;
@@ -55,6 +51,7 @@ struct OpChange {
   std::string failure;                 // empty if it passes the gate
   std::string failed_id;               // the op id of the launch that `failure` is about
   std::vector<std::string> other_ids;  // a few, after `first_id`
+  double noise = 0;                    // as Noise::margin(), of the figure that the gate holds
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
   double growth_ns() const { return next.total() - base.total(); }
@@ -69,9 +66,14 @@ struct Comparison {
   double base_ns = 0, next_ns = 0;                            // of all launches
   std::vector<std::string> errors;                            // what fails the comparison as a whole
   std::vector<std::string> notes;
+  std::vector<std::string> other_base_files;
+  double base_total_ns = 0, next_total_ns = 0;  // kernels and gaps, on the slowest device
+  std::vector<LimitCheck> checks;
+  std::vector<std::string> warnings;
 
   size_t failed_ops() const;
-  bool passes() const { return errors.empty() && failed_ops() == 0; }
+  size_t failed_checks() const;
+  bool passes() const { return errors.empty() && failed_ops() == 0 && failed_checks() == 0; }
 };
 
 // `ops` are patterns for OpFilter. Throws Error if they match nothing.
@@ -81,5 +83,7 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
 // "1,250"; "+12.5%"
 std::string ns_text(double ns);
 std::string percent_text(double base, double next);
+// "; its noise is 3.5%", or nothing for 0.
+std::string noise_text(double margin);
 
 }  // namespace opstamp

@@ -40,6 +40,7 @@ void LaunchZones::launch(const Store& store, const OpRecord& op) {
       time->total_cycles += entry.total.total_cycles;
       time->self_cycles += entry.self_cycles;
       time->peak_self_cycles = std::max(time->peak_self_cycles, entry.self_cycles);
+      time->longest_cycles = std::max(time->longest_cycles, entry.total.max_cycles);
     });
   }
   times.shrink_to_fit();

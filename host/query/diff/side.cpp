@@ -8,6 +8,8 @@
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/query/diff/launch_zones.hpp"
+#include "host/query/diff/noise.hpp"
+#include "host/query/report/report.hpp"
 
 namespace opstamp {
 namespace {
@@ -46,9 +48,30 @@ std::vector<std::string> errors_in(const Loaded& input) {
 
 std::string ComparedOp::id() const { return ops->op_id[row] ? std::to_string(ops->op_id.or_zero(row)) : ""; }
 
-std::optional<double> ComparedOp::kernel_ns() const { return ops->kernel_ns[row]; }
+LaunchTime ComparedOp::in_run(size_t run) const {
+  return run == 0 ? LaunchTime{ops->kernel_ns[row], ops->gap_ns[row]} : other_runs.at(run - 1);
+}
 
-ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options) {
+std::vector<double> ComparedOp::kernel_samples() const {
+  std::vector<double> samples;
+  for (size_t run = 0; run <= other_runs.size(); ++run) {
+    if (const std::optional<double> ns = in_run(run).kernel_ns) samples.push_back(*ns);
+  }
+  return samples;
+}
+
+std::optional<double> ComparedOp::kernel_ns() const {
+  if (other_runs.empty()) return ops->kernel_ns[row];
+  const std::vector<double> samples = kernel_samples();
+  return samples.empty() ? std::nullopt : std::optional(median_of(samples));
+}
+
+bool ComparedOp::has_impossible_time() const {
+  return report::contains(ops->findings[row], name_of(FindingKind::kImpossibleTime));
+}
+
+ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options,
+                       const report::WindowOptions& window) {
   ComparedSide side;
   LaunchZones zones(side.zones);
   Loaded input = load(path, {.folds = {&zones}}, options);
@@ -57,10 +80,14 @@ ComparedSide load_side(const std::filesystem::path& path, const InputOptions& op
   side.ids_checked = input.profile.ids_checked;
   side.lost_markers = input.profile.lost_markers;
   side.errors = errors_in(input);
+  std::vector<bool> is_wanted(input.ops.size());
+  std::vector<report::Line> lines = report::lines_in_order(input, {}, 0, 0);
+  if (window.start || window.end) at_place(side.file, [&] { report::cut_window(lines, window); });
+  for (const report::Line& line : lines) is_wanted[line.row] = line.kind() == OpKind::kDevice;
   side.table = std::make_shared<Ops>(std::move(input.ops));
   const Ops& ops = *side.table;
   for (size_t row = 0; row < ops.size(); ++row) {
-    if (ops.kind(row) != OpKind::kDevice) continue;
+    if (!is_wanted[row]) continue;
     ComparedOp& op = side.ops.emplace_back(compared_op(ops, row));
     if (const auto serial = ops.serial[row]) op.zones = zones.take(*serial, op.device());
   }

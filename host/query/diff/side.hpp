@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/ingest/load.hpp"
+#include "host/query/report/window.hpp"
 
 namespace opstamp {
 
@@ -32,6 +33,11 @@ struct ZoneTime {
   uint64_t total_cycles = 0;
   uint64_t self_cycles = 0;
   uint64_t peak_self_cycles = 0;  // on the core that has most
+  uint64_t longest_cycles = 0;    // of one pass
+};
+
+struct LaunchTime {
+  std::optional<double> kernel_ns, gap_ns;
 };
 
 // One launch on one device: a row of the `ops` table, and what it is matched by.
@@ -42,11 +48,18 @@ struct ComparedOp {
   std::string shape;    // of its inputs: "1x1x32x64, 1x1x64x64"
   size_t settings = 0;  // a hash of its attributes and core count, which tells like ops apart
   std::vector<ZoneTime> zones;
+  std::vector<LaunchTime> other_runs;  // for each of its side's `other_files`
 
   bool is_named() const { return name != "(unnamed)" && name != "(untagged)"; }
   std::string id() const;  // empty if it has none
   uint64_t device() const { return ops->device.or_zero(row); }
+  // Run 0 is its own.
+  LaunchTime in_run(size_t run) const;
+  // Of those runs that have one.
+  std::vector<double> kernel_samples() const;
+  // The median of those.
   std::optional<double> kernel_ns() const;
+  bool has_impossible_time() const;
 };
 
 // All its text is printable.
@@ -58,10 +71,14 @@ struct ComparedSide {
   double ns_per_cycle = 1;
   bool ids_checked = false;
   uint64_t lost_markers = 0;
-  std::vector<std::string> errors;  // "kind: message"
+  std::vector<std::string> errors;       // "kind: message"
+  std::vector<std::string> other_files;  // of more baselines
+  std::vector<std::string> remarks;
 };
 
-// Throws Error if nothing can be read, or if there is neither a device op nor an error.
-ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options);
+// Throws Error if nothing can be read, or if there is neither a device op nor an error. It takes the whole
+// file unless `window` names a signpost.
+ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options,
+                       const report::WindowOptions& window = {});
 
 }  // namespace opstamp

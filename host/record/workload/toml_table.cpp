@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
@@ -51,6 +52,15 @@ int64_t TomlValue::integer(int64_t least, int64_t most) const {
   const int64_t value = node_.as_integer()->get();
   if (value < least || value > most)
     fail(fmt::format("is {}, and must be from {} to {}", value, least, most));
+  return value;
+}
+
+double TomlValue::amount() const {
+  if (!node_.is_number()) fail_type("a number");
+  const double value =
+      node_.is_integer() ? static_cast<double>(node_.as_integer()->get()) : node_.as_floating_point()->get();
+  if (!std::isfinite(value) || value < 0)
+    fail(fmt::format("is {}, and must be a finite number of 0 or more", value));
   return value;
 }
 

@@ -32,6 +32,7 @@ class TomlValue {
 
   // Each of these fails if the value has another type, or is out of range.
   int64_t integer(int64_t least, int64_t most) const;
+  double amount() const;  // any finite number of 0 or more
   bool boolean() const;
   std::string text() const;  // not empty
   size_t choice(std::span<const std::string_view> names) const;

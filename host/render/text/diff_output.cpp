@@ -52,6 +52,8 @@ DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::strin
                    {"Base spread"},
                    {"New spread"},
                    {"Input shapes", true}}};
+  const bool has_noise = kind == OpChange::Kind::kMatched && !comparison.other_base_files.empty();
+  if (has_noise) table.columns.insert(table.columns.end() - 1, {"Noise"});
   for (const OpChange& op : comparison.ops) {
     if (op.kind != kind || (!shows_all && !op.differs())) continue;
     if (!shows_all && table.rows.size() == kMostRows) {
@@ -60,6 +62,8 @@ DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::strin
     }
     table.rows.push_back({ids_text(op), op.name, grouped(op.launches), mean_text(op.base), mean_text(op.next),
                           change_text(op), spread_text(op.base), spread_text(op.next), op.shape});
+    if (has_noise)
+      table.rows.back().insert(table.rows.back().end() - 1, fmt::format("{:.1f}%", 100 * op.noise));
   }
   return table;
 }
@@ -128,12 +132,29 @@ std::vector<DiffTable> tables_of(const Comparison& comparison, bool shows_all) {
 }
 
 std::vector<std::string> overview_of(const Comparison& comparison) {
-  return {"Base: " + comparison.base_file, "New: " + comparison.next_file,
+  std::string base = comparison.base_file;
+  if (!comparison.other_base_files.empty())
+    base = fmt::format("the median of {}, {}", base, fmt::join(comparison.other_base_files, ", "));
+  return {"Base: " + base, "New: " + comparison.next_file,
           fmt::format("Launches: {} matched{}, {} appeared, {} vanished", grouped(comparison.matched),
                       comparison.moved == 0 ? "" : fmt::format(" ({} moved)", grouped(comparison.moved)),
                       grouped(comparison.appeared), grouped(comparison.vanished)),
           fmt::format("Kernel time: {} to {} ns ({})", ns_text(comparison.base_ns),
-                      ns_text(comparison.next_ns), percent_text(comparison.base_ns, comparison.next_ns))};
+                      ns_text(comparison.next_ns), percent_text(comparison.base_ns, comparison.next_ns)),
+          fmt::format("Total with gaps: {} to {} ns ({})", ns_text(comparison.base_total_ns),
+                      ns_text(comparison.next_total_ns),
+                      percent_text(comparison.base_total_ns, comparison.next_total_ns))};
+}
+
+std::string text_of(const LimitCheck& check) { return check.name + ": " + check.outcome; }
+
+std::vector<std::string> notes_of(const Comparison& comparison) {
+  std::vector<std::string> lines = comparison.notes;
+  for (const LimitCheck& check : comparison.checks) {
+    if (check.passes) lines.push_back("Held: " + text_of(check));
+  }
+  for (const std::string& warning : comparison.warnings) lines.push_back("warning: " + warning);
+  return lines;
 }
 
 std::string failure_of(const OpChange& op) {
@@ -142,6 +163,9 @@ std::string failure_of(const OpChange& op) {
 
 std::vector<std::string> failures_of(const Comparison& comparison, bool shows_all) {
   std::vector<std::string> lines = comparison.errors;
+  for (const LimitCheck& check : comparison.checks) {
+    if (!check.passes) lines.push_back(text_of(check));
+  }
   const size_t failed = comparison.failed_ops();
   const size_t shown = shows_all ? failed : std::min(failed, kMostRows);
   for (size_t i = 0; i < shown; ++i) lines.push_back(failure_of(comparison.ops[i]));
@@ -152,13 +176,25 @@ std::vector<std::string> failures_of(const Comparison& comparison, bool shows_al
 std::string verdict_of(const Comparison& comparison) {
   const std::optional<double>& percent = comparison.gate.max_percent;
   if (!comparison.errors.empty()) return "FAILED: the profiles cannot be relied on.";
-  if (!percent) return "No gate was set: --max-regression sets one.";
+  const Gate& gate = comparison.gate;
+  if (!percent && gate.budgets.empty()) return "No gate was set: --max-regression sets one.";
+  std::vector<std::string> parts;
   if (comparison.passes()) {
-    return fmt::format("PASSED: no op grew by more than {}%{}.", *percent,
-                       comparison.gate.min_ns > 0 ? fmt::format(" and {} ns", comparison.gate.min_ns) : "");
+    constexpr std::array kSubjects{"no op grew", "no op's median grew", "the total did not grow"};
+    if (percent) {
+      parts.push_back(fmt::format("{} by more than {}%{}{}", kSubjects.at(static_cast<size_t>(gate.kind)),
+                                  *percent, gate.min_ns > 0 ? fmt::format(" and {} ns", gate.min_ns) : "",
+                                  comparison.other_base_files.empty() ? "" : " and its noise"));
+    }
+    if (!gate.budgets.empty()) parts.emplace_back("all is within the budget");
+    return fmt::format("PASSED: {}.", fmt::join(parts, ", and "));
   }
-  return fmt::format("FAILED: {} did not pass the gate of {}%.", counted(comparison.failed_ops(), "op"),
-                     *percent);
+  if (const size_t ops = comparison.failed_ops(); ops != 0)
+    parts.push_back(fmt::format("{} did not pass the gate{}", counted(ops, "op"),
+                                gate.budgets.empty() ? fmt::format(" of {}%", percent.value_or(0)) : ""));
+  if (const size_t checks = comparison.failed_checks(); checks != 0)
+    parts.push_back(counted(checks, "limit") + " did not hold");
+  return fmt::format("FAILED: {}.", fmt::join(parts, ", and "));
 }
 
 std::string left_out_text(const DiffTable& table) {
@@ -175,6 +211,14 @@ std::string markdown_table(const DiffTable& table) {
     for (const std::string& cell : row) text += fmt::format(" {} |", markdown_text(cell));
   }
   return text + (table.left_out == 0 ? "\n" : fmt::format("\n\n{}\n", left_out_text(table)));
+}
+
+std::string junit_case(const LimitCheck& check) {
+  const std::string outcome = xml_text(check.outcome);
+  return fmt::format("    <testcase classname=\"opstamp.limits\" name=\"{}\">{}</testcase>\n",
+                     xml_text(check.name),
+                     check.passes ? fmt::format("<system-out>{}</system-out>", outcome)
+                                  : fmt::format(R"(<failure type="limit" message="{}"/>)", outcome));
 }
 
 std::string junit_case(const OpChange& op) {
@@ -203,7 +247,7 @@ std::string diff_as_text(const Comparison& comparison, bool shows_all) {
     text += fmt::format("\n{}\n{}", table.title, columns.render());
   }
   text += '\n';
-  for (const std::string& note : comparison.notes) text += note + '\n';
+  for (const std::string& note : notes_of(comparison)) text += note + '\n';
   text += verdict_of(comparison) + '\n';
   for (const std::string& line : failures_of(comparison, shows_all)) text += fmt::format("  {}\n", line);
   return text;
@@ -218,7 +262,7 @@ std::string diff_as_markdown(const Comparison& comparison, bool shows_all) {
   add_list("Failures", failures_of(comparison, shows_all));
   add_list("Profiles", overview_of(comparison));
   for (const DiffTable& table : tables_of(comparison, shows_all)) text += markdown_table(table);
-  add_list("Notes", comparison.notes);
+  add_list("Notes", notes_of(comparison));
   return text;
 }
 
@@ -235,15 +279,17 @@ std::string diff_as_junit(const Comparison& comparison) {
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
       "  <testsuite name=\"opstamp diff\" tests=\"{}\" failures=\"{}\" errors=\"0\" skipped=\"{}\">\n"
       "    <testcase classname=\"opstamp.profiles\" name=\"findings\">",
-      comparison.ops.size() + 1, comparison.failed_ops() + (comparison.errors.empty() ? 0 : 1), skipped);
+      comparison.ops.size() + comparison.checks.size() + 1,
+      comparison.failed_ops() + comparison.failed_checks() + (comparison.errors.empty() ? 0 : 1), skipped);
   if (!comparison.errors.empty()) {
     text += fmt::format("<failure type=\"finding\" message=\"{}\">{}</failure>",
                         xml_text(comparison.errors.front()), lines_of(comparison.errors));
   }
   text += "</testcase>\n";
+  for (const LimitCheck& check : comparison.checks) text += junit_case(check);
   for (const OpChange& op : comparison.ops) text += junit_case(op);
   return text + fmt::format("    <system-out>{}{}</system-out>\n  </testsuite>\n</testsuites>\n",
-                            lines_of(overview_of(comparison)), lines_of(comparison.notes));
+                            lines_of(overview_of(comparison)), lines_of(notes_of(comparison)));
 }
 
 }  // namespace opstamp
