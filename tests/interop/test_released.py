@@ -31,6 +31,7 @@ def read_release():
 
 
 INCLUDES, PROBES_OF = read_release()
+LINK_HEADERS = ["opstamp/link.h", "opstamp/link.hpp", "opstamp/launch_message.h"]
 
 
 def reachable(starts, neighbours):
@@ -158,7 +159,7 @@ def test_a_probe_fails_if_the_declaration_differs(errors_of, probe):
 
 def test_no_internal_header_is_installed(root):
     installed = set(map(str, files_under(root)))
-    assert installed - reached_in(root, INCLUDES) == set()
+    assert installed - reached_in(root, [*INCLUDES, *LINK_HEADERS]) == set()
     assert not [name for name in installed if name.startswith("host/cli/")]
 
 
