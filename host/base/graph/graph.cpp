@@ -18,6 +18,11 @@ std::optional<uint64_t> Node::number(std::string_view name) const {
   return exact_number<uint64_t>(param(name));
 }
 
+bool is_program_buffer(const Node& node) {
+  return node.type == NodeType::kCircularBufferAllocate || node.other_type == "dataflow_buffer_allocate" ||
+         node.other_type == "scratchpad_allocate";
+}
+
 std::vector<Call> calls_of(const Graph& graph) {
   std::vector<Call> calls;
   std::vector<size_t> open;

@@ -29,6 +29,7 @@ enum class NodeType : uint8_t {
   kBufferDeallocate,
   kCircularBufferAllocate,
   kCircularBufferDeallocateAll,
+  kOther,  // its name is in Node::other_type
 };
 inline constexpr std::array<std::string_view, 10> kNodeTypeNames{"capture_start",
                                                                  "capture_end",
@@ -68,16 +69,25 @@ struct Node {
   std::optional<uint64_t> duration_ns;
   Launches launches;
   std::shared_ptr<const TensorLayout> layout;  // on our own tensor nodes
+  std::string other_type;
 
   // Empty if there is no such param.
   std::string_view param(std::string_view name) const;
   // Nothing unless the param is a whole number.
   std::optional<uint64_t> number(std::string_view name) const;
+  std::string_view type_name() const {
+    return type == NodeType::kOther ? std::string_view(other_type)
+                                    : kNodeTypeNames.at(static_cast<size_t>(type));
+  }
   std::string name() const { return std::string(param("name")); }
 };
 
 // Queries rely on what the reader and the builder ensure: every edge leads to a node.
 using Graph = std::vector<Node>;
+
+// A circular buffer, a dataflow buffer or a scratchpad. Each takes L1 until the next
+// circular_buffer_deallocate_all.
+bool is_program_buffer(const Node& node);
 
 struct Call {
   Counter start = 0;

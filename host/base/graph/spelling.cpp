@@ -83,10 +83,13 @@ std::string spell_cores(std::span<const CoreRange> ranges) {
 std::optional<std::vector<CoreRange>> parse_cores(std::string_view text) {
   if (!text.starts_with('{')) return std::nullopt;
   std::vector<uint16_t> numbers;
-  for (size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 1)) {
-    const std::optional<uint16_t> number = exact_number<uint16_t>(leading_digits(text.substr(at + 1)));
-    if (!number) return std::nullopt;
+  // Each corner is "(x=0,y=1)", or since 2026 "0-1".
+  for (size_t at = 0; (at = text.find_first_of("0123456789", at)) != std::string_view::npos;) {
+    const std::string_view digits = leading_digits(text.substr(at));
+    const std::optional<uint16_t> number = exact_number<uint16_t>(digits);
+    if (!number || text.substr(0, at).ends_with("=-")) return std::nullopt;
     numbers.push_back(*number);
+    at += digits.size();
   }
   if (numbers.size() % 4 != 0 || (numbers.empty() && text != "{}")) return std::nullopt;
   std::vector<CoreRange> ranges;

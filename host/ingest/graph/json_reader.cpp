@@ -20,6 +20,8 @@ constexpr size_t kMaxNodes = 4'000'000;
 // The parser's time grows with the square of this.
 constexpr size_t kMaxObjectsInNode = 256;
 constexpr size_t kExcerptBytes = 60;
+constexpr std::string_view kNoGraph =
+    "this is not a graph, which is a JSON array of nodes, or a report with one as its \"graph\"";
 
 std::string excerpt_of(const Json& value) { return printable(shortened(value.dump(), kExcerptBytes)); }
 
@@ -68,14 +70,13 @@ std::vector<Entry> list_in(const Json& object, std::string_view key,
   return entries;
 }
 
-NodeType type_of(const Json& object) {
+Node node_of_type(const Json& object) {
   const Json* type = field_of(object, "node_type");
   if (type == nullptr) throw Error("\"node_type\" is missing");
-  const std::string name = shortened(string_in("node_type", *type), kExcerptBytes);
+  std::string name = string_in("node_type", *type);
   const auto* found = std::ranges::find(kNodeTypeNames, name);
-  if (found == kNodeTypeNames.end())
-    throw Error(fmt::format("unknown node_type \"{}\"{}", printable(name), suggestion(name, kNodeTypeNames)));
-  return static_cast<NodeType>(found - kNodeTypeNames.begin());
+  if (found == kNodeTypeNames.end()) return {.type = NodeType::kOther, .other_type = std::move(name)};
+  return {.type = static_cast<NodeType>(found - kNodeTypeNames.begin())};
 }
 
 void read_params(const Json& object, Node& node) {
@@ -86,7 +87,9 @@ void read_params(const Json& object, Node& node) {
   for (const auto& item : params->items()) {
     const Json& value = item.value();
     if (value.is_null()) continue;
-    if (item.key() == "size" || item.key() == "max_size_per_bank") number_in<uint64_t>(item.key(), value);
+    const bool is_size = item.key() == "size" || item.key() == "max_size_per_bank";
+    if (is_size && (node.type != NodeType::kOther || is_program_buffer(node)))
+      number_in<uint64_t>(item.key(), value);
     const std::optional<uint64_t> number = value.is_number() ? whole_number(value) : std::nullopt;
     node.params.push_back({item.key(), number              ? std::to_string(*number)
                                        : value.is_string() ? value.get<std::string>()
@@ -97,11 +100,11 @@ void read_params(const Json& object, Node& node) {
 void check_params(const Node& node) {
   const auto require = [&](std::string_view name) {
     if (std::ranges::find(node.params, name, &Attribute::name) == node.params.end())
-      throw Error(fmt::format("a {} needs the param \"{}\"", name_in(kNodeTypeNames, node.type), name));
+      throw Error(fmt::format("a {} needs the param \"{}\"", node.type_name(), name));
   };
   const bool is_buffer = node.type == NodeType::kBuffer || node.type == NodeType::kBufferAllocate;
   if (node.type == NodeType::kFunctionStart) require("name");
-  if (is_buffer || node.type == NodeType::kCircularBufferAllocate) require("size");
+  if (is_buffer || is_program_buffer(node)) require("size");
   if (is_buffer && node.param("buffer_type").empty()) require("type");
 }
 
@@ -132,9 +135,16 @@ class NodeReader {
   // The parser's callback. It discards each node once it is read, so the document is never held whole.
   bool take(int depth, Json::parse_event_t event, const Json& value) {
     using Event = Json::parse_event_t;
+    if (depth == 0 && event == Event::object_start) is_wrapped_ = true;
+    if (is_wrapped_) {
+      // A report holds much else beside its graph.
+      if (depth == 1 && event == Event::key) is_in_graph_ = value == "graph";
+      if (depth == 0 || (depth == 1 && event == Event::key)) return depth == 0 || is_in_graph_;
+      if (!is_in_graph_) return false;
+      --depth;
+    }
     if (depth == 0) {
-      if (event != Event::array_start && event != Event::array_end)
-        throw Error("this is not a graph, which is a JSON array of nodes");
+      if (event != Event::array_start && event != Event::array_end) throw Error(std::string(kNoGraph));
       has_started_ = true;
       return true;
     }
@@ -161,6 +171,7 @@ class NodeReader {
   }
 
   Graph finish() {
+    if (!has_started_) throw Error(std::string(kNoGraph));
     if (graph_.empty()) throw Error("the graph has no nodes");
     for (Counter counter = 0; counter < graph_.size(); ++counter) check_edges(counter);
     derive_levels();
@@ -179,7 +190,7 @@ class NodeReader {
     const Json* counter = field_of(object, "counter");
     if (counter != nullptr && number_in<uint64_t>("counter", *counter) != graph_.size())
       throw Error(fmt::format("its counter is {}, and must be its place in the array", excerpt_of(*counter)));
-    Node node{.type = type_of(object)};
+    Node node = node_of_type(object);
     read_params(object, node);
     check_params(node);
     for (std::string& text : list_in(object, "arguments", string_in))
@@ -229,6 +240,8 @@ class NodeReader {
   size_t objects_ = 0;
   size_t values_ = 0;
   bool has_started_ = false;
+  bool is_wrapped_ = false;
+  bool is_in_graph_ = false;
 };
 
 }  // namespace

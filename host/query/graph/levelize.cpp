@@ -18,7 +18,7 @@ class Leveller {
     }
   }
 
-  void add_call(const Call& call) {
+  void add_call(const Call& call, bool shows_inner_calls) {
     while (open_.size() >= call.level) close_call();
     const size_t vertex = vertices_.size();
     const Node& start = graph_[call.start];
@@ -28,14 +28,17 @@ class Leveller {
          .arguments = start.arguments,
          .outputs = tensors_.outputs_of(call)});
     if (!open_.empty()) vertices_[open_.back().vertex].internals.push_back(vertex);
-    for (const Counter input : start.input_tensors) {
+    // Where the inner calls are shown, the edges stay theirs.
+    const bool has_edges = !shows_inner_calls || !tensors_.has_inner_edges(call);
+    open_.push_back({vertex, call.end.value_or(0), has_edges});
+    if (!has_edges) return;
+    for (const Counter input : tensors_.inputs_of(call)) {
       const auto source = sources_.find(firsts_[input]);
       if (source == sources_.end()) continue;
       vertices_[vertex].in_edges.push_back(source->second);
       std::vector<size_t>& consumers = vertices_[source->second].out_edges;
       if (consumers.empty() || consumers.back() != vertex) consumers.push_back(vertex);
     }
-    open_.push_back({vertex, call.end.value_or(0)});
   }
 
   std::vector<Vertex> take() { return std::move(vertices_); }
@@ -44,6 +47,7 @@ class Leveller {
   struct Open {
     size_t vertex = 0;
     Counter end = 0;
+    bool has_edges = true;
   };
 
   void add(Vertex vertex) {
@@ -58,6 +62,7 @@ class Leveller {
   void close_call() {
     const Open call = open_.back();
     open_.pop_back();
+    if (!call.has_edges) return;
     for (const TensorSummary& output : vertices_[call.vertex].outputs) {
       const Counter tensor = firsts_[output.counter];
       const bool keeps_own_vertex = tensor > call.end && graph_[tensor].level == 1;
@@ -78,7 +83,7 @@ class Leveller {
 std::vector<Vertex> levelize(const Graph& graph, uint32_t max_level) {
   Leveller leveller(graph);
   for (const Call& call : calls_of(graph)) {
-    if (call.level <= max_level) leveller.add_call(call);
+    if (call.level <= max_level) leveller.add_call(call, call.level < max_level);
   }
   return leveller.take();
 }

@@ -32,8 +32,11 @@ Counter buffer_behind(const Graph& graph, Counter event) {
   for (const Counter target : graph[event].connections) {
     if (graph[target].type == NodeType::kBuffer) return target;
   }
-  refuse_node(event,
-              fmt::format("a {} must connect to its buffer", name_in(kNodeTypeNames, graph[event].type)));
+  refuse_node(event, fmt::format("a {} must connect to its buffer", graph[event].type_name()));
+}
+
+bool is_set(const Node& node, std::string_view flag) {
+  return node.param(flag) == "1" || node.param(flag) == "true";
 }
 
 bool is_in_l1(const Node& node, NodeType type) { return node.type == type && memory_of(node) == "L1"; }
@@ -67,9 +70,9 @@ class CoreTallies {
 
   void take(Counter counter) {
     const Node& node = graph_[counter];
-    if (node.type == NodeType::kCircularBufferAllocate) {
-      const std::string_view global = node.param("globally_allocated");
-      if (global != "1" && global != "true") add(counter, node.number("size").value_or(0), true);
+    if (is_program_buffer(node)) {
+      if (!is_set(node, "globally_allocated") && !is_set(node, "borrows_memory"))
+        add(counter, node.number("size").value_or(0), true);
     } else if (node.type == NodeType::kCircularBufferDeallocateAll) {
       any_.circular_bytes = 0;
       for (auto& [core, tally] : cores_) tally.circular_bytes = 0;
@@ -128,13 +131,14 @@ uint64_t peak_l1_bytes(const Graph& graph) {
     } else if (node.type == NodeType::kBufferDeallocate) {
       if (const auto entry = held.extract(buffer_behind(graph, counter)))
         tally.buffer_bytes -= entry.mapped();
-    } else if (node.type == NodeType::kCircularBufferAllocate) {
+    } else if (is_program_buffer(node) && !is_set(node, "borrows_memory")) {
       tally.add(counter, bytes, true);
     } else if (node.type == NodeType::kCircularBufferDeallocateAll) {
       tally.circular_bytes = 0;
     }
     if (node.type == NodeType::kFunctionEnd && open > 0) --open;
-    if (node.type != NodeType::kTensor && node.type != NodeType::kBuffer)
+    if (node.type != NodeType::kTensor && node.type != NodeType::kBuffer &&
+        (node.type != NodeType::kOther || is_program_buffer(node)))
       is_among_inputs = node.type == NodeType::kFunctionStart && ++open == 1;
   }
   return tally.peak.total_bytes;

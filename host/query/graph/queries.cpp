@@ -17,7 +17,7 @@ std::string_view memory_of(const Node& node) {
 }
 
 // Traces of 2024 use a freed buffer's node again, and then only the allocation has the true size and memory.
-TensorIndex::TensorIndex(const Graph& graph) : graph_(graph) {
+TensorIndex::TensorIndex(const Graph& graph) : graph_(graph), inner_edges_(edges_from_inside(graph)) {
   std::map<Counter, std::vector<Counter>> allocations;
   for (Counter counter = 0; counter < graph.size(); ++counter) {
     if (graph[counter].type != NodeType::kBufferAllocate) continue;
@@ -44,8 +44,14 @@ TensorSummary TensorIndex::summary(Counter tensor) const {
 std::vector<TensorSummary> TensorIndex::outputs_of(const Call& call) const {
   std::vector<TensorSummary> outputs;
   if (!call.end) return outputs;
-  for (const Counter tensor : tensors_from(graph_, *call.end)) outputs.push_back(summary(tensor));
+  for (const Counter tensor :
+       has_inner_edges(call) ? inner_edges_.at(call.start).outputs : tensors_from(graph_, *call.end))
+    outputs.push_back(summary(tensor));
   return outputs;
+}
+
+const std::vector<Counter>& TensorIndex::inputs_of(const Call& call) const {
+  return has_inner_edges(call) ? inner_edges_.at(call.start).inputs : graph_[call.start].input_tensors;
 }
 
 std::vector<std::string> call_trace(const Graph& graph) {

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "host/base/graph/graph.hpp"
+#include "host/query/graph/inner_edges.hpp"
 
 namespace opstamp::graph {
 
@@ -84,10 +84,14 @@ class TensorIndex {
   explicit TensorIndex(const Graph& graph);
   TensorSummary summary(Counter tensor) const;
   std::vector<TensorSummary> outputs_of(const Call& call) const;
+  const std::vector<Counter>& inputs_of(const Call& call) const;
+  // Whether those two are only known from the calls inside it.
+  bool has_inner_edges(const Call& call) const { return inner_edges_.contains(call.start); }
 
  private:
   const Graph& graph_;
   std::map<Counter, Counter> storage_;  // the buffer, or its latest allocation
+  std::map<Counter, CallEdges> inner_edges_;
 };
 
 }  // namespace opstamp::graph

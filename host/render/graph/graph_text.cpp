@@ -80,7 +80,12 @@ std::string node_label(const Graph& graph, Counter counter) {
                                  node.param("aborted") == "true" ? ", aborted" : "",
                                  reason.empty() ? "" : ": ", reason));
   }
-  std::string text(name_in(kNodeTypeNames, node.type));
+  std::string text = printable(node.type_name());
+  if (node.type_name() == "error") {
+    for (const char* part : {"error_type", "error_operation", "error_message"}) {
+      if (!node.param(part).empty()) text += ": " + printable(node.param(part));
+    }
+  }
   if (const uint64_t bytes = node.number("size").value_or(0); bytes != 0)
     text += " " + counted(bytes, "byte");
   if (!memory_of(node).empty()) text += " in " + printable(memory_of(node));
@@ -104,8 +109,13 @@ std::string render_overview(const Graph& graph) {
   if (top_level > kMaxOverviewCalls)
     table.add({"", fmt::format("and {} more, which the calltrace query lists",
                                grouped(top_level - kMaxOverviewCalls))});
-  return fmt::format("{}, {}, {} at the top level\n\n{}\n{}{}", counted(graph.size(), "node"),
-                     counted(calls.size(), "call"), grouped(top_level), table.render(),
+  std::string errors;
+  for (Counter counter = 0; counter < graph.size(); ++counter) {
+    if (graph[counter].type_name() == "error")
+      errors += fmt::format("Node {} is an {}\n", counter, node_label(graph, counter));
+  }
+  return fmt::format("{}, {}, {} at the top level\n{}\n{}\n{}{}", counted(graph.size(), "node"),
+                     counted(calls.size(), "call"), grouped(top_level), errors, table.render(),
                      find_output_tensors(graph).empty() ? "" : render_outputs(graph) + "\n",
                      render_peaks(graph, peak_l1_per_core(graph)));
 }
@@ -153,7 +163,11 @@ std::string render_memory(const Graph& graph) {
   if (usage.unplaced_buffers != 0)
     table.add({fmt::format("That leaves out {}, whose cores the graph does not give.",
                            counted(usage.unplaced_buffers, "buffer"))});
-  return render_peaks(graph, usage) + (usage.cores.empty() ? "" : "\n" + table.render());
+  const std::string unplaced =
+      usage.unplaced_buffers == 0
+          ? ""
+          : "There is no table of cores, as the graph gives no buffer's cores in a form that is known.\n";
+  return render_peaks(graph, usage) + (usage.cores.empty() ? unplaced : "\n" + table.render());
 }
 
 std::string render_levels(const Graph& graph, uint32_t max_level) {

@@ -75,7 +75,7 @@ std::string json_head(Counter counter, const Node& node) {
   std::string text;
   text.reserve(512);
   append_number(text += R"({"counter": )", counter);
-  text.append(R"(, "node_type": ")").append(name_in(kNodeTypeNames, node.type));
+  text.append(R"(, "node_type": )").append(json_quoted(node.type_name())).pop_back();
   append_list(text, R"(", "params": {)", node.params,
               [&](const Attribute& param) { append_param(text, node, param); });
   append_list(text, R"(}, "arguments": [)", node.arguments,
