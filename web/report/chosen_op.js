@@ -1,5 +1,6 @@
 // The chosen op: its advice, cores, arguments, place in the op graph, and zones.
 import { byId, counted, element, grouped } from "../common/dom.js";
+import { fillPanel } from "./panel.js";
 import { PlacementView } from "./placement_view.js";
 import { duration, fixed, shortSourceLine, sourceLine } from "./units.js";
 
@@ -29,11 +30,10 @@ function neighbourNode({ name, id, row }, choose) {
 
 /**
  * @param {Op} op
- * @param {import("./data.js").GraphPlace | undefined} place
+ * @param {import("./data.js").GraphPlace} place
  * @param {Choose} choose
  */
 function graphParts(op, place, choose) {
-  if (place === undefined) return [element("p", { class: "muted" }, "The op graph does not hold this op.")];
   /** @type {(edges: import("./data.js").Edge[], count: number, isInput: boolean) => HTMLElement} */
   const side = (edges, count, isInput) => element("div", { class: "side" },
     ...edges.map((edge) => {
@@ -57,7 +57,6 @@ function graphParts(op, place, choose) {
  * @param {import("./data.js").ZoneLine[]} zones
  */
 function zoneTable(profile, zones) {
-  if (zones.length === 0) return element("p", { class: "muted" }, "No zones.");
   const headings = profile.hasSchedule ? [...ZONE_HEADINGS, "Running"] : ZONE_HEADINGS;
   const lines = zones.map(([risc, depth, site, isSum, untimed, isExact, ...figures], i) => element("tr", {},
     element("td", { class: "text muted" }, zones[i - 1]?.[0] === risc ? "" : profile.trackNames[risc]),
@@ -76,6 +75,27 @@ function zoneTable(profile, zones) {
     element("thead", {}, element("tr", {}, textHeading("Track"), textHeading("Zone"),
       ...headings.map((title) => element("th", {}, title)), textHeading("Source"))),
     element("tbody", {}, ...lines));
+}
+
+/** @param {NonNullable<import("./data.js").Note["spread"]>} spread */
+function spreadBars(spread) {
+  return ["Fastest", "Mean", "Slowest"].flatMap((name, i) => {
+    const ns = spread[i];
+    return ns === null ? [] : [element("span", {}, name),
+      element("span", { class: "length", style: `--share: ${(100 * ns) / spread[2]}%` }), element("span", {}, duration(ns))];
+  });
+}
+
+/** @param {import("./data.js").Measure[]} measures */
+function measureTable(measures) {
+  const rows = measures.map(([kind, name, count, value, cycles]) => [name, kind === 2 ? "" : grouped(count),
+    kind === 1 ? "" : fixed(value, kind === 2 ? 1 : 0), cycles > 0 ? grouped(cycles) : "",
+    cycles > 0 ? fixed((100 * value) / cycles, 1) : "", kind === 1 ? grouped(value) : ""]);
+  /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
+  const line = (tag, cells) => element("tr", {}, ...cells.filter((_, i) => rows.some((row) => row[i] !== ""))
+    .map((cell, i) => element(tag, { class: i === 0 ? "text" : "" }, cell)));
+  return element("table", {}, element("thead", {}, line("th", ["Name", "Count", "Value", "Of cycles", "%", "Bytes"])),
+    element("tbody", {}, ...rows.map((row) => line("td", row))));
 }
 
 /**
@@ -115,9 +135,10 @@ export function showChosenOp(profile, op, choose) {
   byId("op-body", HTMLElement).hidden = note === undefined;
   if (note === undefined) return;
   new PlacementView(profile, note);
-  byId("op-graph", HTMLElement).replaceChildren(...graphParts(op, note.graph, choose));
-  byId("op-arguments", HTMLElement).replaceChildren(...(note.arguments.length === 0
-    ? [element("dt", {}, "None recorded.")]
-    : note.arguments.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)])));
-  byId("op-zones", HTMLElement).replaceChildren(zoneTable(profile, note.zones ?? []));
+  fillPanel("spread", note.spread ? spreadBars(note.spread) : []);
+  fillPanel("op-graph", note.graph ? graphParts(op, note.graph, choose) : []);
+  fillPanel("op-arguments", note.arguments.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  fillPanel("op-zones", note.zones?.length ? [zoneTable(profile, note.zones)] : []);
+  fillPanel("op-measures", note.measures ? [measureTable(note.measures)] : []);
+  byId("core-readout", HTMLElement).hidden = !note.cores?.length && !note.inputs && !note.outputs;
 }

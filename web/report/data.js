@@ -19,7 +19,10 @@
  *            readerCount: number}} GraphPlace
  * @typedef {{advice: string[], arguments: [string, string][], inputs?: [string, number][],
  *            outputs?: [string, number][], graph?: GraphPlace, cores?: CoreFigures[],
- *            zones?: ZoneLine[]}} Note
+ *            zones?: ZoneLine[], spread?: [minNs: Figure, meanNs: Figure, maxNs: number],
+ *            measures?: Measure[]}} Note
+ * @typedef {[kind: number, name: string, count: number, value: number, referenceCycles: number]} Measure
+ *   Its kind is 0 for a counter, 1 for a NoC event, and 2 for a figure of an ops CSV.
  * @typedef {{isError: boolean, count: number, messages: string[]}} FindingKind
  * @typedef {{hasMarkers: boolean, idsChecked: boolean, idCheck: string, idCheckIsWhole: boolean,
  *   launches: number, markers: number, lost: number,
@@ -38,6 +41,7 @@
  * @property {[number, number]} grid 0 by 0 if unknown
  * @property {boolean} hasTimeline
  * @property {Verdict} verdict
+ * @property {{headline: string, points: [text: string, rowNumber: number][]}[]} advice
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks
  * @property {Record<string, string> | null} hartNames by "(x,y)"; null for a chip of tiles

@@ -1,7 +1,9 @@
 import { byId, pageData } from "../common/dom.js";
 import { watchTheme } from "../common/theme.js";
+import { showAdvice } from "./advice.js";
 import { showChosenOp } from "./chosen_op.js";
 import { fillSites, unpackOps } from "./data.js";
+import { OpStrip } from "./op_strip.js";
 import { Overview } from "./overview.js";
 import { Timeline } from "./timeline.js";
 import { showCuts, showVerdict } from "./verdict.js";
@@ -15,15 +17,18 @@ function showProfile(profile) {
     overview.mark(ops[row]);
     showChosenOp(profile, ops[row], choose);
     timeline?.mark(ops[row]);
+    strip?.mark(ops[row]);
   };
   document.title = `opstamp: ${profile.file}`;
   byId("source", HTMLElement).textContent = [profile.file, profile.chip && `chip: ${profile.chip}`,
     profile.hasTimeline && `${profile.clockMhz} MHz`].filter(Boolean).join(" \u00b7 ");
   showVerdict(profile.verdict);
   showCuts(profile.cuts);
-  const overview = new Overview(ops, profile.rowCount, choose, profile.hartNames !== null);
+  showAdvice(profile.advice, ops, choose);
+  const strip = !profile.hasTimeline && ops.some((op) => op.ns !== null) ? new OpStrip(profile.notes, choose) : null;
+  const overview = new Overview(ops, profile.rowCount, choose, profile.hartNames !== null, strip);
   const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
-  watchTheme(() => timeline?.redraw());
+  watchTheme(() => (timeline ?? strip)?.redraw());
   const first = overview.firstChoice();
   if (first !== undefined) choose(first.row);
   // report.html#op=7 opens at op 7.
@@ -35,7 +40,8 @@ function showProfile(profile) {
   };
   addEventListener("hashchange", followLink);
   followLink();
-  for (const id of [first === undefined && "op", timeline === null && "timeline"]) {
+  for (const id of [first === undefined && "op", timeline === null && "timeline",
+    strip === null && "op-timeline", profile.advice.length === 0 && "advice"]) {
     if (id === false) continue;
     byId(id, HTMLElement).hidden = true;
     document.querySelector(`nav [href="#${id}"]`)?.remove();

@@ -24,8 +24,10 @@ export class Overview {
    * @param {number} rowCount of the profile, which may have more than the page
    * @param {(row: number) => void} onChoose
    * @param {boolean} hasHarts
+   * @param {import("./op_strip.js").OpStrip | null} strip
    */
-  constructor(ops, rowCount, onChoose, hasHarts) {
+  constructor(ops, rowCount, onChoose, hasHarts, strip) {
+    this.strip = strip;
     this.all = ops.filter((op) => op.type !== "signpost");
     this.leftOut = rowCount - ops.length;
     this.table = new OpTable(onChoose, hasHarts);
@@ -78,12 +80,16 @@ export class Overview {
     const ops = inWindow.filter((op) => !(hidesHost && op.type === "host") &&
       (isId ? hasId(op) : `${op.label} ${op.findings}`.toLowerCase().includes(words)));
     const key = /** @type {import("./stack_chart.js").StackKey} */ (byId("stack-by", HTMLSelectElement).value);
-    this.table.show(ops, showStacks(ops, key, !this.merge.checked));
-    const gapNs = ops.reduce((sum, op) => sum + (op.gapNs ?? 0), 0);
+    const hueOf = showStacks(ops, key, !this.merge.checked);
+    this.table.show(ops, hueOf);
+    const passing = new Set(ops);
+    this.strip?.show(inWindow, (op) => (passing.has(op) ? hueOf(op) : null), !this.merge.checked);
+    const gapNs = ops.reduce((sum, op) => sum + Math.max(0, op.gapNs ?? 0), 0);
     const [outside, hidden] = [all.length - inWindow.length, inWindow.length - ops.length];
     byId("totals", HTMLElement).textContent = [
       `${counted(ops.length, "op")}: ${duration(this.table.totalNs)} on the device, ` +
         `and ${duration(gapNs)} in gaps.`,
+      ops.some((op) => (op.gapNs ?? 0) < 0) ? "Some ops overlap, and their negative gaps count as none." : "",
       outside > 0 ? `${grouped(outside)} outside the window.` : "",
       hidden > 0 ? `${grouped(hidden)} filtered out.` : "",
       this.leftOut > 0 ? `The last ${counted(this.leftOut, "row")} did not fit; opstamp report has them.` : "",

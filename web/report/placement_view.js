@@ -1,6 +1,7 @@
 // The chosen op's heat map beside its tensors' shard maps. Pointing at either lights the other.
 import { byId, counted, element, grouped } from "../common/dom.js";
 import { HUES } from "../common/theme.js";
+import { fillPanel } from "./panel.js";
 import { duration, fixed } from "./units.js";
 
 /**
@@ -67,12 +68,8 @@ export class PlacementView {
     this.cells = new Map();
     /** @type {HTMLElement[]} */
     this.maps = [];
-    /** @param {string} text */
-    const absent = (text) => [element("p", { class: "muted" }, text)];
-    byId("heat", HTMLElement).replaceChildren(...(this.cores.size > 0 ? this.heatMap() : absent("No core times.")));
-    byId("shards", HTMLElement).replaceChildren(...(this.operands.length > 0
-      ? this.operands.map((operand) => this.figure(operand))
-      : absent("The profile records no placement for this op's tensors.")));
+    fillPanel("heat", this.cores.size > 0 ? this.heatMap() : []);
+    fillPanel("shards", this.operands.map((operand) => this.figure(operand)));
     /** @param {CoreFigures} core */
     const length = (core) => core[2] ?? Infinity;
     this.slowest = [...this.cores].sort(([, a], [, b]) => length(b) - length(a))[0]?.[0];

@@ -8,6 +8,7 @@
 
 #include "host/base/graph/arguments.hpp"
 #include "host/query/report/advice.hpp"
+#include "host/render/html/attribute_rows.hpp"
 #include "host/render/html/tensor_json.hpp"
 
 namespace opstamp::page {
@@ -95,7 +96,14 @@ class NoteWriter {
             serial ? sources_.launches.find(*serial, op.ops->device.or_zero(op.row)) : nullptr) {
       note["cores"] = cores_json(*figures);
       note["zones"] = zones_json(*figures);
+    } else if (const Ops& ops = *op.ops; ops.core_max_ns[op.row]) {
+      note["spread"] = {or_null(ops.core_min_ns[op.row]), or_null(ops.core_mean_ns[op.row]),
+                        or_null(ops.core_max_ns[op.row])};
     }
+    const std::span<const Measure> measures = op.ops->measures[op.row];
+    for (const Measure& measure : measures.first(listed(note, "counters", measures.size(), kListedArguments)))
+      note["measures"].push_back({static_cast<int>(measure.kind), measure.name, measure.count, measure.value,
+                                  measure.reference_cycles});
     auto& arguments = note["arguments"].get_ref<Json::array_t&>();
     arguments.resize(listed(note, "arguments", arguments.size(), kListedArguments));
     cut_note(note, kNoteTextBytes);
@@ -131,9 +139,6 @@ class NoteWriter {
 
   // All that tt-metal's files say of an op.
   static void add_cells(Json& arguments, const report::Line& op) {
-    const std::string& attributes = op.description().attributes;
-    if (!attributes.empty() && attributes != "{}")
-      arguments.push_back(Json::array({"attributes", attributes}));
     for (const auto& [name, operand] :
          {std::pair("input 0", &op.input(0)), {"input 1", &op.input(1)}, {"output", &op.output()}}) {
       const auto shape = operand->shape();
@@ -143,6 +148,8 @@ class NoteWriter {
         text += (text.empty() ? "" : " x ") + std::to_string(static_cast<uint64_t>(size));
       arguments.push_back(Json::array({name, text + ", " + operand->type + ", " + operand->memory}));
     }
+    for (const Attribute& row : attribute_rows(op.description().attributes))
+      arguments.push_back(Json::array({row.name, row.value}));
   }
 
   Json edges_json(const std::vector<TensorEdge>& edges) const {

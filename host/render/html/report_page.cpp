@@ -13,6 +13,7 @@
 #include "host/base/track_names.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/report.hpp"
+#include "host/render/html/advice_json.hpp"
 #include "host/render/html/fitting.hpp"
 #include "host/render/html/html_page.hpp"
 #include "host/render/html/html_report.hpp"
@@ -203,7 +204,7 @@ void append_op(std::string& text, const report::RatedLine& op, size_t index, con
                          ? Cycles(clock.cycles_at(op.device.value_or(0), *firmware.begin_cycle))
                          : Cycles());
   append_whole(text, length_of(firmware));
-  append_whole(text, report::Count(ops.serial[op.row] ? ops.replay.or_zero(op.row) : 0));
+  append_whole(text, report::Count(ops.replay.or_zero(op.row)));
   append_whole(text, report::Count(merges.launches[index]));
   if (const auto merged = merges.times_ns.find(index); merged != merges.times_ns.end())
     append_whole(text, rounded(merged->second));
@@ -266,8 +267,6 @@ Json row_numbers_json(const std::vector<report::Line>& lines) {
   return numbers;
 }
 
-// The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
-// letters.
 // By the index of their RISCs. Where harts give one task different names, the first stands.
 Json track_names_json(const Loaded& input) {
   Json names = Json::object();
@@ -289,6 +288,8 @@ Json hart_names_json(const Loaded& input) {
   return names;
 }
 
+// The rows' text is added to `spans`, as members of a JSON array: the library would check each of its
+// letters.
 Json timeline_json(LanePacker& lanes, const RunInfo& run, const CommonClock& clock, std::string& spans,
                    size_t max_bytes, Cuts& cuts) {
   size_t rows = 0;
@@ -397,6 +398,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       {"grid", {chip.grid_x, chip.grid_y}},
       {"hasTimeline", input.kind != InputKind::kOpsCsv},
       {"verdict", page::verdict_json(input, source, cuts)},
+      {"advice", page::advice_json(lines, source.peaks, balances_)},
       {"rowCount", lines.size()},
       {"siteCount", input.profile.sites.size()},
       {"sites", page::fit_sites(input.profile.sites, input.profile.run, cuts)},
