@@ -114,7 +114,7 @@ TEST_F(Dispatching, TheDispatchersZonesCarryTheOpIdAndAreNoWorker) {
     const Result result = run(
         one_launch("3", fmt::format("dispatcher = true\n{}", policy)) + "id = 40\nrepeat = 12", {"--audit"});
     ASSERT_STATUS(result, 0);
-    const Rows zones = result.log().where({{"core_x", "254"}, {"run host ID", "47"}});
+    const Rows zones = result.log().where({{"core_x", "254"}, {"meta data", R"({"op_id":47})"}});
     EXPECT_THAT(zones.column("zone name"), ElementsAre("DISPATCH", "DISPATCH-MESSAGES", "DISPATCH",
                                                        "DISPATCH", "DISPATCH-GO", "DISPATCH"));
     const Row op = result.ops().only({{"GLOBAL CALL COUNT", "47"}});

@@ -1,6 +1,5 @@
-// Against what tt-perf-report 1.2.4 gave for public ops CSVs.
+// Public ops CSVs. tests/interop/test_tt_tools.py compares their figures with tt-perf-report's.
 #include <algorithm>
-#include <cmath>
 #include <cstdlib>
 #include <filesystem>
 #include <sstream>
@@ -21,64 +20,9 @@ class ReportOnPublicFiles : public ReportCommand {
   }
 
   std::string input(const std::string& stem) const { return reports_ / (stem + ".csv"); }
-  void compare(const std::string& stem, bool is_merged) const;
-
-  // Some have CRLF line ends.
-  Rows read_expected(const std::string& file) const {
-    std::string text = read_text(file);
-    std::erase(text, '\r');
-    return read_csv(write("expected.csv", text));
-  }
 
   std::filesystem::path reports_;
 };
-
-void expect_cell(const std::string& ours, const std::string& theirs, double tolerance,
-                 const std::string& place) {
-  char* end = nullptr;
-  const double number = std::strtod(theirs.c_str(), &end);
-  if (theirs.empty() || *end != '\0' || ours.empty()) {
-    EXPECT_EQ(ours, theirs == "nan" ? "" : theirs) << place;
-  } else {
-    EXPECT_NEAR(std::stod(ours), number, tolerance + 1e-9 * std::abs(number)) << place;
-  }
-}
-
-void ReportOnPublicFiles::compare(const std::string& stem, bool is_merged) const {
-  const std::string expected = reports_ / "expected" / (stem + (is_merged ? "" : ".unmerged"));
-  Words words{input(stem), "--ignore-signposts"};
-  if (!is_merged) words.emplace_back("--no-merge-devices");
-  const Rows ours = table(words);
-  const Rows theirs = read_expected(expected + ".csv");
-  ASSERT_EQ(ours.size(), theirs.size());
-  for (size_t i = 0; i < theirs.size(); ++i) {
-    for (auto [column, cell] : theirs[i]) {
-      if (column == "Advice") continue;
-      // No conv in these files asks for a split reader.
-      if (cell.ends_with(" SR]")) cell.erase(cell.size() - 4, 3);
-      expect_cell(ours[i].at(column), cell, 0, fmt::format("row {}, {}", i, column));
-    }
-  }
-  const Rows our_stacks = stacked();
-  const Rows their_stacks = read_expected(expected + "_stacked.csv");
-  ASSERT_EQ(our_stacks.size(), their_stacks.size());
-  for (const Row& stack : their_stacks) {
-    Row key{{"Op Code", stack.at("Op Code")}};
-    if (!is_merged) key["Device"] = stack.at("Device");
-    const Row our_stack = our_stacks.only(key);
-    for (const auto& [column, cell] : stack) {
-      // Theirs is pooled over the devices.
-      if (!is_merged && column.starts_with("Weighted")) continue;
-      expect_cell(our_stack.at(column), cell, 0.01, fmt::format("{}, {}", stack.at("Op Code"), column));
-    }
-  }
-}
-
-TEST_F(ReportOnPublicFiles, SignpostsMatch) { compare("bh20_oft_integral_image_trace", true); }
-TEST_F(ReportOnPublicFiles, MatmulsMatch) { compare("bh_64_clip_encoder_1", true); }
-TEST_F(ReportOnPublicFiles, ConvolutionsMatch) { compare("bh_p100_dlv3", true); }
-TEST_F(ReportOnPublicFiles, MergedDevicesMatch) { compare(kEightDevices, true); }
-TEST_F(ReportOnPublicFiles, SeparateDevicesMatch) { compare(kEightDevices, false); }
 
 TEST_F(ReportOnPublicFiles, EveryFileOpensAndFitsTheTerminal) {
   size_t files = 0;
@@ -105,6 +49,27 @@ TEST_F(ReportOnPublicFiles, ALostRowLeavesTwentySixOps) {
   const Rows cut = table({write("cut.csv", text)});
   EXPECT_EQ(cut.size(), 26U);
   EXPECT_EQ(cut.column("Device Time"), whole.column("Device Time"));
+}
+
+TEST_F(ReportOnPublicFiles, AdviceLeadsWithSlowConvolutions) {
+  const nlohmann::json result = json({input("segformer_2025_02")});
+  EXPECT_EQ(result["ranked_advice"][0]["name"], "OptimizedConvNew");
+  EXPECT_THAT(result["ranked_advice"][0]["points"][0]["text"].get<std::string>(),
+              AllOf(HasSubstr("Op 1084"), HasSubstr("PM IDEAL of 28.8 µs")));
+  EXPECT_EQ(std::ranges::count_if(
+                result["ops"],
+                [](const nlohmann::json& op) { return op.dump().find("Uneven work") != std::string::npos; }),
+            21);
+}
+
+TEST_F(ReportOnPublicFiles, AdviceLeadsWithALayerNormOnOneCore) {
+  const nlohmann::json advice = json({input("bh_64_clip_encoder_1")})["ranked_advice"];
+  EXPECT_THAT(advice[0].dump(), AllOf(HasSubstr("LayerNorm"), HasSubstr("1 of 64 cores")));
+  for (const nlohmann::json& item : advice) {
+    if (item["name"].get<std::string>().starts_with("MinimalMatmul")) {
+      EXPECT_THAT(item.dump(), Not(HasSubstr("no block sizes")));
+    }
+  }
 }
 
 TEST_F(ReportOnPublicFiles, SaysWhatTheNumbersHide) {

@@ -75,8 +75,8 @@ std::string json_head(Counter counter, const Node& node) {
   std::string text;
   text.reserve(512);
   append_number(text += R"({"counter": )", counter);
-  text.append(R"(, "node_type": )").append(json_quoted(node.type_name())).pop_back();
-  append_list(text, R"(", "params": {)", node.params,
+  text.append(R"(, "node_type": )").append(json_quoted(node.type_name()));
+  append_list(text, R"(, "params": {)", node.params,
               [&](const Attribute& param) { append_param(text, node, param); });
   append_list(text, R"(}, "arguments": [)", node.arguments,
               [&](const Attribute& argument) { append_string(text, argument.value); });
