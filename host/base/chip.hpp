@@ -54,7 +54,8 @@ constexpr std::string_view name_of(Risc risc) {
   constexpr std::array<std::string_view, kRiscKinds> kNames{
       "BRISC", "NCRISC", "TRISC_0", "TRISC_1", "TRISC_2", "ERISC", "IRQ_1", "IRQ_2", "IRQ_3"};
   if (is_foreign(risc)) return "RISC";
-  return is_task(risc) ? kTaskNames.at(task_of(risc)).data() : kNames.at(index_of(risc));
+  if (!is_task(risc)) return kNames.at(index_of(risc));
+  return {kTaskNames.at(task_of(risc)).data(), task_of(risc) < 10 ? 6U : 7U};
 }
 
 // The name in workload files.

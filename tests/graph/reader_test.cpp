@@ -39,11 +39,44 @@ TEST_F(TtnnGraphs, TheVisualizersCaptureReusesBufferNodes) {
   EXPECT_EQ(to_json(from_json(to_json(graph))), to_json(graph));
 }
 
+TEST(GraphReader, AReportWithNewKindsOfNodeIsRead) {
+  const Graph graph = from_json(R"({"metadata": {"graph": [1]}, "graph": [
+      {"node_type": "function_start", "params": {"name": "op"}},
+      {"node_type": "dataflow_buffer_allocate", "params": {"size": 100, "core_range_set": "{[0-0 - 1-0], [5-2 - 5-2]}"}},
+      {"node_type": "dataflow_buffer_allocate", "params": {"size": 7000, "borrows_memory": true}},
+      {"node_type": "scratchpad_allocate", "params": {"size": 20, "core_range_set": "{[1-0 - 1-0]}"}},
+      {"node_type": "not \"yet\" invented", "params": {"size": "large"}},
+      {"node_type": "function_end"}], "devices": [{"id": 0}]})");
+  EXPECT_EQ(peak_l1_bytes(graph), 120U);
+  const L1Usage usage = peak_l1_per_core(graph);
+  EXPECT_EQ(usage.cores.size(), 3U);
+  EXPECT_EQ(usage.cores.at({1, 0}).total_bytes, 120U);
+  EXPECT_EQ(from_json(to_json(graph))[4].type_name(), "not \"yet\" invented");
+}
+
+TEST(GraphReader, AnOuterCallWithNoTensorsTakesThoseOfItsInnerCalls) {
+  const Graph graph = from_json(R"([
+      {"node_type": "function_start", "params": {"name": "first"}},
+      {"node_type": "function_start", "params": {"name": "inner"}},
+      {"node_type": "function_end", "connections": [3]},
+      {"node_type": "tensor", "params": {"tensor_id": 8, "shape": "[4]"}},
+      {"node_type": "function_end"},
+      {"node_type": "function_start", "params": {"name": "second"}},
+      {"node_type": "function_start", "params": {"name": "inner"}, "input_tensors": [3]},
+      {"node_type": "function_end"},
+      {"node_type": "function_end"}])");
+  const std::vector<Vertex> outer = levelize(graph);
+  ASSERT_EQ(outer.size(), 2U);
+  EXPECT_EQ(outer[0].output_shapes, std::vector<std::string>{"[4]"});
+  EXPECT_EQ(outer[1].in_edges, std::vector<size_t>{0});
+  EXPECT_EQ(levelize(graph, 2)[3].in_edges, std::vector<size_t>{1});
+}
+
 TEST(GraphReader, AMalformedNodeIsNamed) {
   const std::vector<std::pair<std::string, std::string>> cases{
       {"3", "it is not an object"},
       {"{}", "\"node_type\" is missing"},
-      {R"({"node_type": "tensr"})", R"(unknown node_type "tensr"; did you mean "tensor"?)"},
+      {R"({"node_type": "scratchpad_allocate"})", R"(a scratchpad_allocate needs the param "size")"},
       {R"({"node_type": "tensor", "counter": 5})", "its counter is 5"},
       {R"({"node_type": "tensor", "connections": [2]})", "it connects to node 2"},
       {R"({"node_type": "tensor", "connections": [-1]})", "\"connections\" should hold a whole number"},

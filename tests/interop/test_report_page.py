@@ -260,6 +260,24 @@ def test_export_takes_tt_metals_files(opstamp, open_page, shared_data, tmp_path)
         expect(page.locator("#timeline")).to_be_visible(visible=path == log)
 
 
+def test_an_ops_csv_has_a_timeline_a_spread_and_no_empty_panel(opstamp, open_page, tmp_path):
+    per_core = ",".join(f"DEVICE KERNEL DURATION PER CORE {part} [ns]" for part in ("MIN", "AVG", "MAX"))
+    (tmp_path / "ops.csv").write_text(
+        f"OP CODE,GLOBAL CALL COUNT,OP TO OP LATENCY [ns],DEVICE KERNEL DURATION [ns],ATTRIBUTES,{per_core}\n"
+        "Uneven,1,0,9000,{'config': 'Blocks(h=2;grid=(x=8;y=4))'; 'bias': 'std::nullopt'},1000,3000,9000\n"
+        "Late,2,5000000,3000,,,,\n"
+    )
+    opstamp("export", tmp_path / "ops.csv", "--format", "html", "-o", tmp_path / "page.html")
+    page = open_page(tmp_path / "page.html")
+    expect(page.locator("#advice-list")).to_contain_text("Up to 6.0 µs to gain")
+    expect(page.locator("#op h3:visible")).to_have_text(["Kernel time over its cores", "Arguments"])
+    expect(page.locator("#op-arguments > *")).to_have_text(["config", "Blocks", "config.h", "2", "config.grid", "(x=8;y=4)", "bias", "none"])
+    expect(page.locator("#strip-status")).to_contain_text("Gaps shortened: 1")
+    page.click("#strip", position={"x": page.locator("#strip").bounding_box()["width"] - 5, "y": 40})
+    expect(page.locator("#op-title")).to_have_text("Op 2: Late")
+    expect(page.locator("#op h3:visible")).to_have_count(0)
+
+
 def test_a_million_zones_fit_and_can_each_be_found(opstamp, open_page, tmp_path):
     workload = """device.grid = [1, 1]
         profiler.buffer_bytes = 65536
