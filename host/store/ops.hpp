@@ -117,6 +117,7 @@ struct Ops {
   OpCalls calls;
   ChipFacts chip;
   OpMeasures measures;
+  bool opens_whole = false;  // its signposts cut a window only when one is named
 
  private:
   void reorder(std::span<const size_t> sources);

@@ -42,6 +42,7 @@
  * @property {boolean} hasTimeline
  * @property {Verdict} verdict
  * @property {{headline: string, points: [text: string, rowNumber: number][]}[]} advice
+ * @property {boolean} opensWhole whether the window starts at the start, whatever the signposts
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks
  * @property {Record<string, string> | null} hartNames by "(x,y)"; null for a chip of tiles

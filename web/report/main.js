@@ -26,7 +26,7 @@ function showProfile(profile) {
   showCuts(profile.cuts);
   showAdvice(profile.advice, ops, choose);
   const strip = !profile.hasTimeline && ops.some((op) => op.ns !== null) ? new OpStrip(profile.notes, choose) : null;
-  const overview = new Overview(ops, profile.rowCount, choose, profile.hartNames !== null, strip);
+  const overview = new Overview(ops, profile, choose, strip);
   const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
   watchTheme(() => (timeline ?? strip)?.redraw());
   const first = overview.firstChoice();

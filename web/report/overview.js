@@ -21,21 +21,21 @@ function mergeDevices(ops) {
 export class Overview {
   /**
    * @param {Op[]} ops
-   * @param {number} rowCount of the profile, which may have more than the page
+   * @param {import("./data.js").Profile} profile
    * @param {(row: number) => void} onChoose
-   * @param {boolean} hasHarts
    * @param {import("./op_strip.js").OpStrip | null} strip
    */
-  constructor(ops, rowCount, onChoose, hasHarts, strip) {
+  constructor(ops, { rowCount, hartNames, opensWhole }, onChoose, strip) {
     this.strip = strip;
     this.all = ops.filter((op) => op.type !== "signpost");
     this.leftOut = rowCount - ops.length;
-    this.table = new OpTable(onChoose, hasHarts);
+    this.table = new OpTable(onChoose, hartNames !== null);
     this.start = byId("window-start", HTMLSelectElement);
     this.end = byId("window-end", HTMLSelectElement);
     this.merge = byId("merge", HTMLInputElement);
     this.merge.disabled = this.all.every((op) => op.peers.length === 1);
     this.listSignposts(ops);
+    if (opensWhole) this.start.value = "-1";
     for (const id of ["window-start", "window-end", "filter", "stack-by", "merge", "hide-host"]) {
       byId(id, HTMLElement).addEventListener("input", () => this.update());
     }

@@ -32,6 +32,7 @@ void join_with_list(Ops& ops, ExpectedLaunches& list, std::span<const std::strin
   }
   list.finish();
   ListedSignposts::append(signposts, ops);
+  ops.opens_whole = true;
   ops.sort_launches();
 }
 

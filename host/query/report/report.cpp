@@ -147,12 +147,14 @@ void take_overlaps(OpReport& report) {
   std::map<Count, Device> devices;
   for (RatedLine& op : report.ops) {
     Device& device = devices[report.stacks_by_device ? op.device : Count()];
-    const double start_ns = device.last_end_ns + op.gap_ns.value_or(0);
+    // A file does not say which end a gap runs from, so the one that overlaps least is taken.
+    const double gap_ns = op.gap_ns.value_or(0);
+    const double start_ns = (gap_ns < 0 ? device.last_end_ns : device.latest_end_ns) + gap_ns;
     device.last_end_ns = start_ns + op.time_ns.value_or(0);
     device.busy_ns += std::max(0.0, device.last_end_ns - std::max(start_ns, device.latest_end_ns));
     device.latest_end_ns = std::max(device.latest_end_ns, device.last_end_ns);
     report.busy_ns = std::max(report.busy_ns.value_or(0), device.busy_ns);
-    if (op.gap_ns.value_or(0) < 0) op.gap_ns.reset();
+    if (gap_ns < 0) op.gap_ns.reset();
   }
 }
 

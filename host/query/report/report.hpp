@@ -64,7 +64,7 @@ struct OpReport {
   std::vector<std::string> advice;  // beyond each op's own
   std::vector<AdviceItem> ranked_advice;
   Listing listing;
-  Number busy_ns;  // if ops overlap, for how long the busiest device runs any
+  Number busy_ns;  // if ops overlap, the longest for which a device may have run any
   // The DRAM traffic of the ops that have a rate, over the time of all.
   Number dram_gb_per_s;
   Number dram_percent;

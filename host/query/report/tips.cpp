@@ -141,25 +141,32 @@ class Adviser {
   void on_ideal() {
     constexpr double kFarRatio = 2;
     if (!ideal_ns_ || time_ns_ < kFarRatio * *ideal_ns_ || time_ns_ - *ideal_ns_ < kLeastSavingNs) return;
-    add(Kind::kFarFromIdeal, time_ns_ - *ideal_ns_,
+    // The model is of all the cores, and a small op has no work for some of them.
+    const double idle_factor =
+        usable_cores() > 0 ? op_.available_cores.value_or(0) / usable_cores().value_or(1) : 1;
+    add(Kind::kFarFromIdeal, time_ns_ - *ideal_ns_ * idle_factor,
         fmt::format("It takes {} µs against the file's PM IDEAL of {} µs, {} times as long.",
                     us_text(time_ns_), us_text(ideal_ns_), fixed_text(time_ns_ / *ideal_ns_, 0)));
   }
 
-  // A core needs a tile at least. Collectives and DRAM-sharded matmuls use few cores by design.
+  Number tiles() const {
+    if (op_.is_matmul || op_.is_conv) return tiles_in(op_.output());
+    return std::max(tiles_in(op_.input(0)), tiles_in(op_.output()));
+  }
+
+  // A core needs a tile at least. Null, which is the lesser, if either number is unknown.
+  Number usable_cores() const { return std::min(tiles(), op_.available_cores); }
+
+  // Collectives and DRAM-sharded matmuls use few cores by design.
   void on_core_count() {
-    const Number tiles = op_.is_matmul || op_.is_conv
-                             ? tiles_in(op_.output())
-                             : std::max(tiles_in(op_.input(0)), tiles_in(op_.output()));
-    if (!tiles || cores_ == 0 || !op_.available_cores || op_.is_dram_sharded || category_of(op_) == "CCL")
-      return;
-    const double usable = std::min(*tiles, *op_.available_cores);
+    if (!usable_cores() || cores_ == 0 || op_.is_dram_sharded || category_of(op_) == "CCL") return;
+    const double usable = usable_cores().value_or(0);
     const double gain_ns = within_ideal(gain_at(usable / cores_));
     if (usable < 2 * cores_ || gain_ns < kLeastSavingNs) return;
     add(Kind::kFewCores, gain_ns,
         fmt::format(
             "It runs on {:.0f} of {:.0f} cores, and has {} to share out. Shard it, or give it a larger grid.",
-            cores_, *op_.available_cores, counted(static_cast<uint64_t>(*tiles), "tile")));
+            cores_, *op_.available_cores, counted(static_cast<uint64_t>(tiles().value_or(0)), "tile")));
   }
 
   void on_conv() {

@@ -66,7 +66,10 @@ std::string cut_after_last_signpost(std::vector<Line>& ops) {
 
 std::string cut_window(std::vector<Line>& ops, const WindowOptions& options) {
   if (options.ignores_signposts) return "the whole file";
-  if (!options.start && !options.end) return cut_after_last_signpost(ops);
+  if (!options.start && !options.end) {
+    const bool opens_whole = !ops.empty() && ops.front().ops->opens_whole;
+    return opens_whole ? "the whole file" : cut_after_last_signpost(ops);
+  }
   std::vector<std::string> words;
   size_t first = 0;
   if (options.start) {

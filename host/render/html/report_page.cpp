@@ -399,6 +399,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       {"hasTimeline", input.kind != InputKind::kOpsCsv},
       {"verdict", page::verdict_json(input, source, cuts)},
       {"advice", page::advice_json(lines, source.peaks, balances_)},
+      {"opensWhole", input.ops.opens_whole},
       {"rowCount", lines.size()},
       {"siteCount", input.profile.sites.size()},
       {"sites", page::fit_sites(input.profile.sites, input.profile.run, cuts)},

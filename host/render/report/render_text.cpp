@@ -30,10 +30,11 @@ std::string totals_text(const OpReport& report, const TextStyle& style) {
                   us_text(report.time_ns), us_text(report.gap_ns)),
       style.width);
   if (report.busy_ns) {
-    text += wrapped(fmt::format("Some ops overlap, so the device is busy for only {} µs. Shares are of the "
-                                "sum, and a negative gap counts as none.",
-                                us_text(report.busy_ns)),
-                    style.width);
+    text +=
+        wrapped(fmt::format("Some ops overlap, so the device is busy for at most {} µs. Shares are of the "
+                            "sum, and a negative gap counts as none.",
+                            us_text(report.busy_ns)),
+                style.width);
   }
   if (report.dram_percent && !report.sources.front().peaks.is_ours) {
     text += wrapped(fmt::format("Over that time, matmuls move {} GB/s to and from DRAM, {}% of its peak.",
