@@ -1,12 +1,13 @@
 #include "host/compat/zones/totals.hpp"
 
+#include "host/base/track_names.hpp"
 #include "host/render/csv/zone_summary.hpp"
 
 namespace opstamp {
 
 void ZoneTotals::begin(const RunInfo& run, const SiteTable& sites) {
   sites_ = &sites;
-  costs_ = run.costs;
+  run_ = run;
 }
 
 // These stand in for the rows of a run that is fed by hand, which may come without any markers.
@@ -23,7 +24,7 @@ void ZoneTotals::run_ended(const RiscRun& run) {
   if (run.origin.where.core == kDispatchCore) return;
   BySite totals = fed && !run.rows ? std::move(fed.mapped()) : BySite();
   SiteTotals tally;
-  for (const SiteTotals::Row& row : tally.of({&run, 1}, *sites_, costs_)) totals[row.site].add(row.total);
+  for (const SiteTotals::Row& row : tally.of({&run, 1}, *sites_, run_.costs)) totals[row.site].add(row.total);
   ended_.try_emplace({run.origin.serial, run.origin.where}, std::move(totals));
 }
 
@@ -39,7 +40,9 @@ void ZoneTotals::op(const OpRecord& op) {
 
 ZonesCsv::ZonesCsv(const std::filesystem::path& path)
     : file_(std::make_shared<ZoneSummary>(path)),
-      totals_([this](const auto&... row) { file_->write_row(row...); }) {}
+      totals_([this](const OpRecord& op, Risc risc, const Site& site, const ZoneTotal& total) {
+        file_->write_row(op, name_of(risc, totals_.run()), site, total);
+      }) {}
 
 void ZonesCsv::commit() { file_->commit(); }
 

@@ -23,12 +23,14 @@ class ZoneTotals final : public ProfileSink {
   void run_ended(const RiscRun& run) override;
   void op(const OpRecord& op) override;
 
+  const RunInfo& run() const { return run_; }
+
  private:
   using BySite = std::map<SiteId, ZoneTotal>;
 
   Handler handler_;
   const SiteTable* sites_ = nullptr;
-  MarkerCosts costs_;
+  RunInfo run_;
   std::map<RiscAddress, BySite> running_;
   std::map<std::pair<uint32_t, RiscAddress>, BySite>
       ended_;  // by serial; a repeat is left out, as in the op's row

@@ -15,7 +15,7 @@ class LogRunReader {
 
   // Fills in `run`, which has only its origin so far, and adds it to the store. If `is_shared`, the rows are of
   // several RISCs with one name, whose zones may cross.
-  void read(RowRange rows, RiscRun& run, bool is_shared);
+  void read(RowRange rows, RiscRun& run, bool is_shared = false);
 
  private:
   const std::string& name_of_site(SiteId site) const { return store_.profile.sites[site].name; }
