@@ -44,7 +44,9 @@ bool is_data_mover(Risc risc, const RunInfo& run) {
   return name.find("DM") != std::string_view::npos || name.find("ERISC") != std::string_view::npos;
 }
 
-bool has_only_traces(const RunInfo& run) { return std::ranges::count(run.risc_names, "TENSIX_RISC_AGG") != 0; }
+bool has_only_traces(const RunInfo& run) {
+  return std::ranges::count(run.risc_names, "TENSIX_RISC_AGG") != 0;
+}
 
 const std::string* task_name_of(const RiscAddress& where, const RunInfo& run) {
   return name_in(run.task_names, where);
@@ -59,7 +61,8 @@ std::string name_of(CoreCoord core, const RunInfo& run) {
 std::string name_of(const RiscAddress& where, const RunInfo& run) {
   if (const std::string* name = task_name_of(where, run)) return *name;
   if (is_task(where.risc)) return fmt::format("task {}", task_of(where.risc));
-  return std::string(has_harts(run.chip.arch) && where.risc == Risc::kBrisc ? "hart" : name_of(where.risc, run));
+  return std::string(has_harts(run.chip.arch) && where.risc == Risc::kBrisc ? "hart"
+                                                                            : name_of(where.risc, run));
 }
 
 std::string describe(const RiscAddress& where, const RunInfo& run) {

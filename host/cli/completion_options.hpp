@@ -34,7 +34,7 @@ inline ChoiceTable choices_outside_cli11() {
       {"shard --orientation", each(kOrientationNames)},
       {"shard --shard-align", each(kShardAlignNames)},
       {"shard --distribution", each(kDistributionNames)},
-      {"report --arch", {"wormhole", "blackhole", "p100", "bh20", "n1"}},
+      {"report --arch", {"wormhole", "blackhole", "blackhole_p100", "p100", "bh20", "n1"}},
       {"zones --by", {"op", "launch", "device", "core", "risc", "hart", "task"}},
       {"zones --risc",
        {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc", "irq1", "irq2", "irq3", "TASK_1"}},

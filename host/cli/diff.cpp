@@ -32,6 +32,8 @@ bool names_its_ops(const std::filesystem::path& path) {
   return kind == InputKind::kOpsCsv && has_op_codes(file);
 }
 
+bool has_percent(const Budget& budget) { return budget.max_percent.has_value(); }
+
 Gate gate_of(const DiffArguments& arguments) {
   Gate gate{.min_ns = gate_limit("--min-ns", arguments.min_ns, "ns")};
   if (arguments.max_regression)
@@ -39,8 +41,10 @@ Gate gate_of(const DiffArguments& arguments) {
   gate.kind =
       static_cast<GateKind>(std::ranges::find(kGateKindNames, arguments.gate) - kGateKindNames.begin());
   if (!arguments.budget.empty()) gate.budgets = read_budgets(arguments.budget);
-  if (gate.kind != GateKind::kEach && !gate.max_percent && gate.budgets.empty())
-    throw Error("--gate says what --max-regression holds, so give that too");
+  const bool has_own_limits =
+      gate.kind == GateKind::kMedian && std::ranges::any_of(gate.budgets, has_percent);
+  if (gate.kind != GateKind::kEach && !gate.max_percent && !has_own_limits)
+    throw Error("--gate chooses the figure that --max-regression limits, so give that too");
   return gate;
 }
 
@@ -49,7 +53,6 @@ std::vector<std::filesystem::path> baselines_of(const DiffArguments& arguments, 
   std::vector<std::filesystem::path> paths(arguments.profiles.begin(), arguments.profiles.end() - 1);
   paths.insert(paths.end(), arguments.baselines.begin(), arguments.baselines.end());
   if (!paths.empty()) return paths;
-  const auto has_percent = [](const Budget& budget) { return budget.max_percent.has_value(); };
   if (gate.budgets.empty() || gate.max_percent || std::ranges::any_of(gate.budgets, has_percent))
     throw Error(
         "a new profile is required after the base; only a --budget with no max_regression needs no base");

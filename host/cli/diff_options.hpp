@@ -24,8 +24,9 @@ inline CLI::App* add_diff(CLI::App& app, DiffArguments& diff) {
       "Exit 1 if an op's kernel time grew by more than this");
   gate->type_name("PERCENT");
   command
-      ->add_option("--gate", diff.gate,
-                   "What that holds: each launch (the default), each op's median, or the total with gaps")
+      ->add_option(
+          "--gate", diff.gate,
+          "The figure that it limits: each launch (the default), each op's median, or the total with gaps")
       ->check(CLI::IsMember({"each", "median", "total"}));
   command->add_option("--budget", diff.budget, "A TOML file of limits for named ops and zones")
       ->type_name("FILE");

@@ -24,7 +24,8 @@ void report_unreadable_names(Loaded& input, const std::filesystem::path& expect)
              "\" is not UTF-8, so its other bytes are shown as escapes; save the file as UTF-8"});
     return true;
   };
-  const std::filesystem::path& names = input.kind == InputKind::kOpsCsv && expect.empty() ? input.file : expect;
+  const std::filesystem::path& names =
+      input.kind == InputKind::kOpsCsv && expect.empty() ? input.file : expect;
   for (size_t row = 0; row < input.ops.size() && !report(names, input.ops.name[row]); ++row) {
   }
   for (uint32_t id = 0; input.kind == InputKind::kDeviceLog && id < input.profile.sites.size(); ++id) {
@@ -55,16 +56,21 @@ void read_into(Loaded& input, const std::filesystem::path& path, const InputOpti
   if (input.kind == InputKind::kOpsCsv) {
     TableReader table(std::move(source), name, kOpsKeyColumns);
     if (list && table.column(kOpsKeyColumn))
-      throw Error(name + ": --expect is for a capture or a device log, and this is an ops CSV with its own names");
+      throw Error(name +
+                  ": --expect is for a capture or a device log, and this is an ops CSV with its own names");
     input.ops = read_ops_csv(table, profile.findings);
     add_listed_findings(input.ops, profile);
     drop_impossible_times(input.ops, profile.findings);
     if (list) join_with_list(input.ops, *list, signposts);
   } else if (input.kind == InputKind::kDeviceLog) {
     TableReader table(std::move(source), name, kDeviceLogKeyColumns);
-    read_device_log(table, input, {.expected = expected, .on_read = [&] {
-                                     if (on_record) on_record(profile.run, 0);
-                                   }, .signposts = signposts});
+    read_device_log(table, input,
+                    {.expected = expected,
+                     .on_read =
+                         [&] {
+                           if (on_record) on_record(profile.run, 0);
+                         },
+                     .signposts = signposts});
   } else {
     CaptureReader capture(std::move(source), name);
     CaptureOptions reading{.checks_ids = !list, .expected = expected, .on_record = on_record, .live = view};
@@ -79,7 +85,8 @@ void read_into(Loaded& input, const std::filesystem::path& path, const InputOpti
       ((input.kind == InputKind::kCapture && !profile.run.is_from_dump) || list || !profile.id_check.empty());
   if (has_only_traces(profile.run)) {
     profile.ids_checked = false;
-    profile.id_check = "This log times whole replays of traces, and no single op, so it has no op ids to check.";
+    profile.id_check =
+        "This log times whole replays of traces, and no single op, so it has no op ids to check.";
   }
   if (list && has_harts(profile.run.chip.arch) && profile.id_check.empty()) {
     profile.id_check =

@@ -39,7 +39,8 @@ void Ops::reorder(std::span<const size_t> sources) {
        kernel_begin_cycle, kernel_end_cycle, mover_begin_cycle, start_spread_cycles, core_min_cycles,
        core_max_cycles, core_mean_cycles, wait_front_cycles, reserve_back_cycles, dispatcher_cycles,
        gap_cycles, mover_gap_cycles, start_ns, start_skew_ns, corrected_cycles, stall_cycles,
-       flush_after_cycles, flush_before_cycles, harts, measures, core_min_ns, ideal_ns, available_cores, sub_device, is_recording);
+       flush_after_cycles, flush_before_cycles, harts, measures, core_min_ns, ideal_ns, available_cores,
+       sub_device, is_recording);
   std::apply(each, risc_kernel_cycles);
 }
 

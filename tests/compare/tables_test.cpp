@@ -40,7 +40,7 @@ TEST_F(Tables, ALogGivesEachTable) {
   EXPECT_EQ(text("t/sums.csv"),
             "op,track,name,role,count,cycles,min_cycles,max_cycles\n0,0,mine,user,,77,,\n");
   EXPECT_EQ(text("t/findings.csv"), "kind,severity,op_id,track,message\n");
-  EXPECT_EQ(text("t/counters.csv"), "op,name,value\n");
+  EXPECT_EQ(text("t/counters.csv"), "op,name,value,track,reference_cycles\n");
   rows("t/ops.csv")
       .only({{"op", "0"}, {"op_id", "1"}, {"name", "conv"}, {"kind", "device"}, {"kernel_ns", "300"}});
 }

@@ -59,7 +59,14 @@ TEST(Golden, CapturesOfFormatVersion1OpenWhole) {
     decode_to_folder(golden(name), folder.path());
     const Outputs now{folder.path()};
     const Outputs stored{golden(name)};
-    expect_superset(now.log(), stored.log());
+    // tt-metal's script takes a dispatcher's row with an op id for a part of the op, so the id is in its meta
+    // data.
+    Rows log = stored.log();
+    for (Row& row : log) {
+      if (row.at("core_x") != "254") continue;
+      row["meta data"] = "{\"op_id\":" + std::exchange(row["run host ID"], "0") + "}";
+    }
+    expect_superset(now.log(), log);
     expect_superset(now.ops(), stored.ops());
     expect_superset(now.zones(), stored.zones());
     expect_superset(now.findings(), stored.findings());

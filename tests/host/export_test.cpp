@@ -70,7 +70,7 @@ class Export : public testing::Test {
     const auto trace = nlohmann::json::parse(exported(input, TraceFormat::kChrome));
     std::vector<std::string> slices;
     for (const auto& event : trace.at("traceEvents")) {
-      if (event.at("ph") != "X") continue;
+      if (event.at("ph") != "X" || event.at("dur") == 0) continue;
       const auto ns = [&](const char* key) { return std::floor(event.at(key).get<double>() * 1000); };
       slices.push_back(fmt::format("{} {} {} {}", event.at("name").get<std::string>(),
                                    event.at("args").at("op_id").get<uint32_t>(), ns("ts"), ns("dur")));

@@ -123,7 +123,7 @@ TEST(ImportPaths, ALaunchLongerThanMemoryHoldsKeepsEveryZone) {
   const std::string log = log_of_rows(rows_of_launches(20000));
   const Transcript spilled(log, 10000);
   EXPECT_EQ(spilled.zone_count, 3 * (11 * 3 + 20001));
-  EXPECT_EQ(spilled.findings, 0);
+  EXPECT_EQ(spilled.findings, 4);  // the untagged launches, whose cores run one after another
   EXPECT_TRUE(spilled.text == Transcript(log, kHeldLogRows).text);
 }
 

@@ -170,10 +170,11 @@ TEST_F(Import, AnOpsCsvNamesTheOpsAndChecksTheirIds) {
       ",\n"
       "twice,tt_dnn_device,2048,0,,,\nabsent,tt_dnn_device,3072,0,,,\nr,tt_dnn_device,6,0,1,,\nr,tt_dnn_"
       "device,6,0,2,,\n");
-  EXPECT_THAT(out.ops().column("OP CODE"), ElementsAre("'=a,b", "twice", "(unnamed)", "(unnamed)", "r", "r"));
+  EXPECT_THAT(out.ops().column("OP CODE"),
+              ElementsAre("here", "'=a,b", "twice", "(unnamed)", "(unnamed)", "r", "r"));
   EXPECT_THAT(out.ops().column("FINDINGS"),
-              ElementsAre("", "", "duplicate_launch", "unexpected_launch", "", ""));
-  EXPECT_EQ(out.ops()[0].at("INPUT_0_X_PAD[LOGICAL]"), "32");
+              ElementsAre("", "", "", "duplicate_launch", "unexpected_launch", "", ""));
+  EXPECT_EQ(out.ops()[1].at("INPUT_0_X_PAD[LOGICAL]"), "32");
   EXPECT_EQ(out.findings().only({{"kind", "missing_launch"}}).at("op_id"), "3072");
   EXPECT_EQ(out.verdict().at("ids_checked"), "true");
 }
@@ -197,10 +198,10 @@ TT_METAL_TRACE_REPLAY: 0, 0;10
 TT_METAL_TRACE_REPLAY: 0, 0;11
 )log");
   EXPECT_THAT(out.findings(), IsEmpty());
-  EXPECT_THAT(out.ops().column("OP CODE"), ElementsAre("Matmul", "Matmul", "Cut", "Cut"));
-  EXPECT_EQ(out.ops().at(1).at("INPUT_0_MEMORY"), "DEV_0_L1_WIDTH_SHARDED");
-  EXPECT_EQ(out.ops().at(1).at("INPUT_0_Y_PAD[LOGICAL]"), "32[19]");
-  EXPECT_EQ(out.ops().at(1).at("ATTRIBUTES"), "{'a': 'f(x;y)'}");
+  EXPECT_THAT(out.ops().column("OP CODE"), ElementsAre("Matmul", "here", "Matmul", "Cut", "Cut"));
+  EXPECT_EQ(out.ops().at(2).at("INPUT_0_MEMORY"), "DEV_0_L1_WIDTH_SHARDED");
+  EXPECT_EQ(out.ops().at(2).at("INPUT_0_Y_PAD[LOGICAL]"), "32[19]");
+  EXPECT_EQ(out.ops().at(2).at("ATTRIBUTES"), "{'a': 'f(x;y)'}");
 }
 
 TEST_F(Import, AListStandsInForACapturesOwn) {
@@ -219,7 +220,7 @@ TEST_F(Import, OurOwnLogGivesTheSameSpansAsItsCapture) {
   EXPECT_THAT(out.findings(), IsEmpty());
   for (const char* column :
        {"OP CODE", kKernelNs, "DEVICE FW DURATION [ns]", "OP TO OP LATENCY [ns]", "MARKERS"}) {
-    EXPECT_EQ(out.ops().column(column), golden.ops().where({{"OP TYPE", "tt_dnn_device"}}).column(column));
+    EXPECT_EQ(out.ops().column(column), golden.ops().column(column));
   }
 }
 

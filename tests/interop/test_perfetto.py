@@ -6,7 +6,7 @@ from collections import Counter, defaultdict, namedtuple
 from pathlib import Path
 
 import pytest
-from profile_csv import of_type, read_log, read_ops
+from profile_csv import name_in_log, of_type, read_log, read_ops
 from trace_processor import TraceProcessor
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden/v1"
@@ -104,7 +104,7 @@ def check_markers(trace, folder):
     ns_per_cycle = 1000 / int(re.search(r"MHz\]: (\d+)", (folder / "profile_log_device.csv").read_text())[1])
     wanted, lengths, counters, stacks = Counter(), defaultdict(list), defaultdict(list), defaultdict(list)
     for row in read_log(folder):
-        track, name = track_of(row), row["zone name"]
+        track, name = track_of(row), name_in_log(row)
         key = (track, name or "(unnamed)", int(row["run host ID"]))
         if row["type"] == "ZONE_END":
             begin = stacks[track].pop()
@@ -113,7 +113,7 @@ def check_markers(trace, folder):
         wanted[key] += 1
         if row["type"] == "ZONE_START":
             stacks[track].append(int(row[TIME]))
-        elif row["type"] == "TS_DATA" and name:
+        elif row["type"] == "TS_DATA" and row["zone name"]:
             counters[f"{track}: {name}"].append(float(row["data"]))
     found = [one for one in trace.on(", core ") if one.name not in ("markers lost", "zones left open")]
     assert wanted

@@ -271,7 +271,9 @@ def test_an_ops_csv_has_a_timeline_a_spread_and_no_empty_panel(opstamp, open_pag
     page = open_page(tmp_path / "page.html")
     expect(page.locator("#advice-list")).to_contain_text("Up to 6.0 µs to gain")
     expect(page.locator("#op h3:visible")).to_have_text(["Kernel time over its cores", "Arguments"])
-    expect(page.locator("#op-arguments > *")).to_have_text(["config", "Blocks", "config.h", "2", "config.grid", "(x=8;y=4)", "bias", "none"])
+    expect(page.locator("#op-arguments > *")).to_have_text(
+        ["config", "Blocks", "config.h", "2", "config.grid", "(x=8;y=4)", "bias", "none"]
+    )
     expect(page.locator("#strip-status")).to_contain_text("Gaps shortened: 1")
     page.click("#strip", position={"x": page.locator("#strip").bounding_box()["width"] - 5, "y": 40})
     expect(page.locator("#op-title")).to_have_text("Op 2: Late")

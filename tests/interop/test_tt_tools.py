@@ -31,11 +31,23 @@ def package_of(requirement, name):
     if not folder.exists():
         work = WHEELS / "download"
         shutil.rmtree(work, ignore_errors=True)
-        platform = ["--python-version", "3.12", "--platform", "manylinux_2_34_x86_64", "--only-binary", ":all:"]
-        subprocess.run([sys.executable, "-m", "pip", "download", "-q", "--no-deps", *platform, "-d", work, requirement], check=True)
+        platform = [
+            "--python-version",
+            "3.12",
+            "--platform",
+            "manylinux_2_34_x86_64",
+            "--only-binary",
+            ":all:",
+        ]
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", "-q", "--no-deps", *platform, "-d", work, requirement],
+            check=True,
+        )
         (wheel,) = work.iterdir()
         with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(work, [n for n in archive.namelist() if n.startswith(name + "/") and n.endswith(".py")])
+            archive.extractall(
+                work, [n for n in archive.namelist() if n.startswith(name + "/") and n.endswith(".py")]
+            )
         wheel.unlink()
         work.rename(folder)
     return folder
@@ -69,17 +81,37 @@ def test_every_figure_is_tt_perf_reports(opstamp, run, shared_data, tmp_path, st
     words = [shared_data / f"ops-reports/{stem}.csv", "--ignore-signposts", *flags, "--csv"]
     tool = package_of("tt-perf-report==1.4.1", "tt_perf_report")
     start = "from tt_perf_report.perf_report import main; main()"
-    run(sys.executable, "-c", start, *words, tmp_path / "theirs.csv", PYTHONPATH=str(tool), MPLCONFIGDIR=str(tmp_path))
+    run(
+        sys.executable,
+        "-c",
+        start,
+        *words,
+        tmp_path / "theirs.csv",
+        PYTHONPATH=str(tool),
+        MPLCONFIGDIR=str(tmp_path),
+    )
     opstamp("report", *words, tmp_path / "ours.csv")
     differences = []
     for ours, theirs in zip(rows_of(tmp_path / "ours.csv"), rows_of(tmp_path / "theirs.csv"), strict=True):
-        differences += [(ours["ID"], key, ours[key], cell) for key, cell in theirs.items() if key != "Advice" and not agree(ours[key], cell)]
+        # It gives host ops a count of cores, and misses the block sizes of a MinimalMatmulOp.
+        unlike = {"Advice"} | ({"Available Cores"} if ours["Cores"] == "" else set())
+        if ours["OP Code"].startswith("MinimalMatmul"):
+            unlike |= {"Inner Dim Block Size", "Output Subblock H", "Output Subblock W"}
+        differences += [
+            (ours["ID"], key, ours[key], cell)
+            for key, cell in theirs.items()
+            if key not in unlike and not agree(ours[key], cell)
+        ]
     stacks = {(row["Op Code"], row.get("Device")): row for row in rows_of(tmp_path / "ours_stacked.csv")}
     for theirs in rows_of(tmp_path / "theirs_stacked.csv"):
         ours = stacks.pop((theirs["Op Code"], theirs.get("Device")))
         # Their weighted mean is pooled over the devices.
         keys = [key for key in theirs if not ("Device" in theirs and key.startswith("Weighted"))]
-        differences += [(ours["Op Code"], key, ours[key], theirs[key]) for key in keys if not agree(ours[key], theirs[key], 0.011)]
+        differences += [
+            (ours["Op Code"], key, ours[key], theirs[key])
+            for key in keys
+            if not agree(ours[key], theirs[key], 0.011)
+        ]
     assert differences == []
     assert stacks == {}
 

@@ -4,7 +4,7 @@ import importlib
 from types import SimpleNamespace
 
 import pytest
-from profile_csv import of_type, read_log, read_ops
+from profile_csv import name_in_log, of_type, read_log, read_ops
 
 PHASES = {"ZONE_START": "begin", "ZONE_END": "end"}
 
@@ -49,7 +49,7 @@ def check_log(visualizer, instance, folder):
     with visualizer.csv_queries.DeviceLogProfilerQueries(instance) as log:
         found = log.get_all_entries(as_dict=True)
         firmware = log.query_zone_statistics("BRISC-FW")
-    wanted = read_log(folder)
+    wanted = [row | {"zone name": name_in_log(row)} for row in read_log(folder)]
     same = ("PCIe slot", "core_x", "core_y", "RISC processor type", "time[cycles since reset]", "run host ID")
     for column in (*same, "zone name", "source line", "source file"):
         cells = [row[column.replace(" ", "_")] for row in found]

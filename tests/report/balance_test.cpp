@@ -43,8 +43,8 @@ TEST_F(Balance, FindsTheSlowestCoreAndWhatItWaitsFor) {
   EXPECT_EQ(op.balance->busiest_risc, Risc::kNcrisc);
   EXPECT_THAT(
       report::advise_on_op(op, {}),
-      testing::ElementsAre(testing::HasSubstr("core (1,0) takes 10.0 µs against a mean of 6.0 µs"),
-                           testing::HasSubstr("waits 75% of the time, longest in CB-COMPUTE-WAIT-FRONT")));
+      testing::ElementsAre(testing::HasSubstr("waits 75% of the time, longest in CB-COMPUTE-WAIT-FRONT"),
+                           testing::HasSubstr("core (1,0) takes 10.0 µs against a mean of 6.0 µs")));
 }
 
 TEST_F(Balance, AKernelThatNeverEndedLeavesNoFigures) {

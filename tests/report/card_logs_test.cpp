@@ -37,6 +37,43 @@ TEST_F(CardLogs, AnyRiscKeepsItsNameInEveryOutput) {
   EXPECT_THAT(cli({"zones", path("out"), "--risc", "quasar_dm4"}, 2), HasSubstr("QUASAR_DM3"));
 }
 
+TEST_F(CardLogs, RepeatsOfAnIdOnOtherCoresAreJoinedByTime) {
+  std::string rows;
+  for (const auto& [x, ms] : {std::pair(1, 1), {1, 2}, {2, 2}, {2, 3}})
+    rows += LoggedRun{.begin = ms * uint64_t{1'000'000}, .x = x}.rows();
+  EXPECT_THAT(decode(card_log(rows)).ops().column(kKernelNs), ElementsAre("700", "700", "700"));
+}
+
+TEST_F(CardLogs, TwoLaunchesOnOneCoreDuringOneOnAnotherAreFlagged) {
+  const std::string rows = LoggedRun{.id = 0, .cycles = 2000}.rows() + LoggedRun{.id = 0, .x = 2}.rows() +
+                           LoggedRun{.id = 0, .begin = 2000, .x = 2}.rows();
+  EXPECT_THAT(decode(card_log(rows)).findings().column("kind"),
+              ElementsAre("ambiguous_launch", "ambiguous_launch"));
+}
+
+TEST_F(CardLogs, ReplayNumbersShowAWrapOfTheClock) {
+  constexpr uint64_t kBefore = 400'000'000'000;
+  const std::string rows = LoggedRun{.begin = (uint64_t{1} << 44) - kBefore, .trace = "0,1"}.rows() +
+                           LoggedRun{.trace = "0,2"}.rows();
+  EXPECT_EQ(decode(card_log(rows)).ops().at(1).number(kGapNs), kBefore + 300);
+}
+
+TEST_F(CardLogs, ACounterThatIsCutShortIsAFinding) {
+  const std::string cut =
+      R"(0,1,1,BRISC,9,1100,0,1024,,,,TS_DATA,0,,{"counter type":"FPU";"ref cnt":90;"value":60)";
+  EXPECT_EQ(decode(card_log(LoggedRun{}.rows() + cut + "\n"), {}, 1).findings().only().at("kind"),
+            "corrupt_data");
+}
+
+TEST_F(CardLogs, AZoneBudgetsMeanCountsEachPassOfARecursion) {
+  const LoggedRun run;
+  const std::string log =
+      write("log.csv", card_log(run.rows() + run.row(1100, "f", "START") + run.row(1200, "f", "START") +
+                                run.row(1400, "f", "END") + run.row(1500, "f", "END")));
+  EXPECT_THAT(cli({"diff", log, "--budget", write("b.toml", "[[zone]]\nname = 'f'\nmean_ns = 250\n")}, 1),
+              HasSubstr("300 ns against a limit of 250"));
+}
+
 TEST_F(CardLogs, AFindingNamesAForeignRisc) {
   const LoggedRun run{.risc = "DM7", .family = "DM"};
   const Row finding = decode(card_log(run.rows() + run.row(1100, "lost", "START")), {}, 1).findings().only();

@@ -59,12 +59,13 @@ TEST_F(Report, AnUnknownFidelityTypeOrChipBlanksOnlyWhatDependsOnIt) {
 TEST_F(Report, BoundAndAdviceFollowTheSharesOfPeak) {
   const auto verdict = [](const Row& row) { return row.at("Bound") + ": " + row.at("Advice"); };
   EXPECT_THAT(verdict(matmul("blackhole", "HiFi4", "BFLOAT16")),
-              HasSubstr("SLOW: Input 0 is read from DRAM"));
+              AllOf(HasSubstr("SLOW: It runs on 10 of 110 cores"), HasSubstr("Input 0 is read from DRAM")));
   EXPECT_THAT(verdict(matmul("blackhole", "HiFi4", "BFLOAT16", 200000)), HasSubstr("FLOP: It reaches 72%"));
-  EXPECT_THAT(verdict(matmul("n1", "LoFi", "FLOAT32", 125000)), HasSubstr("DRAM: It uses 80%"));
+  EXPECT_THAT(verdict(matmul("n1", "LoFi", "FLOAT32", 125000)),
+              AllOf(testing::StartsWith("DRAM: "), HasSubstr("It uses 80%")));
   EXPECT_EQ(matmul("n1", "HiFi4", "FLOAT32", 125000).at("Bound"), "BOTH");
   EXPECT_THAT(report({path("matmul.csv")}), HasSubstr("passes 100% in 1 op"));
-  EXPECT_EQ(json({path("matmul.csv"), "--arch", "blackhole"})["inputs"][0]["chip"], "n1");
+  EXPECT_EQ(json({path("matmul.csv"), "--arch", "blackhole"})["inputs"][0]["chip"], "blackhole");
   EXPECT_THAT(report({path("matmul.csv"), "--arch", "blackhol"}, 2), HasSubstr("did you mean \"blackhole\""));
 }
 

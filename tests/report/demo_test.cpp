@@ -14,9 +14,10 @@ TEST_F(ReportCommand, NamesTheDemosBadlyShardedOp) {
   EXPECT_GT(core.at("max_us").get<double>(), 8 * core.at("min_us").get<double>());
   EXPECT_GT(core.at("compute_percent").get<double>(), 80);
   for (size_t i = 1; i < ops.size(); ++i) EXPECT_THAT(ops[i].dump(), Not(HasSubstr("Badly sharded")));
-  EXPECT_THAT(report({path("out")}), AllOf(HasSubstr("Advice\nOp 7: Matmul 128 x 64 x 128, "),
-                                           HasSubstr("Badly sharded: core (0,0)"),
-                                           HasSubstr("holds 9 pages of \"product\" against a mean of 4.0")));
+  EXPECT_THAT(report({path("out")}),
+              AllOf(HasSubstr("Advice\n1. Matmul: 2 ops"), HasSubstr("Op 7, 128 x 64 x 128: "),
+                    HasSubstr("Badly sharded: core (0,0)"),
+                    HasSubstr("holds 9 pages of \"product\" against a mean of 4.0")));
 }
 
 }  // namespace

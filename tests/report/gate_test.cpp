@@ -44,6 +44,40 @@ TEST_F(Gates, TheTotalCountsNewOpsAndGaps) {
   EXPECT_THAT(diff({base, run({{"A", 150}, {"B", 60}})}, "total", 0), Not(HasSubstr("warning")));
 }
 
+TEST_F(Gates, TheTotalOfOverlappingOpsIsTheirSpan) {
+  const auto with_long_op = [&](int ns) {
+    return ops_csv(fmt::format("{}.csv", ns),
+                   {fmt::format("Long,1,0,0,{}", ns), fmt::format("Short,2,0,{},100", 100 - ns)});
+  };
+  EXPECT_THAT(diff({with_long_op(10000), with_long_op(20000)}, "total", 1),
+              HasSubstr("10,000 to 20,000 ns (+100.0%)"));
+}
+
+TEST_F(Gates, ARowWithNoTimesAndNoReplayHasLostThem) {
+  const char* more = ",CORE COUNT,METAL TRACE REPLAY SESSION ID";
+  EXPECT_THAT(diff({ops_csv("a.csv", {"A,1,0,0,100,1,", "B,2,0,0,900,1,"}, more),
+                    ops_csv("b.csv", {"A,1,0,0,100,1,", "B,2,0,,,,"}, more)},
+                   "each", 1),
+              HasSubstr("has lost its device time"));
+}
+
+TEST_F(Gates, AnImpossibleTimeIsNamedAndLeftOutOfBothSides) {
+  const std::string next = ops_csv("b.csv", {"A,1,0,0,100", "B,2,0,-3000000000,3000000900"});
+  EXPECT_THAT(diff({run({{"A", 100}, {"B", 900}}), next}, "each", 0),
+              AllOf(HasSubstr("Kernel time: 100 to 100 ns"), HasSubstr("impossible_time")));
+}
+
+TEST_F(Gates, AnImpossibleGapHidesNoDurationFromABudget) {
+  const std::string next = ops_csv("b.csv", {"A,1,0,0,100", "A,2,0,-3000000000,900"});
+  EXPECT_THAT(cli({"diff", next, "--budget", write("b.toml", "[[op]]\nname = 'A'\nmax_ns = 200\n")}, 1),
+              HasSubstr("900 ns against a limit of 200"));
+}
+
+TEST_F(Gates, OneBadBaselineDoesNotOpenTheGateInSilence) {
+  EXPECT_THAT(diff({run({{"A", 100}}), run({{"A", 100}}), run({{"A", 300}}), run({{"A", 400}})}, "median", 0),
+              HasSubstr("changed by +300.0%, and passes only because the baselines differ"));
+}
+
 TEST_F(Gates, EachOpIsAllowedItsOwnNoise) {
   const Words bases{run({{"Noisy", 100}, {"Steady", 100}}), run({{"Noisy", 120}, {"Steady", 101}}),
                     run({{"Noisy", 85}, {"Steady", 100}})};

@@ -200,7 +200,7 @@ export class OpStrip {
     const [top, height] = [AXIS_PIXELS + lane * LANE_PIXELS + margin, LANE_PIXELS - margin - 2];
     const [left, right] = [xOf(from), xOf(to)];
     if (from > gapFrom) {
-      pen.strokeStyle = colour(isShortened ? "bad" : "muted");
+      pen.strokeStyle = colour("muted");
       pen.setLineDash(isShortened ? [3, 3] : []);
       pen.beginPath();
       pen.moveTo(Math.max(0, xOf(gapFrom)), top + height / 2);

@@ -58,12 +58,14 @@ OpsCsvReader::OpsCsvReader(std::span<const std::string> header, bool has_decimal
   // Those that start with "PM " come from a model, and not from counters.
   for (size_t place = 0; place < header.size(); ++place) {
     const std::string key = column_key(header[place]);
-    if ((key.ends_with("(%)") || key.ends_with("(ratio)")) && !key.starts_with("pm")) measures_.emplace_back(place, header[place]);
+    if ((key.ends_with("(%)") || key.ends_with("(ratio)")) && !key.starts_with("pm"))
+      measures_.emplace_back(place, header[place]);
   }
   for (size_t i = 0; i < chip_.size(); ++i) chip_.at(i).first = find_column(header, kChipColumns.at(i));
 }
 
-// Only a gap may be negative, where ops overlap. A host's start is only sorted by, and a model's time is in no total.
+// Only a gap may be negative, where ops overlap. A host's start is only sorted by, and a model's time is in
+// no total.
 std::string_view OpsCsvReader::fault_in_time(const NullableColumn<double>* column, std::string_view cell,
                                              std::optional<double> ns) const {
   if (column == &ops_.listed_start_ns || column == &ops_.ideal_ns || is_blank_number(cell)) return "";
@@ -90,7 +92,8 @@ void OpsCsvReader::append(std::span<const std::string_view> cells, BadCells* bad
   // tt-metal writes 1 for an op that it has no model of.
   if (ops_.ideal_ns[row] <= 1) ops_.ideal_ns.reset(row);
   for (const auto& [place, name] : measures_) {
-    if (const std::optional<double> value = cells[place].empty() ? std::nullopt : number_in(cells[place], has_decimal_comma_))
+    if (const std::optional<double> value =
+            cells[place].empty() ? std::nullopt : number_in(cells[place], has_decimal_comma_))
       ops_.measures.add(row, {Measure::Kind::kListed, name, 1, *value});
   }
   ops_.findings.set(row, text(findings_));
@@ -133,7 +136,8 @@ void OpsCsvReader::finish() {
   chip.workers = number(chip.arch == Chip().arch ? our_cores : workers);
   // A row counts only the cores of its own sub-device.
   for (size_t row = 0; row < ops_.size() && chip.arch != Chip().arch; ++row) {
-    if (const auto cores = ops_.available_cores[row]) chip.workers = std::max(chip.workers.value_or(0), static_cast<double>(*cores));
+    if (const auto cores = ops_.available_cores[row])
+      chip.workers = std::max(chip.workers.value_or(0), static_cast<double>(*cores));
   }
   if (recordings_.are_possible()) {
     for (const size_t row : recording_rows_) ops_.is_recording.set(row, true);

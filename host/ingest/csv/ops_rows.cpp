@@ -60,7 +60,8 @@ std::optional<size_t> find_column(std::span<const std::string> header, std::stri
   return found == header.end() ? std::nullopt : std::optional<size_t>(found - header.begin());
 }
 
-std::optional<size_t> find_any_column(std::span<const std::string> header, std::initializer_list<std::string_view> names) {
+std::optional<size_t> find_any_column(std::span<const std::string> header,
+                                      std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) {
     if (const std::optional<size_t> column = find_column(header, name)) return column;
   }
@@ -71,7 +72,8 @@ std::optional<size_t> find_name_column(std::span<const std::string> header) {
   return find_any_column(header, {kOpsKeyColumn, "OP NAME"});
 }
 
-RecordingRows::RecordingRows(std::span<const std::string> header) : time_(find_column(header, kOpsKeyColumns[1])) {
+RecordingRows::RecordingRows(std::span<const std::string> header)
+    : time_(find_column(header, kOpsKeyColumns[1])) {
   constexpr const char* kReplay = "METAL TRACE REPLAY SESSION ID";
   if (!find_column(header, kReplay)) return;
   for (const char* name : {kReplay, "CORE COUNT", "DEVICE KERNEL DURATION [ns]", "DEVICE FW DURATION [ns]",
@@ -82,7 +84,8 @@ RecordingRows::RecordingRows(std::span<const std::string> header) : time_(find_c
 
 bool RecordingRows::looks_like_one(std::span<const std::string_view> cells) {
   has_timed_row_ = has_timed_row_ || (time_ && !is_blank_number(cells[*time_]));
-  return !columns_.empty() && std::ranges::all_of(columns_, [&](size_t column) { return is_blank_number(cells[column]); });
+  return !columns_.empty() &&
+         std::ranges::all_of(columns_, [&](size_t column) { return is_blank_number(cells[column]); });
 }
 
 std::string_view plain_name(std::string_view cell) {

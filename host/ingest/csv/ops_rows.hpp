@@ -21,7 +21,8 @@ void each_good_op_row(TableReader& table, Findings& findings, const std::functio
 std::optional<size_t> find_column(std::span<const std::string> header, std::string_view name);
 
 // Of the first of those names that it has.
-std::optional<size_t> find_any_column(std::span<const std::string> header, std::initializer_list<std::string_view> names);
+std::optional<size_t> find_any_column(std::span<const std::string> header,
+                                      std::initializer_list<std::string_view> names);
 std::optional<size_t> find_name_column(std::span<const std::string> header);
 
 // tt-metal gives an op a row without a replay, cores or times when it is captured into a trace, even one that

@@ -108,7 +108,8 @@ bool ExpectedLaunches::is_seen_in_a_replay(const ExpectedOp& op) const {
 
 void ExpectedLaunches::finish() {
   for (const ExpectedOp& op : expected_) {
-    if (is_matched_[&op - expected_.data()] || op.is_optional || (!op.replay && is_seen_in_a_replay(op))) continue;
+    if (is_matched_[&op - expected_.data()] || op.is_optional || (!op.replay && is_seen_in_a_replay(op)))
+      continue;
     findings_.add({.kind = FindingKind::kMissingLaunch,
                    .message = fmt::format("{}expected op {} \"{}\"{}, but there is no record that it ran",
                                           op.device ? fmt::format("device {}: ", *op.device) : "",

@@ -119,7 +119,8 @@ void check_list_size(const std::string& name, size_t launches) {
     throw Error(fmt::format("{}: it lists more than the limit of {}", name, counted(kMaxLaunches, "launch")));
 }
 
-std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings, std::vector<std::string>* signposts) {
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings,
+                                    std::vector<std::string>* signposts) {
   using Place = std::optional<size_t>;
   const Place id_column = find_column(table.header(), kIdColumn);
   const Place device_column = find_column(table.header(), "DEVICE ID");
@@ -156,7 +157,8 @@ std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings, std:
   return ops;
 }
 
-std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings, std::vector<std::string>* signposts) {
+std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings,
+                                          std::vector<std::string>* signposts) {
   const std::string name = path.string();
   std::string text = read_text_file(path, kMaxExpectBytes);
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');

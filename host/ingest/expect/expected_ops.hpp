@@ -28,17 +28,27 @@ struct ExpectedOp {
   bool is_optional = false;       // it may only have been captured into a trace
 };
 
-// Host ops are passed over, and signposts' names are added to `signposts`. Bad rows are findings. Throws Error
-// if it lists no launch.
-std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings, std::vector<std::string>* signposts = nullptr);
+// Host ops are passed over, and signposts' names are added to `signposts`. Bad rows are findings. Throws
+// Error if it lists no launch.
+std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings,
+                                          std::vector<std::string>* signposts);
+inline std::vector<ExpectedOp> read_expected_ops(const std::filesystem::path& path, Findings& findings) {
+  return read_expected_ops(path, findings, nullptr);
+}
 
 // The same, of an ops CSV that is open.
-std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings, std::vector<std::string>* signposts = nullptr);
+std::vector<ExpectedOp> expected_in(TableReader& table, Findings& findings,
+                                    std::vector<std::string>* signposts = nullptr);
 
 // Throws Error, naming the file, if that is more launches than a list may have.
 void check_list_size(const std::string& name, size_t launches);
 
 // `text` is a tracy_ops_data.csv.
-std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings, std::vector<std::string>* signposts = nullptr);
+std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings,
+                                       std::vector<std::string>* signposts);
+inline std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name,
+                                              Findings& findings) {
+  return parse_host_log(text, name, findings, nullptr);
+}
 
 }  // namespace opstamp

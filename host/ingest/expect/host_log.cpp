@@ -156,7 +156,8 @@ class HostLog {
 
 }  // namespace
 
-std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings, std::vector<std::string>* signposts) {
+std::vector<ExpectedOp> parse_host_log(std::string_view text, const std::string& name, Findings& findings,
+                                       std::vector<std::string>* signposts) {
   HostLog log(name);
   constexpr uint64_t kListedMessages = 100;
   uint64_t skipped = 0;

@@ -168,7 +168,14 @@ bool has_one_launch(std::span<const LogPart> parts) {
          }) == parts.end();
 }
 
-bool has_as_many_launches_on_each_core(std::span<const LogPart> parts) {
+bool can_join_by_number(std::span<const LogPart> parts) {
+  uint64_t earlier_end = 0;  // of the kernels of lower numbers
+  uint64_t end = 0;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0 && parts[i].launch != parts[i - 1].launch) earlier_end = end;
+    if (parts[i].kernel_begin_cycle < earlier_end) return false;
+    end = std::max(end, parts[i].kernel_end_cycle);
+  }
   std::map<CoreCoord, uint32_t> last_numbers;
   for (const LogPart& part : parts) last_numbers[part.core] = part.launch;
   return std::ranges::all_of(last_numbers,
@@ -185,6 +192,11 @@ void join_by_time(std::vector<LogPart>& parts, uint64_t near_cycles) {
     if (!is_near || next.start_cycle > before.end_cycle) before.is_doubtful = next.is_doubtful = true;
     return is_near;
   });
+  // A core ran twice while others ran once, so which of its launches is theirs is a guess.
+  for (size_t next = 1; next < clusters.size(); ++next) {
+    if (clusters[next].busy_from < clusters[next - 1].busy_until)
+      clusters[next].is_doubtful = clusters[next - 1].is_doubtful = true;
+  }
   for (uint32_t number = 0; number < clusters.size(); ++number) {
     for (LogPart* part : clusters[number].parts) {
       part->launch = number;

@@ -29,8 +29,8 @@ bool has_one_launch(std::span<const LogPart> parts);
 // Leaves the parts in order of number, core and start.
 void number_launches(std::vector<LogPart>& parts);
 
-// After number_launches().
-bool has_as_many_launches_on_each_core(std::span<const LogPart> parts);
+// After number_launches(): whether each core has as many launches, and no number's overlap another's.
+bool can_join_by_number(std::span<const LogPart> parts);
 
 // After number_launches(), joins the cores' launches by time instead. Cores that ran one after another are
 // taken for one launch if no more than `near_cycles` lie between them.

@@ -63,20 +63,23 @@ class LogLaunches {
     std::optional<LogRow> start;
     rows.each([&](const LogRow& row, uint64_t /*index*/) {
       const std::string_view name = store_.profile.sites[row.site].name;
-      if (row.site != SiteTable::firmware({.core = kDispatchCore}) && name.substr(0, name.find(':')) != kZone) return;
+      if (row.site != SiteTable::firmware({.core = kDispatchCore}) && name.substr(0, name.find(':')) != kZone)
+        return;
       if (row.type == MarkerType::kZoneStart) start = row;
       if (row.type != MarkerType::kZoneEnd || !start || start->place() != row.place()) return;
       uint64_t id = std::max<uint64_t>(start->value, value_of(ids.op_id));
       if (id == 0 && name.size() > kZone.size())
         id = parse_count(leading_digits(name.substr(kZone.size() + 1)), false).value_or(0);
-      if (id != 0) dispatch_times_[{ids.device, static_cast<OpId>(id), ids.replay}].cycles += row.cycle - start->cycle;
+      if (id != 0)
+        dispatch_times_[{ids.device, static_cast<OpId>(id), ids.replay}].cycles += row.cycle - start->cycle;
       start.reset();
     });
   }
 
   std::optional<uint64_t> dispatcher_cycles(const LogIds& ids) const {
     const auto time = dispatch_times_.find(key_of(ids));
-    return time != dispatch_times_.end() && time->second.launches == 1 ? std::optional(time->second.cycles) : std::nullopt;
+    return time != dispatch_times_.end() && time->second.launches == 1 ? std::optional(time->second.cycles)
+                                                                       : std::nullopt;
   }
 
   void find_launches(const LogIds& ids, size_t group) {
@@ -101,7 +104,7 @@ class LogLaunches {
       return launches_.push_back({&ids, group, start_of(parts_)});
     rows = rows_.keep(rows);
     number_launches(parts_);
-    if (must_join_by_time || (can_join_by_time && !has_as_many_launches_on_each_core(parts_)))
+    if (must_join_by_time || (can_join_by_time && !can_join_by_number(parts_)))
       join_by_time(parts_, static_cast<uint64_t>(kOneLaunchUs * mhz_of(chip)));
     for (std::span<const LogPart> rest = kept_parts_.emplace_back(std::move(parts_)); !rest.empty();) {
       const std::span<const LogPart> parts(
@@ -130,11 +133,11 @@ class LogLaunches {
     pair(ids, launch.serial, found.rows, found.parts);
     distrust_if_absurd();
     if (found.parts.front().is_doubtful) {
-      store_.profile.findings.add(
-          finding_in(FindingKind::kAmbiguousLaunch, runs_.front().origin,
-                     fmt::format("the cores that start from cycle {} were joined into a launch by time alone, and "
-                                 "others ran just before or after them; give each launch an op id of its own",
-                                 found.start_cycle)));
+      store_.profile.findings.add(finding_in(
+          FindingKind::kAmbiguousLaunch, runs_.front().origin,
+          fmt::format("the cores that start from cycle {} were joined into a launch by time alone, and "
+                      "others ran just before or after them; give each launch an op id of its own",
+                      found.start_cycle)));
     }
     const uint64_t order = signposts_.order_of(launch.serial, ids.device, ops_.peek(launch, ids.device));
     ops_.add({order, launch, ids.device, nullptr, runs_, dispatcher_cycles(ids)});

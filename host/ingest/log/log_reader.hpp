@@ -11,9 +11,9 @@ namespace opstamp {
 class ExpectedLaunches;
 
 struct LogOptions {
-  ExpectedLaunches* expected = nullptr;  // a list to check op ids against, and to take names from
-  size_t held_rows = kHeldLogRows;       // past this many, they wait in a temporary file
-  std::function<void()> on_read;         // once the chip and the sites are known, before the first run
+  ExpectedLaunches* expected = nullptr;    // a list to check op ids against, and to take names from
+  size_t held_rows = kHeldLogRows;         // past this many, they wait in a temporary file
+  std::function<void()> on_read;           // once the chip and the sites are known, before the first run
   std::span<const std::string> signposts;  // of the list
 };
 

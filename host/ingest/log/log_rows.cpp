@@ -108,7 +108,8 @@ class RowParser {
       name_by_timer(*risc, row);
     }
     if (!parse_digits(text(data_), row.value)) read_unusual_value(row);
-    if (ids.dispatcher != 0 && ids.op_id == OpId::kUntagged) ids.op_id = OpId{meta_data().count("op_id").value_or(0)};
+    if (ids.dispatcher != 0 && ids.op_id == OpId::kUntagged)
+      ids.op_id = OpId{meta_data().count("op_id").value_or(0)};
     if (row.type == MarkerType::kData || row.type == MarkerType::kEvent) name_payload(row);
     return complaint_.empty();
   }
@@ -154,7 +155,8 @@ class RowParser {
       return risc_named(cell, run_);
     }
     complaint_ = is_plain_word(cell)
-                     ? fmt::format("\"{}\" is one kind of RISC more than the {} that a log may add", cell, kMaxForeignRiscs)
+                     ? fmt::format("\"{}\" is one kind of RISC more than the {} that a log may add", cell,
+                                   kMaxForeignRiscs)
                      : fmt::format("\"{}\" is not the name of a RISC", printable(cell));
     return std::nullopt;
   }
@@ -342,8 +344,9 @@ void read_log_rows(TableReader& table, Profile& profile, RowSorter& rows) {
   profile.findings.name_places_by(profile.run);
   if (!profile.run.chip.has_clock) {
     profile.findings.add({FindingKind::kDoubtfulClock,
-                          table.name() + ": the clock is 0 MHz, as on a simulator, so each cycle is shown as 1 ns; for "
-                                         "real times, write the chip's clock in the first line"});
+                          table.name() +
+                              ": the clock is 0 MHz, as on a simulator, so each cycle is shown as 1 ns; for "
+                              "real times, write the chip's clock in the first line"});
   }
   rows.finish();
   std::set<uint16_t> devices;

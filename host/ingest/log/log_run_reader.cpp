@@ -92,12 +92,15 @@ void LogRunReader::add(const LogRow& row) {
 }
 
 void LogRunReader::check_sharing(const LogRow& begin) {
-  if (layer_of(begin) != Layer::kUser || !zones_.find_by_name(Layer::kUser, begin.site, store_.profile.sites) ||
+  if (layer_of(begin) != Layer::kUser ||
+      !zones_.find_by_name(Layer::kUser, begin.site, store_.profile.sites) ||
       std::exchange(has_reported_sharing_, true))
     return;
-  report(FindingKind::kSharedTrack, begin.site, begin.line,
-         fmt::format("two RISCs with this name are in \"{}\" at once; its count and total are exact, but each "
-                     "end may belong to the other's begin", name_of_site(begin.site)));
+  report(
+      FindingKind::kSharedTrack, begin.site, begin.line,
+      fmt::format("two RISCs with this name are in \"{}\" at once; its count and total are exact, but each "
+                  "end may belong to the other's begin",
+                  name_of_site(begin.site)));
 }
 
 void LogRunReader::close(const LogRow& row, const Marker& marker) {

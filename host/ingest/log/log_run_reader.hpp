@@ -13,8 +13,8 @@ class LogRunReader {
   // Findings name `file` and the rows' lines.
   LogRunReader(const std::string& file, Store& store) : file_(file), store_(store) {}
 
-  // Fills in `run`, which has only its origin so far, and adds it to the store. If `is_shared`, the rows are of
-  // several RISCs with one name, whose zones may cross.
+  // Fills in `run`, which has only its origin so far, and adds it to the store. If `is_shared`, the rows are
+  // of several RISCs with one name, whose zones may cross.
   void read(RowRange rows, RiscRun& run, bool is_shared = false);
 
  private:

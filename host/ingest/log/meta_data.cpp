@@ -10,6 +10,7 @@ namespace opstamp {
 MetaData::MetaData(std::span<const std::string_view> cells) {
   for (const std::string_view cell : cells) text_.append(";").append(cell);
   std::erase(text_, '"');
+  is_whole_ = text_.find('}') != std::string::npos;
   std::ranges::replace_if(
       text_, [](char c) { return c == ',' || c == '{' || c == '}'; }, ';');
   text_ += ';';
@@ -26,7 +27,7 @@ std::optional<std::string_view> MetaData::text(std::string_view key) const {
 }
 
 std::optional<uint32_t> MetaData::count(std::string_view key) const {
-  return exact_number<uint32_t>(text(key).value_or(""));
+  return is_whole_ ? exact_number<uint32_t>(text(key).value_or("")) : std::nullopt;
 }
 
 }  // namespace opstamp

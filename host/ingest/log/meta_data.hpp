@@ -17,6 +17,7 @@ class MetaData {
 
  private:
   std::string text_;
+  bool is_whole_ = false;  // one that is cut short may end inside a number
 };
 
 }  // namespace opstamp

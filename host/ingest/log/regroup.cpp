@@ -18,15 +18,16 @@ class ClockDial {
     is_wider_ = is_wider_ || cycle >= kWrapCycles;
     Part& part = parts_.at(cycle % kWrapCycles / kPartCycles);
     part.is_used = true;
-    if (ids.op_id == OpId::kUntagged || ids.is_traced) return;
-    part.first_id = std::min(part.first_id, value_of(ids.op_id));
-    part.last_id = std::max(part.last_id, value_of(ids.op_id));
+    if (!ids.is_traced && ids.op_id != OpId::kUntagged)
+      part.ids.add({value_of(ids.op_id), value_of(ids.op_id)});
+    if (ids.is_traced && !trace_id_) trace_id_ = ids.trace_id;
+    if (ids.is_traced && ids.trace_id == trace_id_) part.replays.add({ids.replay, ids.replay});
   }
 
   bool is_full() const { return !is_wider_ && std::ranges::all_of(parts_, &Part::is_used); }
 
   // The cycles below this came after a wrap. The run lies on either side of the longest stretch without
-  // rows, and the ids, which rise with time, tell which side came first.
+  // rows, and the ids or replays, which rise with time, tell which side came first.
   uint64_t wrapped_below() const {
     size_t gap_begin = 0;
     size_t gap_size = 0;
@@ -38,12 +39,16 @@ class ClockDial {
       last_used = part;
     }
     if (is_wider_ || gap_size == 0) return 0;
-    const Part low = sum_of(std::span(parts_).first(gap_begin));
-    const Part high = sum_of(std::span(parts_).subspan(gap_begin));
-    const bool has_ids = low.last_id != 0 && high.last_id != 0;
+    const auto sides_by = [&](Numbers Part::*numbers) {
+      return std::pair(sum_of(std::span(parts_).first(gap_begin), numbers),
+                       sum_of(std::span(parts_).subspan(gap_begin), numbers));
+    };
+    auto [low, high] = sides_by(&Part::ids);
+    if (low.last == 0 || high.last == 0) std::tie(low, high) = sides_by(&Part::replays);
+    const bool has_ids = low.last != 0 && high.last != 0;
     const bool touches_both_ends = parts_.front().is_used && parts_.back().is_used;
     const bool has_wrapped =
-        touches_both_ends ? !has_ids || low.last_id >= high.first_id : has_ids && low.first_id > high.last_id;
+        touches_both_ends ? !has_ids || low.last >= high.first : has_ids && low.first > high.last;
     return has_wrapped ? (gap_begin + gap_size) * kPartCycles : 0;
   }
 
@@ -51,19 +56,26 @@ class ClockDial {
   static constexpr size_t kParts = 64;
   static constexpr uint64_t kPartCycles = kWrapCycles / kParts;
 
-  struct Part {
-    bool is_used = false;
-    uint32_t first_id = UINT32_MAX;
-    uint32_t last_id = 0;
+  struct Numbers {
+    uint32_t first = UINT32_MAX;
+    uint32_t last = 0;
+
+    void add(const Numbers& other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
   };
 
-  static Part sum_of(std::span<const Part> parts) {
-    Part sum;
-    for (const Part& part : parts)
-      sum = {true, std::min(sum.first_id, part.first_id), std::max(sum.last_id, part.last_id)};
+  struct Part {
+    bool is_used = false;
+    Numbers ids;
+    Numbers replays;  // of one trace
+  };
+
+  static Numbers sum_of(std::span<const Part> parts, Numbers Part::*numbers) {
+    Numbers sum;
+    for (const Part& part : parts) sum.add(part.*numbers);
     return sum;
   }
 
+  std::optional<uint32_t> trace_id_;
   std::array<Part, kParts> parts_{};
   bool is_wider_ = false;
 };

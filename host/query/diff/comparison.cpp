@@ -19,6 +19,9 @@
 namespace opstamp {
 namespace {
 
+// Baselines that differ by more than this hold no op to much.
+constexpr double kLoudNoise = 0.25;
+
 // Ops without a name have nothing to show that they are repeats, but for their ids.
 using GroupKey = std::tuple<std::string, std::string, std::string>;
 GroupKey group_of(const ComparedOp& op) { return {op.name, op.shape, op.is_named() ? "" : op.id()}; }
@@ -181,6 +184,9 @@ OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const
   } else if (percent && exceeds(change, gate, *percent)) {
     describe_regression(base, next, timed, gate, change);
   }
+  if (percent && change.failure.empty() && change.noise > kLoudNoise && !timed.empty() &&
+      gate.is_exceeded(*percent, median_of(change.base.ns), median_of(change.next.ns)))
+    change.passes_by_noise = true;
   if (!change.failure.empty()) {
     change.failure +=
         noise_text(change.noise) + (own_percent ? fmt::format("; its budget is {}%", *own_percent) : "");
@@ -255,6 +261,13 @@ double add_remarks(const ComparedSide& side, const std::vector<size_t>& ops, std
     result.errors.push_back(fmt::format("the {} profile has {}", which,
                                         counted(side.errors.size() - kMostErrors, "more error finding")));
   }
+  constexpr size_t kMostWarnings = 3;
+  for (size_t i = 0; i < std::min(side.warnings.size(), kMostWarnings); ++i)
+    result.warnings.push_back(fmt::format("the {} profile has a finding: {}", which, side.warnings[i]));
+  if (side.warnings.size() > kMostWarnings) {
+    result.warnings.push_back(fmt::format("the {} profile has {}", which,
+                                          counted(side.warnings.size() - kMostWarnings, "more finding")));
+  }
   if (!side.ids_checked)
     result.notes.push_back(fmt::format("Op ids were not checked in the {} profile.", which));
   if (side.lost_markers != 0) {
@@ -310,6 +323,10 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
       base, compared_ops(matching.pairs, &IndexPairs::value_type::first, matching.vanished), "base", result);
   result.next_ns = add_remarks(
       next, compared_ops(matching.pairs, &IndexPairs::value_type::second, matching.appeared), "new", result);
+  for (const auto& [i, j] : matching.pairs) {
+    if (next.ops[j].has_impossible_time()) result.base_ns -= base.ops[i].kernel_ns().value_or(0);
+    if (base.ops[i].has_impossible_time()) result.next_ns -= next.ops[j].kernel_ns().value_or(0);
+  }
   if (!matching.by_name) result.notes.emplace_back("One profile has no op names, so names were not matched.");
   if (!matching.by_shape) result.notes.emplace_back("One profile has no shapes, so shapes were not matched.");
   if (base.zones.empty() != next.zones.empty())
@@ -318,6 +335,12 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
   if (gate.max_percent &&
       std::ranges::all_of(result.ops, [](const OpChange& op) { return op.base.ns.empty(); }))
     result.errors.emplace_back("no op has a kernel time in both profiles, so the gate has nothing to check");
+  for (const OpChange& op : result.ops) {
+    if (!op.passes_by_noise) continue;
+    result.warnings.push_back(
+        fmt::format("op \"{}\" changed by {}, and passes only because the baselines differ{}", op.name,
+                    percent_text(op.base.total(), op.next.total()), noise_text(op.noise)));
+  }
   result.other_base_files = base.other_files;
   result.notes.insert(result.notes.end(), base.remarks.begin(), base.remarks.end());
   check_total(base, next, matching, result);

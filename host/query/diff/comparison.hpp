@@ -52,6 +52,7 @@ struct OpChange {
   std::string failed_id;               // the op id of the launch that `failure` is about
   std::vector<std::string> other_ids;  // a few, after `first_id`
   double noise = 0;                    // as Noise::margin(), of the figure that the gate holds
+  bool passes_by_noise = false;
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
   double growth_ns() const { return next.total() - base.total(); }

@@ -38,6 +38,7 @@ void LaunchZones::launch(const Store& store, const OpRecord& op) {
       if (time == times.end() || time->zone != zone) time = times.insert(time, {zone});
       time->count += entry.total.count;
       time->total_cycles += entry.total.total_cycles;
+      time->passes_cycles += entry.passes_cycles;
       time->self_cycles += entry.self_cycles;
       time->peak_self_cycles = std::max(time->peak_self_cycles, entry.self_cycles);
       time->longest_cycles = std::max(time->longest_cycles, entry.total.max_cycles);

@@ -9,6 +9,7 @@
 #include "host/base/text.hpp"
 #include "host/query/diff/noise.hpp"
 #include "host/query/ops/op_filter.hpp"
+#include "host/query/report/op_chain.hpp"
 
 namespace opstamp {
 namespace {
@@ -21,16 +22,14 @@ struct Counted {
 
 // Of the slowest device. A run that lacks one of the times is given the first run's.
 double total_in(const ComparedSide& side, std::span<const Counted> ops, size_t run) {
-  std::map<uint64_t, double> totals;
+  std::map<uint64_t, report::OpChain> totals;
   for (const auto& [index, with_gap] : ops) {
     const ComparedOp& op = side.ops[index];
     const LaunchTime time = op.in_run(run).kernel_ns ? op.in_run(run) : op.in_run(0);
-    // The first gap reaches back to before the run.
-    const auto [total, is_first] = totals.try_emplace(op.device());
-    total->second += time.kernel_ns.value_or(0) + (is_first || !with_gap ? 0 : time.gap_ns.value_or(0));
+    totals[op.device()].add(with_gap ? time.gap_ns.value_or(0) : 0, time.kernel_ns.value_or(0));
   }
   double most = 0;
-  for (const auto& [device, total] : totals) most = std::max(most, total);
+  for (const auto& [device, total] : totals) most = std::max(most, total.span_ns());
   return most;
 }
 
@@ -94,6 +93,7 @@ Spent spent_by_zones(const ComparedSide& side, const Budget& budget) {
       has_counts = has_counts && time.count != 0;
       sum.count += time.count;
       sum.total_cycles += time.total_cycles;
+      sum.passes_cycles += time.passes_cycles;
       sum.longest_cycles = std::max(sum.longest_cycles, time.longest_cycles);
     }
   }
@@ -102,7 +102,8 @@ Spent spent_by_zones(const ComparedSide& side, const Budget& budget) {
   spent.ns[Budget::kTotal] = total;
   if (!has_counts) return spent;
   spent.ns[Budget::kMax] = static_cast<double>(sum.longest_cycles) * side.ns_per_cycle;
-  spent.ns[Budget::kMean] = total / static_cast<double>(sum.count);
+  spent.ns[Budget::kMean] =
+      static_cast<double>(sum.passes_cycles) * side.ns_per_cycle / static_cast<double>(sum.count);
   return spent;
 }
 
@@ -125,7 +126,12 @@ void check_budget(const ComparedSide& base, const ComparedSide& next, const Budg
     add(Budget::kFigureNames.at(figure), ns && *ns <= *limit * (1 + 1e-12),
         ns ? fmt::format("{} ns against a limit of {}", ns_text(*ns), ns_text(*limit)) : kUnknown);
   }
-  if (!is_zone || !budget.max_percent) return;
+  if (!budget.max_percent) return;
+  if (!is_zone) {
+    if (spent_by_ops(base, budget).launches == 0)
+      add("max_regression", false, "the base has nothing of that name");
+    return;
+  }
   const std::optional<double> before = spent_by_zones(base, budget).ns[Budget::kTotal];
   const std::optional<double> after = spent.ns[Budget::kTotal];
   if (!before || !after) return add("max_regression", false, kUnknown);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "host/base/error.hpp"
@@ -34,14 +35,25 @@ ComparedOp compared_op(const Ops& ops, size_t row) {
           std::hash<std::string>()(description.attributes) + ops.cores.or_zero(row)};
 }
 
-std::vector<std::string> errors_in(const Loaded& input) {
+std::vector<std::string> findings_in(const Loaded& input, bool are_errors) {
   const Findings& findings = input.profile.findings;
   std::vector<std::string> errors;
   for (const Finding& finding : findings.all()) {
-    if (findings.is_error(finding.kind))
+    if (findings.is_error(finding.kind) == are_errors)
       errors.push_back(fmt::format("{}: {}", name_of(finding.kind), printable(finding.message)));
   }
   return errors;
+}
+
+// A row that looks like an op's capture into a trace, but has no replay, may be a launch that lost its times.
+void want_unreplayed_recordings(const Ops& ops, std::vector<bool>& is_wanted) {
+  std::set<std::optional<uint64_t>> replayed;
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (ops.replay.or_zero(row) != 0) replayed.insert(ops.op_id[row]);
+  }
+  for (size_t row = 0; row < ops.size(); ++row) {
+    if (ops.is_recording.or_zero(row) && !replayed.contains(ops.op_id[row])) is_wanted[row] = true;
+  }
 }
 
 }  // namespace
@@ -67,7 +79,7 @@ std::optional<double> ComparedOp::kernel_ns() const {
 }
 
 bool ComparedOp::has_impossible_time() const {
-  return report::contains(ops->findings[row], name_of(FindingKind::kImpossibleTime));
+  return !ops->kernel_ns[row] && report::contains(ops->findings[row], name_of(FindingKind::kImpossibleTime));
 }
 
 ComparedSide load_side(const std::filesystem::path& path, const InputOptions& options,
@@ -79,11 +91,13 @@ ComparedSide load_side(const std::filesystem::path& path, const InputOptions& op
   side.ns_per_cycle = 1000.0 / mhz_of(input.profile.run.chip);
   side.ids_checked = input.profile.ids_checked;
   side.lost_markers = input.profile.lost_markers;
-  side.errors = errors_in(input);
+  side.errors = findings_in(input, true);
+  side.warnings = findings_in(input, false);
   std::vector<bool> is_wanted(input.ops.size());
   std::vector<report::Line> lines = report::lines_in_order(input, {}, 0, 0);
   if (window.start || window.end) at_place(side.file, [&] { report::cut_window(lines, window); });
   for (const report::Line& line : lines) is_wanted[line.row] = line.kind() == OpKind::kDevice;
+  if (!window.start && !window.end) want_unreplayed_recordings(input.ops, is_wanted);
   side.table = std::make_shared<Ops>(std::move(input.ops));
   const Ops& ops = *side.table;
   for (size_t row = 0; row < ops.size(); ++row) {

@@ -34,6 +34,7 @@ struct ZoneTime {
   uint64_t self_cycles = 0;
   uint64_t peak_self_cycles = 0;  // on the core that has most
   uint64_t longest_cycles = 0;    // of one pass
+  uint64_t passes_cycles = 0;     // unlike the total, this counts a pass inside another
 };
 
 struct LaunchTime {
@@ -74,6 +75,7 @@ struct ComparedSide {
   std::vector<std::string> errors;       // "kind: message"
   std::vector<std::string> other_files;  // of more baselines
   std::vector<std::string> remarks;
+  std::vector<std::string> warnings;  // "kind: message"
 };
 
 // Throws Error if nothing can be read, or if there is neither a device op nor an error. It takes the whole

@@ -90,17 +90,18 @@ std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
   }
   size_t gaps = 0;
   double excess_ns = 0;
+  const RatedLine* longest = nullptr;
   for (const RatedLine& op : ops) {
-    if (!(op.gap_ns > kLongGapNs)) continue;
+    if (!(op.gap_ns > kLongGapNs) || op.ops->replay.or_zero(op.row) != 0) continue;
+    if (longest == nullptr || op.gap_ns > longest->gap_ns) longest = &op;
     ++gaps;
     excess_ns += *op.gap_ns - kLongGapNs;
   }
-  if (gaps > 0) {
+  if (longest != nullptr) {
     advice.push_back(
         fmt::format("The device idles for over 6.5 µs before {}, longest before {}. Replaying a "
                     "trace could save up to {} µs.",
-                    counted(gaps, "op"), reference_to(*std::ranges::max_element(ops, {}, &RatedLine::gap_ns)),
-                    us_text(excess_ns)));
+                    counted(gaps, "op"), reference_to(*longest), us_text(excess_ns)));
   }
   return advice;
 }

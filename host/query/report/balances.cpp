@@ -103,8 +103,8 @@ std::optional<CoreBalance> balance_of(const OpRecord& op, const RunInfo& info, c
                      .pages = share_pages(op.launch.details, cores, slowest.core),
                      .split = split_time(slowest, sites, info),
                      .slowest_name = name_of(slowest.core, info),
- .slowest_risc_name = std::string(name_of(slowest_risc, info)),
- .busiest_risc_name = std::string(name_of(busiest_risc, info))};
+                     .slowest_risc_name = std::string(name_of(slowest_risc, info)),
+                     .busiest_risc_name = std::string(name_of(busiest_risc, info))};
 }
 
 void Balances::launch(const Store& store, const OpRecord& op) {
@@ -118,7 +118,8 @@ void Balances::set(uint32_t serial, uint16_t device, const CoreBalance& balance)
   rows_.set(serial, device,
             {balance.slowest_ns, balance.mean_ns, balance.fastest_ns, pages.on_slowest, pages.mean,
              split.compute_percent, split.wait_percent, names_.number_of(pages.tensor),
-             names_.number_of(split.longest_wait), names_.number_of(balance.slowest_name), names_.number_of(balance.slowest_risc_name), names_.number_of(balance.busiest_risc_name),
+             names_.number_of(split.longest_wait), names_.number_of(balance.slowest_name),
+             names_.number_of(balance.slowest_risc_name), names_.number_of(balance.busiest_risc_name),
              static_cast<uint32_t>(balance.cores), balance.slowest_core, balance.slowest_risc,
              balance.busiest_risc, balance.pages.has_value(), balance.split.has_value()});
 }

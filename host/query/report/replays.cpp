@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "host/query/report/op_chain.hpp"
+
 namespace opstamp::report {
 namespace {
 
@@ -14,12 +16,14 @@ Number sum_if_known(const Number& one, const Number& other) {
 // One replay on one device.
 struct ReplayPart {
   Replay replay;
-  Number last_end_ns = 0;  // where ops overlap, it need not be the latest
+  OpChain chain;
+  bool is_timed = true;
 
   void add(const Line& op) {
-    last_end_ns = sum_if_known(last_end_ns, sum_if_known(replay.ops == 0 ? 0 : op.gap_ns, op.time_ns));
+    is_timed = is_timed && op.time_ns && (replay.ops == 0 || op.gap_ns);
+    chain.add(op.gap_ns.value_or(0), op.time_ns.value_or(0));
     replay.kernel_ns = sum_if_known(replay.ops == 0 ? 0 : replay.kernel_ns, op.time_ns);
-    replay.whole_ns = last_end_ns ? std::max(replay.whole_ns, last_end_ns) : std::nullopt;
+    replay.whole_ns = is_timed ? Number(chain.span_ns()) : std::nullopt;
     ++replay.ops;
   }
 };

@@ -141,6 +141,7 @@ void take_overlaps(OpReport& report) {
   struct Device {
     double last_end_ns = 0;
     double latest_end_ns = 0;
+    double first_start_ns = 0;
     double busy_ns = 0;
   };
   if (std::ranges::none_of(report.ops, [](const Line& op) { return op.gap_ns.value_or(0) < 0; })) return;
@@ -152,6 +153,8 @@ void take_overlaps(OpReport& report) {
     const double start_ns = (gap_ns < 0 ? device.last_end_ns : device.latest_end_ns) + gap_ns;
     device.last_end_ns = start_ns + op.time_ns.value_or(0);
     device.busy_ns += std::max(0.0, device.last_end_ns - std::max(start_ns, device.latest_end_ns));
+    device.busy_ns += std::max(0.0, device.first_start_ns - start_ns);
+    device.first_start_ns = std::min(device.first_start_ns, start_ns);
     device.latest_end_ns = std::max(device.latest_end_ns, device.last_end_ns);
     report.busy_ns = std::max(report.busy_ns.value_or(0), device.busy_ns);
     if (gap_ns < 0) op.gap_ns.reset();
@@ -187,7 +190,23 @@ void add_shares(OpReport& report) {
   }
 }
 
+// Those are a launch's parts on devices that were given different shapes.
+size_t count_unmerged(const std::vector<RatedLine>& ops) {
+  std::map<std::tuple<uint64_t, Count, std::string_view>, Count> devices;
+  return std::ranges::count_if(ops, [&](const Line& op) {
+    return op.kind() == OpKind::kDevice && op.launch != 0 &&
+           devices.try_emplace({op.launch, op.ops->replay[op.row], op.name()}, op.device).first->second !=
+               op.device;
+  });
+}
+
 void add_warnings(OpReport& report) {
+  if (const size_t unmerged = report.stacks_by_device ? 0 : count_unmerged(report.ops); unmerged > 0) {
+    report.warnings.push_back(
+        fmt::format("{} ran beside another device's part of the same launch, but with other shapes; the "
+                    "total counts both",
+                    counted(unmerged, "op")));
+  }
   size_t untimed = 0;
   size_t sparse = 0;
   size_t past_peak = 0;

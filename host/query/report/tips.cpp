@@ -145,7 +145,8 @@ class Adviser {
     const double idle_factor =
         usable_cores() > 0 ? op_.available_cores.value_or(0) / usable_cores().value_or(1) : 1;
     add(Kind::kFarFromIdeal, time_ns_ - *ideal_ns_ * idle_factor,
-        fmt::format("It takes {} µs against the file's PM IDEAL of {} µs, {} times as long.",
+        fmt::format("It takes {} µs against the file's PM IDEAL of {} µs, {} times as long. Zones in its "
+                    "kernels would show why.",
                     us_text(time_ns_), us_text(ideal_ns_), fixed_text(time_ns_ / *ideal_ns_, 0)));
   }
 

@@ -129,8 +129,10 @@ void point_rows(const Store& store, const RowHandler& handle) {
   each_run(store, [&](const KeyedRun& keyed) {
     walk_points(keyed.run, [&](const Marker& point) {
       if (point.type == MarkerType::kZoneTotal) return;
-      give(handle, keyed.op, keyed.track, store.profile.sites[point.site].name, point.cycle,
-           only_if(point.type == MarkerType::kData, shown_value(store.profile.sites[point.site], point.value)), state_of(point, keyed.run));
+      give(
+          handle, keyed.op, keyed.track, store.profile.sites[point.site].name, point.cycle,
+          only_if(point.type == MarkerType::kData, shown_value(store.profile.sites[point.site], point.value)),
+          state_of(point, keyed.run));
     });
   });
 }
@@ -178,7 +180,8 @@ void counter_rows(const Store& store, const RowHandler& handle) {
   constexpr std::optional<uint32_t> kUnknown;
   for (size_t op = 0; op < store.ops.size(); ++op) {
     for (const Measure& measure : store.ops.measures[op]) {
-      if (measure.kind == Measure::Kind::kListed) give(handle, op, measure.name, measure.value, kUnknown, kUnknown);
+      if (measure.kind == Measure::Kind::kListed)
+        give(handle, op, measure.name, measure.value, kUnknown, kUnknown);
     }
   }
 }
@@ -190,10 +193,10 @@ void transfer_rows(const Store& store, const RowHandler& handle) {
     const auto part = [](const std::optional<CoreCoord>& core, uint16_t CoreCoord::*axis) {
       return only_if<uint32_t>(core.has_value(), core.value_or(CoreCoord{}).*axis);
     };
-    give(handle, keyed.op, keyed.track, site.name, point.cycle, transfer.bytes, part(transfer.peer, &CoreCoord::x),
-         part(transfer.peer, &CoreCoord::y), part(transfer.last_peer, &CoreCoord::x),
-         part(transfer.last_peer, &CoreCoord::y), transfer.dram_bank, transfer.noc, transfer.virtual_channel,
-         state_of(point, keyed.run));
+    give(handle, keyed.op, keyed.track, site.name, point.cycle, transfer.bytes,
+         part(transfer.peer, &CoreCoord::x), part(transfer.peer, &CoreCoord::y),
+         part(transfer.last_peer, &CoreCoord::x), part(transfer.last_peer, &CoreCoord::y), transfer.dram_bank,
+         transfer.noc, transfer.virtual_channel, state_of(point, keyed.run));
   });
 }
 
@@ -215,7 +218,10 @@ std::vector<Table> all() {
       {"sums", {"op", "track", "name", "role", "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
       {"findings", {"kind", "severity", "op_id", "track", "message"}, finding_rows},
       {"counters", {"op", "name", "value", "track", "reference_cycles"}, counter_rows},
-      {"transfers", {"op", "track", "name", "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y", "dram_bank", "noc", "vc", "state"}, transfer_rows},
+      {"transfers",
+       {"op", "track", "name", "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y",
+        "dram_bank", "noc", "vc", "state"},
+       transfer_rows},
   };
 }
 

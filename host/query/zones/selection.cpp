@@ -31,7 +31,8 @@ void add_riscs(const std::string& text, const RunInfo& run, std::set<Risc>& risc
   for (size_t i = 0; i < kTrackKinds + run.risc_names.size(); ++i) {
     const auto risc = static_cast<Risc>(i);
     if (means_triscs && is_trisc(risc, run)) riscs.insert(risc);
-    if (i <= kRiscKinds || is_foreign(risc)) known.push_back(is_foreign(risc) ? name_of(risc, run) : key_of(risc));
+    if (i <= kRiscKinds || is_foreign(risc))
+      known.push_back(is_foreign(risc) ? name_of(risc, run) : key_of(risc));
   }
   if (means_triscs) return;
   throw Error(fmt::format("--risc: unknown RISC \"{}\"{}", printable(text), suggestion(text, known)));
@@ -96,7 +97,8 @@ std::string ZoneSelection::why_nothing_passed() const {
        {complaint("device", devices_, seen_devices_, [](uint16_t device) { return device; }),
         complaint("core", cores_, seen_cores_,
                   [](CoreCoord core) { return fmt::format("({},{})", core.x, core.y); }),
-        complaint("RISC", riscs_, seen_riscs_, [&](Risc risc) { return run_ ? name_of(risc, *run_) : name_of(risc); })}) {
+        complaint("RISC", riscs_, seen_riscs_,
+                  [&](Risc risc) { return run_ ? name_of(risc, *run_) : name_of(risc); })}) {
     if (!text.empty()) return text;
   }
   return "each filter matches some zones, but no zone matches them all";

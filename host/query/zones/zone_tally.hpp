@@ -18,7 +18,8 @@ class ZoneTally {
   struct Entry {
     ZoneTotal total;
     uint64_t self_cycles = 0;
-    bool is_timed = false;  // false if none of its passes was exact
+    uint64_t passes_cycles = 0;  // of every pass, even one inside another
+    bool is_timed = false;       // false if none of its passes was exact
     bool is_met = false;
     uint32_t open = 0;  // how many exact passes the walk is inside
   };
@@ -37,6 +38,7 @@ class ZoneTally {
       if (!sum) continue;
       entry.total.add(*sum);
       entry.self_cycles += sum->total_cycles;
+      entry.passes_cycles += sum->total_cycles;
       entry.is_timed = true;
     }
     for (const size_t key : met_) visit(key, std::exchange(entries_[key], {}));
@@ -56,6 +58,7 @@ class ZoneTally {
                         ? ZoneTotal{1, cycles, cycles, cycles, zone.stall_cycles, zone.corrected_cycles()}
                         : ZoneTotal{1, 0, cycles, cycles});
     entry.self_cycles += zone.self_cycles();
+    entry.passes_cycles += cycles;
     entry.is_timed = true;
   }
 

@@ -31,8 +31,8 @@ std::string meta_data(const Marker& marker, const Site& site, const Origin& orig
   std::vector<std::string> members;
   if (marker.type == MarkerType::kData && site.payload == Payload::kCounter) {
     const CounterReading reading = CounterReading::unpack(marker.value);
-    members = {fmt::format(R"("counter type":"{}";"ref cnt":{};"value":{})", site.name, reading.reference_cycles,
-                           reading.value)};
+    members = {fmt::format(R"("counter type":"{}";"ref cnt":{};"value":{})", site.name,
+                           reading.reference_cycles, reading.value)};
   } else if (marker.type == MarkerType::kData) {
     if (site.payload == Payload::kNocEvent) members = {fmt::format(R"("type":"{}")", site.name)};
     for (const PointField& field : fields_of(site, marker.value))
@@ -46,7 +46,8 @@ std::string meta_data(const Marker& marker, const Site& site, const Origin& orig
     members.push_back(fmt::format(R"("finding":"{}")",
                                   marker.trust == Trust::kAmbiguous ? "ambiguous_time" : "clock_anomaly"));
   }
-  if (origin.where.core == kDispatchCore) members.push_back(fmt::format(R"("op_id":{})", value_of(origin.op_id)));
+  if (origin.where.core == kDispatchCore)
+    members.push_back(fmt::format(R"("op_id":{})", value_of(origin.op_id)));
   return fmt::format("{{{}}}", fmt::join(members, ";"));
 }
 
@@ -62,7 +63,8 @@ void LogWriter::write_header(const RunInfo& run, const SiteTable& sites) {
   run_ = run;
   sites_ = &sites;
   const uint32_t cores = chip.grid_x * chip.grid_y;
-  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch), chip.has_clock ? mhz_text(chip) : "0",
+  file_.write(fmt::format("ARCH: {}, CHIP_FREQ[MHz]: {}{}\n", csv_text(chip.arch),
+                          chip.has_clock ? mhz_text(chip) : "0",
                           cores == 0 ? "" : fmt::format(", Max Compute Cores: {}", cores)));
   file_.write("PCIe slot, core_x, core_y, RISC processor type, timer_id, time[cycles since reset], ");
   file_.write(layout_ == LogLayout::kVisualizer
@@ -93,7 +95,8 @@ void LogWriter::make_cells(const Marker& marker) {
   cells_[index_of(marker.site)][type] = {
       Padded(fmt::format("{},", timer_of(marker.site, site))),
       // tt-metal's tools know a counter or a NoC event by its timer, and expect it to have no name.
-      Padded(fmt::format("{},{},{},{}{}\n", is_newest && site.payload != Payload::kNumber ? "" : csv_text(site.name),
+      Padded(fmt::format("{},{},{},{}{}\n",
+                         is_newest && site.payload != Payload::kNumber ? "" : csv_text(site.name),
                          (is_newest ? kTypeNames : kPhaseNames).at(type), site.line, csv_text(site.file),
                          is_newest ? "," : "")),
       marker.type == MarkerType::kData && (is_transfer(site) || site.payload == Payload::kCounter)};
@@ -123,7 +126,8 @@ void LogWriter::set_origin(const Origin& origin) {
   if (tied(origin) == tied(origin_) && place_.size != 0) return;
   origin_ = origin;
   const RiscAddress& where = origin.where;
-  // tt-metal's script waits for a firmware zone on each core that has an op's id, and the dispatcher has none.
+  // tt-metal's script waits for a firmware zone on each core that has an op's id, and the dispatcher has
+  // none.
   has_id_in_meta_data_ = where.core == kDispatchCore && layout_ == LogLayout::kNewest;
   const uint32_t id = has_id_in_meta_data_ ? 0 : value_of(origin.op_id);
   place_ = Padded(fmt::format(FMT_COMPILE("{},{},{},{},"), where.device, where.core.x, where.core.y,
@@ -142,8 +146,9 @@ inline void LogWriter::write_row(const Marker& marker) {
   *out = '0';
   out = marker.value == 0 ? out + 1 : fmt::format_to(out, FMT_COMPILE("{}"), marker.value);
   out = cells.names.copy_to(launch_.copy_to(out));
-  const bool has_meta_data = (cells.has_fields || has_id_in_meta_data_ || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
-                             layout_ == LogLayout::kNewest;
+  const bool has_meta_data =
+      (cells.has_fields || has_id_in_meta_data_ || marker.sum.count != 0 || marker.trust != Trust::kExact) &&
+      layout_ == LogLayout::kNewest;
   file_.keep(has_meta_data ? out - 1 : out);
   if (has_meta_data) file_.write(meta_data(marker, (*sites_)[marker.site], origin_) + '\n');
 }

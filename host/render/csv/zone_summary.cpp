@@ -16,7 +16,8 @@ void ZoneSummary::launch(const Store& store, const OpRecord& op) {
     write_row(op, name_of(row.risc, profile.run), profile.sites[row.site], row.total);
 }
 
-void ZoneSummary::write_row(const OpRecord& op, std::string_view risc, const Site& site, const ZoneTotal& total) {
+void ZoneSummary::write_row(const OpRecord& op, std::string_view risc, const Site& site,
+                            const ZoneTotal& total) {
   const auto [cells, is_new] = site_cells_.try_emplace(&site);
   if (is_new) cells->second = {csv_text(site.name), fmt::format("{},{}", site.line, csv_text(site.file))};
   if (op_name_ != op.launch.name) op_cell_ = csv_text(op_name_ = op.launch.name);

@@ -73,8 +73,7 @@ void write_findings_json(const std::filesystem::path& path, const Profile& profi
   std::string_view separator = "\n  ";
   for (const Finding& finding : profile.findings.all()) {
     file.write(std::exchange(separator, ",\n  "));
-    file.write(json_text(
-        json_of(finding, profile.findings.is_error(finding.kind), profile.run)));
+    file.write(json_text(json_of(finding, profile.findings.is_error(finding.kind), profile.run)));
   }
   file.write("]}\n");
   file.commit();

@@ -34,6 +34,8 @@ Json advice_json(const std::vector<report::Line>& lines, const report::Peaks& pe
     json.push_back({{"headline", graph::shortened(report::headline_of(item, device_ns), kTextBytes)},
                     {"points", std::move(points)}});
   }
+  for (const std::string& advice : report::advise_on_run(ops))
+    json.push_back({{"headline", graph::shortened(advice, kTextBytes)}, {"points", Json::array()}});
   return json;
 }
 

@@ -48,7 +48,8 @@ inline void LanePacker::draw(Drawn& track, const Marker& marker, MarkerCursor::S
     if (sites[marker.site].role == Role::kStall) span.flags |= kStall;
     return open_.push_back(span);
   }
-  if (marker.type == MarkerType::kData || marker.type == MarkerType::kZoneTotal) span.value = shown_value(sites[marker.site], marker.value);
+  if (marker.type == MarkerType::kData || marker.type == MarkerType::kZoneTotal)
+    span.value = shown_value(sites[marker.site], marker.value);
   pack(track.lane.points, span);
 }
 

@@ -172,7 +172,8 @@ class ChromeWriter final : public TraceWriter {
     } else if (event.value) {
       put_number(R"(,"value":)", *event.value);
     }
-    for (const PointField& field : event.fields) put_number(fmt::format(R"(,"{}":)", field.name), field.value);
+    for (const PointField& field : event.fields)
+      put_number(fmt::format(R"(,"{}":)", field.name), field.value);
     if (event.running_ns) put_number(R"(,"running_ns":)", *event.running_ns);
     if (event.real_ns) put_number(R"(,"real_ns":)", *event.real_ns);
     if (!event.finding.empty()) {

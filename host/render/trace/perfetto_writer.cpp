@@ -49,7 +49,12 @@ enum InternedField : uint32_t {
   kEntryText = 2,
   kEntryLine = 4
 };
-enum AnnotationField : uint32_t { kAnnotationNameId = 1, kAnnotationNumber = 3, kAnnotationText = 6, kAnnotationName = 10 };
+enum AnnotationField : uint32_t {
+  kAnnotationNameId = 1,
+  kAnnotationNumber = 3,
+  kAnnotationText = 6,
+  kAnnotationName = 10
+};
 enum SequenceFlag : uint32_t { kStateCleared = 1, kNeedsState = 2 };
 enum AnnotationName : uint32_t { kOpIdName = 1, kValueName, kFindingName, kRealNsName, kRunningNsName };
 
