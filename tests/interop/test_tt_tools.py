@@ -1,4 +1,4 @@
-"""Tenstorrent's current tools, running: tt-perf-report on the same files, and tt-metal's script on our log."""
+"""Tenstorrent's tools, running: tt-perf-report on the same files, and tt-metal's script on our log."""
 
 import csv
 import json
@@ -20,7 +20,8 @@ from tracy import device_post_proc_config, process_device_log
 setup = device_post_proc_config.default_setup()
 setup.deviceInputLog = sys.argv[2]
 setup.timerAnalysis = {"kernel": setup.timerAnalysis["device_kernel_duration"]}
-ops = process_device_log.import_log_run_stats(setup)["devices"][0]["cores"]["DEVICE"]["riscs"]["TENSIX"]["ops"]
+device = process_device_log.import_log_run_stats(setup)["devices"][0]
+ops = device["cores"]["DEVICE"]["riscs"]["TENSIX"]["ops"]
 print(json.dumps([int(op["analysis"]["kernel"]["series"][0]["duration_cycles"]) for op in ops]))
 """
 
