@@ -82,7 +82,8 @@ function spreadBars(spread) {
   return ["Fastest", "Mean", "Slowest"].flatMap((name, i) => {
     const ns = spread[i];
     return ns === null ? [] : [element("span", {}, name),
-      element("span", { class: "length", style: `--share: ${(100 * ns) / spread[2]}%` }), element("span", {}, duration(ns))];
+      element("span", { class: "length", style: `--share: ${(100 * ns) / spread[2]}%` }),
+      element("span", {}, duration(ns))];
   });
 }
 
@@ -137,7 +138,8 @@ export function showChosenOp(profile, op, choose) {
   new PlacementView(profile, note);
   fillPanel("spread", note.spread ? spreadBars(note.spread) : []);
   fillPanel("op-graph", note.graph ? graphParts(op, note.graph, choose) : []);
-  fillPanel("op-arguments", note.arguments.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
+  fillPanel("op-arguments",
+    note.arguments.flatMap(([name, value]) => [element("dt", {}, name), element("dd", {}, value)]));
   fillPanel("op-zones", note.zones?.length ? [zoneTable(profile, note.zones)] : []);
   fillPanel("op-measures", note.measures ? [measureTable(note.measures)] : []);
   byId("core-readout", HTMLElement).hidden = !note.cores?.length && !note.inputs && !note.outputs;

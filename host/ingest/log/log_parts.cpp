@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bitset>
 #include <set>
+#include <utility>
 
 namespace opstamp {
 namespace {
@@ -102,6 +103,8 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
   bool has_begin = false;
   uint64_t end = kNone;
   uint64_t cycle_after_end = 0;
+  uint64_t kernel_begin_after_end = UINT64_MAX;
+  LogPart at_end;
   size_t depth = 0;
   const auto start_part = [&](const LogRow& row, uint64_t first, uint64_t cycle) {
     if (!parts.empty()) parts.back().size = first - parts.back().first;
@@ -112,11 +115,21 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
     end = kNone;
     depth = 0;
   };
+  // The rows since the last end were a launch that has lost its begin.
+  const auto split_after_end = [&](const LogRow& row) {
+    const uint64_t kernel_end_cycle = std::exchange(parts.back(), at_end).kernel_end_cycle;
+    start_part(row, end + 1, cycle_after_end);
+    parts.back().kernel_begin_cycle = kernel_begin_after_end;
+    parts.back().kernel_end_cycle = kernel_begin_after_end != UINT64_MAX ? kernel_end_cycle : 0;
+  };
   const auto take_firmware = [&](const LogRow& row, uint64_t index) {
     if (row.type == MarkerType::kZoneEnd) {
       if (depth > 0 && --depth > 0) return;
-      if (end != kNone) start_part(row, end + 1, cycle_after_end);
+      if (end != kNone) split_after_end(row);
       end = index;
+      at_end = parts.back();
+      at_end.end_cycle = row.cycle;
+      kernel_begin_after_end = UINT64_MAX;
     } else if (depth > 0 && shared.contains(place)) {
       parts.back().is_shared = true;
       ++depth;
@@ -138,6 +151,7 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
     if (row.role != LogRow::Role::kKernel) return;
     part.kernel_begin_cycle = std::min(part.kernel_begin_cycle, row.cycle);
     part.kernel_end_cycle = row.cycle;
+    kernel_begin_after_end = std::min(kernel_begin_after_end, row.cycle);
   });
   parts.back().size = rows.size() - parts.back().first;
 }
