@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import re
 import shutil
 import subprocess
 import sys
@@ -96,6 +97,8 @@ def test_every_figure_is_tt_perf_reports(opstamp, run, shared_data, tmp_path, st
     for ours, theirs in zip(rows_of(tmp_path / "ours.csv"), rows_of(tmp_path / "theirs.csv"), strict=True):
         # It gives host ops a count of cores, and misses the block sizes of a MinimalMatmulOp.
         unlike = {"Advice"} | ({"Available Cores"} if ours["Cores"] == "" else set())
+        if " p=x " in theirs["OP Code"]:  # It cannot read an older file's padding.
+            ours["OP Code"] = re.sub(r" p=\S+ ", " p=x ", ours["OP Code"])
         if ours["OP Code"].startswith("MinimalMatmul"):
             unlike |= {"Inner Dim Block Size", "Output Subblock H", "Output Subblock W"}
         differences += [
