@@ -94,9 +94,12 @@ def test_every_figure_is_tt_perf_reports(opstamp, run, shared_data, tmp_path, st
     )
     opstamp("report", *words, tmp_path / "ours.csv")
     differences = []
+    first_device_op = next(row["ID"] for row in rows_of(tmp_path / "ours.csv") if row["Cores"])
     for ours, theirs in zip(rows_of(tmp_path / "ours.csv"), rows_of(tmp_path / "theirs.csv"), strict=True):
         # It gives host ops a count of cores, and misses the block sizes of a MinimalMatmulOp.
         unlike = {"Advice"} | ({"Available Cores"} if ours["Cores"] == "" else set())
+        if ours["ID"] == first_device_op:  # No op comes before it, so it has no gap.
+            unlike.add("Op-to-Op Gap")
         if " p=x " in theirs["OP Code"]:  # It cannot read an older file's padding.
             ours["OP Code"] = re.sub(r" p=\S+ ", " p=x ", ours["OP Code"])
         if ours["OP Code"].startswith("MinimalMatmul"):
