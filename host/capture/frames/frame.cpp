@@ -1,6 +1,7 @@
 #include "host/capture/frames/frame.hpp"
 
 #include <bit>
+#include <tuple>
 
 namespace opstamp {
 

@@ -1,5 +1,7 @@
 #include "host/ingest/dump/convert.hpp"
 
+#include <algorithm>
+
 #include "host/base/encoding.hpp"
 #include "host/base/files.hpp"
 #include "host/base/text.hpp"
@@ -108,7 +110,8 @@ class Conversion {
     const auto file_bytes = static_cast<double>(fs::file_size(input.file));
     stream.start(input.name);
     std::string block(kBlockBytes, '\0');
-    for (uint64_t bytes = 0; const size_t count = source(block);) {
+    uint64_t bytes = 0;
+    while (const size_t count = source(block)) {
       stream.add({block.data(), count});
       on_progress(std::min(1.0, static_cast<double>(bytes += count) / file_bytes));
     }

@@ -1,5 +1,6 @@
 #include "host/ingest/dump/snapshots.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "host/base/text.hpp"

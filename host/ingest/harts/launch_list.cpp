@@ -20,8 +20,9 @@ std::string describe_sent(const SentLaunch& launch) {
 }
 
 void LaunchList::add(Key key, SentLaunch launch) {
-  const OpId op_id = launch.op_id;
-  if (all_.try_emplace(key, std::move(launch)).second) by_id_.emplace(op_id, key);
+  if (all_.contains(key)) return;
+  by_id_.emplace(launch.op_id, key);
+  all_.emplace(key, std::move(launch));
 }
 
 void LaunchList::prune() {

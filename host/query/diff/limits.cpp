@@ -80,6 +80,7 @@ Spent spent_by_ops(const ComparedSide& side, const Budget& budget) {
 
 Spent spent_by_zones(const ComparedSide& side, const Budget& budget) {
   std::vector<bool> is_wanted;
+  is_wanted.reserve(side.zones.size());
   for (const NamedZone& zone : side.zones)
     is_wanted.push_back(OpFilter({budget.zone}).passes(zone.name, std::nullopt));
   Spent spent;

@@ -68,6 +68,7 @@ std::string render_ops_csv(const OpReport& report, bool with_advice, bool with_r
 
 std::string render_stacked_csv(const OpReport& report) {
   std::vector<const Stack*> stacks;
+  stacks.reserve(report.stacks.size());
   for (const Stack& stack : report.stacks) stacks.push_back(&stack);
   return csv_of(stacks, Stack(), [&](const Stack& stack, auto cell) {
     cell("Total % [%]", rounded_cell(stack.percent));

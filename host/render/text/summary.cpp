@@ -115,11 +115,11 @@ std::string audit_text(const Profile& profile) {
   const size_t mismatches = profile.findings.count(FindingKind::kAuditMismatch);
   const FrameInfo link = profile.run.frames.value_or(FrameInfo{});
   const uint64_t slack = uint64_t{link.slack_cycles} + (link.cycles_per_tick > 1 ? link.cycles_per_tick : 0);
-  const std::string text =
-      mismatches > 0 ? "Audit FAILED with " + counted(mismatches, "mismatch") + "."
-                     : fmt::format("Audit passed: {} match the retire trace, {}.",
-                                   counted(profile.audited_markers, "marker"),
-                                   slack == 0 ? "cycle for cycle" : "within " + counted(slack, "cycle"));
+  std::string text = mismatches > 0
+                         ? "Audit FAILED with " + counted(mismatches, "mismatch") + "."
+                         : fmt::format("Audit passed: {} match the retire trace, {}.",
+                                       counted(profile.audited_markers, "marker"),
+                                       slack == 0 ? "cycle for cycle" : "within " + counted(slack, "cycle"));
   if (profile.unaudited_harts == 0) return text;
   return text + " The testbench gave no retirements of " + describe_harts(profile.unaudited_harts) + ".";
 }
