@@ -19,6 +19,7 @@ build-lint/venv/bin/mypy --strict --no-error-summary --cache-dir build-lint/mypy
 cmake --preset lint --log-level WARNING >/dev/null
 cmake --build --preset lint
 
-(($#)) || mapfile -t everything < <(sources '*.c' '*.cpp')
+# That testbench needs the header of a model that only its run.sh builds.
+(($#)) || mapfile -t everything < <(sources '*.c' '*.cpp' ':!examples/picorv32_pair/testbench.cpp')
 build-lint/venv/bin/python scripts/tidy.py build-lint "$@" "${everything[@]}"
 echo "Lint is clean."

@@ -33,8 +33,8 @@ USING_DECLARATION = re.compile(r"\busing\s+(?!namespace\b)[^=;]*::")
 ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
 
 # Device code is built by the cross compiler, and has no entry in the compile database.
-DEVICE_CODE = re.compile(r"firmware/|.*/kernels/|examples/qemu/|tests/interop/firmware/")
-QEMU_PORT = re.compile(r"firmware/profiler/(opstamp|pool|start|out_of_line)\.c|examples/qemu/|tests/interop/")
+DEVICE_CODE = re.compile(r"firmware/|.*/kernels/|examples/qemu/|.*/firmware/")
+QEMU_PORT = re.compile(r"firmware/profiler/(opstamp|pool|start|drain|out_of_line)\.c|tests/interop/")
 
 # A source takes the first of these that it includes all of, so none hides a header that it lacks.
 PRECOMPILED = (
@@ -77,9 +77,14 @@ def flags_for(path: Path, database: dict[Path, tuple[str, ...]]) -> tuple[str, .
     name = os.path.relpath(path, ROOT)
     if DEVICE_CODE.match(name):
         port = "examples/qemu" if QEMU_PORT.match(name) else "firmware/ports/tile"
+        if path.with_name("opstamp_port.h").exists():
+            port = str(path.parent)
         includes = [f"-I{ROOT / f}" for f in ("shared", "firmware/profiler", "firmware/runtime", port)]
         standard = [] if path.suffix == ".c" else ["-std=gnu++20"]
         return ("--target=riscv32", "-march=rv32im", "-ffreestanding", *includes, *standard)
+    if name.endswith("_dpi.c"):  # The user's simulator compiles it.
+        verilator = run("verilator", "--getenv", "VERILATOR_ROOT").stdout.strip()
+        return (f"-I{ROOT}/host/include", "-isystem", f"{verilator}/include/vltstd")
     if path in database:
         return database[path]
     # A file that this configuration leaves out takes the longest flags among its nearest files.
