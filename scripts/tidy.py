@@ -33,8 +33,8 @@ USING_DECLARATION = re.compile(r"\busing\s+(?!namespace\b)[^=;]*::")
 ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
 
 # Device code is built by the cross compiler, and has no entry in the compile database.
-DEVICE_CODE = re.compile(r"firmware/|.*/kernels/|examples/qemu/|.*/firmware/")
-QEMU_PORT = re.compile(r"firmware/profiler/(opstamp|pool|start|drain|out_of_line)\.c|tests/interop/")
+DEVICE_CODE = re.compile(r"(.*/)?firmware/|.*/kernels/|examples/qemu/")
+QEMU_PORT = re.compile(r"firmware/profiler/(?!(profiler|gap|turn)\.c)|tests/interop/")
 
 # A source takes the first of these that it includes all of, so none hides a header that it lacks.
 PRECOMPILED = (
