@@ -20,9 +20,8 @@ std::string describe_sent(const SentLaunch& launch) {
 }
 
 void LaunchList::add(Key key, SentLaunch launch) {
-  if (all_.contains(key)) return;
-  by_id_.emplace(launch.op_id, key);
-  all_.emplace(key, std::move(launch));
+  const auto [entry, is_new] = all_.emplace(key, std::move(launch));
+  if (is_new) by_id_.emplace(entry->second.op_id, key);
 }
 
 void LaunchList::prune() {

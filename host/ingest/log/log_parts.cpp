@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bitset>
 #include <set>
-#include <utility>
 
 namespace opstamp {
 namespace {
@@ -102,9 +101,10 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
   uint64_t place = kNone;
   bool has_begin = false;
   uint64_t end = kNone;
-  uint64_t cycle_after_end = 0;
-  uint64_t kernel_begin_after_end = UINT64_MAX;
-  LogPart at_end;
+  // The last part on each side of `end`. A second end shows that the later side is a launch that lost its
+  // begin.
+  LogPart until_end;
+  LogPart after_end;
   size_t depth = 0;
   const auto start_part = [&](const LogRow& row, uint64_t first, uint64_t cycle) {
     if (!parts.empty()) parts.back().size = first - parts.back().first;
@@ -115,21 +115,19 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
     end = kNone;
     depth = 0;
   };
-  // The rows since the last end were a launch that has lost its begin.
-  const auto split_after_end = [&](const LogRow& row) {
-    const uint64_t kernel_end_cycle = std::exchange(parts.back(), at_end).kernel_end_cycle;
-    start_part(row, end + 1, cycle_after_end);
-    parts.back().kernel_begin_cycle = kernel_begin_after_end;
-    parts.back().kernel_end_cycle = kernel_begin_after_end != UINT64_MAX ? kernel_end_cycle : 0;
+  const auto split_at_end = [&](const LogRow& row) {
+    parts.back() = until_end;
+    start_part(row, end + 1, after_end.start_cycle);
+    parts.back().kernel_begin_cycle = after_end.kernel_begin_cycle;
+    parts.back().kernel_end_cycle = after_end.kernel_end_cycle;
   };
   const auto take_firmware = [&](const LogRow& row, uint64_t index) {
     if (row.type == MarkerType::kZoneEnd) {
       if (depth > 0 && --depth > 0) return;
-      if (end != kNone) split_after_end(row);
+      if (end != kNone) split_at_end(row);
       end = index;
-      at_end = parts.back();
-      at_end.end_cycle = row.cycle;
-      kernel_begin_after_end = UINT64_MAX;
+      until_end = parts.back();
+      until_end.end_cycle = row.cycle;
     } else if (depth > 0 && shared.contains(place)) {
       parts.back().is_shared = true;
       ++depth;
@@ -143,15 +141,15 @@ void split_into_parts(const LogIds& ids, const RowRange& rows, std::vector<LogPa
   };
   rows.each([&](const LogRow& row, uint64_t index) {
     if (row.place() != place) start_part(row, index, row.cycle);
-    if (index == end + 1) cycle_after_end = row.cycle;
+    if (index == end + 1) after_end = {.start_cycle = row.cycle};
     if (row.role == LogRow::Role::kOther) return;
     if (row.role == LogRow::Role::kFirmware) take_firmware(row, index);
-    LogPart& part = parts.back();
-    part.end_cycle = row.cycle;
+    parts.back().end_cycle = row.cycle;
     if (row.role != LogRow::Role::kKernel) return;
-    part.kernel_begin_cycle = std::min(part.kernel_begin_cycle, row.cycle);
-    part.kernel_end_cycle = row.cycle;
-    kernel_begin_after_end = std::min(kernel_begin_after_end, row.cycle);
+    for (LogPart* part : {&parts.back(), &after_end}) {
+      part->kernel_begin_cycle = std::min(part->kernel_begin_cycle, row.cycle);
+      part->kernel_end_cycle = row.cycle;
+    }
   });
   parts.back().size = rows.size() - parts.back().first;
 }
