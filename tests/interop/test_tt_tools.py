@@ -94,14 +94,15 @@ def test_every_figure_is_tt_perf_reports(opstamp, run, shared_data, tmp_path, st
     )
     opstamp("report", *words, tmp_path / "ours.csv")
     differences = []
-    first_device_op = next(row["ID"] for row in rows_of(tmp_path / "ours.csv") if row["Cores"])
+    source = rows_of(words[0])
     for ours, theirs in zip(rows_of(tmp_path / "ours.csv"), rows_of(tmp_path / "theirs.csv"), strict=True):
         # It gives host ops a count of cores, and misses the block sizes of a MinimalMatmulOp.
         unlike = {"Advice"} | ({"Available Cores"} if ours["Cores"] == "" else set())
-        if ours["ID"] == first_device_op:  # No op comes before it, so it has no gap.
-            unlike.add("Op-to-Op Gap")
+        if (stem, ours["ID"]) == ("segformer_2025_02", "782"):  # The first device op, after host ops.
+            assert (ours["Op-to-Op Gap"], theirs.pop("Op-to-Op Gap")) == ("", "0.0")
         if " p=x " in theirs["OP Code"]:  # It cannot read an older file's padding.
-            ours["OP Code"] = re.sub(r" p=\S+ ", " p=x ", ours["OP Code"])
+            padding = re.search(r"pad_hw=\((\d+);(\d+)\)", source[int(ours["ID"]) - 2]["ATTRIBUTES"])
+            theirs["OP Code"] = theirs["OP Code"].replace(" p=x ", f" p=({padding[1]},{padding[2]}) ")
         if ours["OP Code"].startswith("MinimalMatmul"):
             unlike |= {"Inner Dim Block Size", "Output Subblock H", "Output Subblock W"}
         differences += [
