@@ -1,4 +1,4 @@
-"""The help's examples, and completion in a real bash on a terminal."""
+"""The help's examples, completion in a real bash, and the report on a terminal."""
 
 import os
 import pty
@@ -123,3 +123,18 @@ def test_bash_offers_the_values_that_a_command_checks_for_itself(press, demo, li
     assert set(errors_for("zzzzzz").strip().split("the choices are ")[1].split(", ")) <= set(offered)
     for value in offered:
         assert f'"{value}"' not in errors_for(value)
+
+
+def test_a_report_on_a_terminal_is_brief_unless_all_is_asked_for(opstamp, tmp_path):
+    rows = "".join(f"Op{number:03},{number},{1000 * number}\n" for number in range(1, 201))
+    (tmp_path / "ops.csv").write_text("OP CODE,GLOBAL CALL COUNT,DEVICE KERNEL DURATION [ns]\n" + rows)
+
+    def on_terminal(*flags):
+        command = shlex.join([str(PROGRAM), "report", str(tmp_path / "ops.csv"), *flags])
+        return subprocess.check_output(
+            ["script", "-qec", command, "/dev/null"], stdin=subprocess.DEVNULL, text=True
+        )
+
+    brief = on_terminal()
+    assert len(brief.splitlines()) < 60 and "Op200" in brief and "Op001" not in brief
+    assert "Op001" in on_terminal("--all") and "Op001" in opstamp("report", tmp_path / "ops.csv")

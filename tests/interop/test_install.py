@@ -288,6 +288,7 @@ def test_the_decoder_decodes_and_says_what_it_lacks(run, fetched, tmp_path):
     prefix = fetched / "decoder"
     assert_stands_alone(prefix, fetched, ROOT)
     assert sorted(os.listdir(prefix / "share/opstamp")) == ["link", "profiler"]
+    assert list(prefix.glob("lib*/**/libopstamp_link.so"))
     golden = ROOT / "tests/golden/v1/clean"
     run(prefix / "bin/opstamp", "decode", golden / "capture.opstamp", "-o", tmp_path, PATH="")
     assert (tmp_path / "profile_log_device.csv").read_text() == (

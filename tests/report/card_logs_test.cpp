@@ -183,6 +183,20 @@ TEST_F(CardLogs, CountersAndNocEventsSurviveRewriting) {
   }
 }
 
+// Tracy drops an instant's arguments, and takes one with this name for a frame mark.
+TEST_F(CardLogs, AnEventIsExportedAsASliceWithItsOpIdAndValue) {
+  const std::string log =
+      write("log.csv",
+            card_log(LoggedRun{}.rows() + "0,1,1,BRISC,5,1500,77,1024,,,frame ready,TS_DATA,1,k.cpp,\n"));
+  cli({"export", log, "--format", "chrome", "-o", path("trace.json")});
+  nlohmann::json events = nlohmann::json::parse(read_file(path("trace.json"), 1 << 20))["traceEvents"];
+  const auto event = std::find_if(events.begin(), events.end(),
+                                  [](nlohmann::json& one) { return one["name"] == "frame ready"; });
+  ASSERT_NE(event, events.end());
+  EXPECT_EQ((*event)["ph"], "X");
+  EXPECT_EQ((*event)["args"].dump(), R"({"op_id":1024,"value":77})");
+}
+
 TEST_F(CardLogs, AHostLogsSignpostsCutTheWindow) {
   const std::string host =
       write("host.csv",
