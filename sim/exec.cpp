@@ -44,7 +44,8 @@ SparseMemory load(const ElfFile& program) {
   return memory;
 }
 
-ExecResult run(ClockedModel<Vbare>& risc, SparseMemory& memory, uint32_t tohost, uint64_t max_cycles) {
+ExecResult run(ClockedModel<Vbare>& risc, SparseMemory& memory, uint32_t tohost, const ExecOptions& options) {
+  const uint64_t max_cycles = options.max_cycles;
   ExecResult result;
   while (result.cycles < max_cycles && !risc->idle_o) {
     result.pc = risc->pc_o;
@@ -57,6 +58,8 @@ ExecResult run(ClockedModel<Vbare>& risc, SparseMemory& memory, uint32_t tohost,
     }
     risc.rise(++result.cycles);
     result.instructions += risc->retire_valid_o;
+    if (options.observer != nullptr && risc->retire_valid_o)
+      options.observer->retired({}, Risc::kBrisc, {risc->retire_pc_o, risc->retire_value_o, result.cycles});
     if (result.tohost != 0) {
       result.end = ExecResult::End::kToHost;
       return result;
@@ -82,7 +85,7 @@ ExecResult exec(const ElfFile& program, const ExecOptions& options) {
   if (!options.waves.empty()) risc.record(options.waves);
   risc->boot_addr_i = program.entry;
   risc.reset(0);
-  const ExecResult result = run(risc, memory, tohost, options.max_cycles);
+  const ExecResult result = run(risc, memory, tohost, options);
   risc.flush_waves();
   return result;
 }

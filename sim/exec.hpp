@@ -12,6 +12,7 @@ namespace opstamp::sim {
 struct ExecOptions {
   uint64_t max_cycles = 50'000'000;
   std::filesystem::path waves;  // a VCD file to write, if not empty
+  RetireObserver* observer = nullptr;
 };
 
 struct ExecResult {

@@ -20,6 +20,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <utility>
 
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
@@ -197,10 +198,12 @@ class VerilatedTile final : public Tile {
   }
 
   void report_retired(uint64_t cycle) {
+    for (unsigned riscs = model_->contended_o; riscs != 0; riscs &= riscs - 1)
+      ++contended_cycles_[std::countr_zero(riscs)];
     for (unsigned riscs = model_->retire_valid_o; riscs != 0; riscs &= riscs - 1) {
       const int r = std::countr_zero(riscs);
       observer_->retired(core_, kRiscs[r],
-                         {model_->retire_pc_o[r], model_->retire_value_o[r], cycle, clock_read_cycles_[r]});
+                         {model_->retire_pc_o[r], model_->retire_value_o[r], cycle, clock_read_cycles_[r], std::exchange(contended_cycles_[r], 0)});
     }
   }
 
@@ -212,6 +215,7 @@ class VerilatedTile final : public Tile {
   uint64_t asleep_from_ = 0;
   uint64_t skipped_cycles_ = 0;  // of cycle_, those that the RTL has not heard of yet
   std::array<uint64_t, kRiscs.size()> clock_read_cycles_{};
+  std::array<uint32_t, kRiscs.size()> contended_cycles_{};
   std::vector<Transfer> transfers_;
   RetireObserver* observer_ = nullptr;
 };

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +24,7 @@ struct ElfSection {
   uint64_t address = 0;
   std::vector<std::byte> bytes;
   bool is_constant = false;  // loaded, and never written
+  bool is_code = false;
 };
 
 struct ElfSymbol {
@@ -29,6 +32,7 @@ struct ElfSymbol {
   uint64_t address = 0;
   bool is_function = false;
   uint64_t bytes = 0;
+  bool is_in_code = false;
 };
 
 struct SourceLine {
@@ -44,6 +48,15 @@ struct InlinedCall {
   std::string function;
   std::string file;
   uint32_t line = 0;
+  uint64_t entry = 0;  // in the debug information. The ranges of one call have the same
+  uint32_t depth = 0;  // of the inlined calls that it is in
+};
+
+// A function as the source declares it.
+struct DeclaredFunction {
+  std::string name;  // with its namespaces and classes
+  std::string file;
+  uint32_t line = 0;
 };
 
 struct ElfFile {
@@ -55,6 +68,11 @@ struct ElfFile {
   std::vector<ElfSymbol> symbols;
   std::vector<SourceLine> lines;           // by rising address; empty without debug information
   std::vector<InlinedCall> inlined_calls;  // outer before inner
+  std::map<uint64_t, DeclaredFunction> inlined_functions;  // by InlinedCall::entry
+  std::map<uint64_t, DeclaredFunction> functions;          // by where each stretch of their code starts
+  std::set<std::string> build_folders;                     // which relative source paths start from
+  std::string attributes;                                  // the bytes that name its ISA extensions
+  std::filesystem::path path;
 
   // Throws Error, naming the file, unless it is a linked little-endian RISC-V program.
   static ElfFile read(const std::filesystem::path& path);

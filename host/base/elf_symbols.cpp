@@ -10,7 +10,6 @@
 
 namespace opstamp {
 namespace fs = std::filesystem;
-namespace {
 
 std::string demangle(const std::string& name) {
   const std::unique_ptr<char, void (*)(void*)> plain(
@@ -18,13 +17,10 @@ std::string demangle(const std::string& name) {
   return plain && name.starts_with("_Z") ? plain.get() : name;
 }
 
-// The user wants the line that called into these, not theirs.
 bool is_our_header(const fs::path& file) {
   return file.filename() == "opstamp_port.h" || file.parent_path().string().ends_with("include/opstamp") ||
          file.parent_path().string().ends_with("profiler/opstamp");
 }
-
-}  // namespace
 
 uint32_t word_at(const std::vector<std::byte>& bytes, size_t offset) {
   uint32_t word = 0;
@@ -61,6 +57,17 @@ std::vector<ImageSite> sites_of(const ElfFile& elf) {
   const std::vector<ImageSite> sums = sites_in(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES);
   sites.insert(sites.end(), sums.begin(), sums.end());
   return sites;
+}
+
+std::vector<ElfProbe> probes_of(const ElfFile& elf) {
+  std::vector<ElfProbe> probes;
+  const ElfSection* section = elf.section(OPSTAMP_PROBES_SECTION);
+  for (size_t at = 0; section != nullptr && at < section->bytes.size(); at += OPSTAMP_PROBE_BYTES) {
+    // The linker leaves 0 for code that it has dropped.
+    if (const uint32_t pc = word_at(section->bytes, at); pc != 0)
+      probes.push_back({pc, word_at(section->bytes, at + 4), word_at(section->bytes, at + 8)});
+  }
+  return probes;
 }
 
 void symbolise(const ElfFile& elf, Stop& stop) {

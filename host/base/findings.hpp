@@ -38,6 +38,8 @@ enum class FindingKind : uint8_t {
   kSharedTrack,
   kAmbiguousLaunch,
   kImpossibleTime,
+  kGuessedStack,
+  kForeignCode,
 };
 
 struct FindingType {
@@ -70,8 +72,10 @@ inline constexpr auto kFindingTypes = std::to_array<FindingType>({
     {"shared_track", false},
     {"ambiguous_launch", false},
     {"impossible_time", false},
+    {"guessed_stack", false},
+    {"foreign_code", false},
 });
-static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kImpossibleTime) + 1);
+static_assert(kFindingTypes.size() == static_cast<size_t>(FindingKind::kForeignCode) + 1);
 
 constexpr std::string_view name_of(FindingKind kind) {
   return kFindingTypes.at(static_cast<size_t>(kind)).name;

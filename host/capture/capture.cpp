@@ -66,6 +66,17 @@ void check(const FrameBatch& /*its reader checks each frame*/) {}
 void check(const HartImage& image) { check_range(image.hart, 0, kMaxHarts - 1, "a hart's number"); }
 void check(const RunEnd& /*unlimited*/) {}
 
+void check(const CodeTable& table) {
+  for (const CodeScope& scope : table.scopes) {
+    if (scope.caller >= scope.number) throw Error("a function is inlined in a later one");
+  }
+}
+
+void check(const CodeRun& run) {
+  check(run.where);
+  if (!run.packed_costs.empty()) unpack_costs(run.packed_costs);
+}
+
 }  // namespace
 
 ByteSink file_sink(const std::filesystem::path& path) {

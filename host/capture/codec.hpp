@@ -7,6 +7,7 @@
 #include <string_view>
 #include <variant>
 
+#include "host/base/code_records.hpp"
 #include "host/base/findings.hpp"
 
 namespace opstamp {
@@ -16,7 +17,7 @@ using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, Witness
                             HostOp, ResultCheck, SyncPoint, GraphEvent, Finding>;
 
 // Their kinds follow on. Add new ones at the end.
-using HartRecord = std::variant<FrameBatch, HartImage>;
+using HartRecord = std::variant<FrameBatch, HartImage, CodeTable, CodeRun>;
 
 // A PageBatch whose pages are still where they were read, at any alignment.
 struct PageBatchView {

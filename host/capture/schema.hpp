@@ -113,6 +113,28 @@ void fields(Is<GraphEvent> auto& r, auto&& field) {
   field(6, r.reason); field(7, r.duration_ns); field(8, r.cores); field(9, r.circular_buffers);
   field(10, r.op_id); field(11, r.serial);
 }
+void fields(Is<CodeName> auto& r, auto&& field) { field(1, r.number); field(2, r.text); }
+void fields(Is<CodeLine> auto& r, auto&& field) {
+  field(1, r.number); field(2, r.file); field(3, r.line); field(4, r.text);
+}
+void fields(Is<CodeFunction> auto& r, auto&& field) {
+  field(1, r.number); field(2, r.name); field(3, r.line); field(4, r.is_library); field(5, r.is_prologue);
+}
+void fields(Is<CodeScope> auto& r, auto&& field) {
+  field(1, r.number); field(2, r.function); field(3, r.caller); field(4, r.call_line);
+}
+void fields(Is<CodeInstruction> auto& r, auto&& field) {
+  field(1, r.number); field(2, r.image); field(3, r.pc); field(4, r.word); field(5, r.scope); field(6, r.line);
+  field(7, r.loopless_scopes);
+}
+void fields(Is<CodeTable> auto& r, auto&& field) {
+  field(1, r.names); field(2, r.lines); field(3, r.functions); field(4, r.scopes); field(5, r.instructions);
+  field(6, r.disassembly); field(7, r.notes);
+}
+void fields(Is<CodeRun> auto& r, auto&& field) {
+  field(1, r.where); field(2, r.serial); field(3, r.op_id); field(4, r.op_number); field(5, r.has_cycles);
+  field(6, r.costs_number); field(7, r.packed_costs);
+}
 // clang-format on
 
 // Vectors of these are stored as one run of little-endian bytes.

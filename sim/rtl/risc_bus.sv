@@ -15,6 +15,7 @@ module risc_bus
     output logic        err_o,
     output logic [31:0] rdata_o,
     output logic        drained_o,
+    output logic        contended_o,  // the core waits, and another RISC has L1's port
 
     input  logic [31:0] kernel_offset_i,
     output logic        register_read_o,
@@ -106,6 +107,9 @@ module risc_bus
   assign l1_req_o   = store_req || (load_q == LoadArbitrate && !load_blocked);
   assign l1_index_o = store_req ? store_index : load_index_q;
   assign l1_mask_o  = store_req ? store_mask : '0;
+
+  assign contended_o = l1_req_o && !l1_grant_i &&
+      (load_q == LoadArbitrate || (op_i inside {DataStore, DataFence} && !ready_o));
 
   // A signal, because Verilator 5.032 refuses a function call as the index of a non-blocking assignment.
   local_index_t local_index;

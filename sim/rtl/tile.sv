@@ -23,6 +23,7 @@ module tile
     output logic [31:0] retire_pc_o   [Riscs],
     output logic [31:0] retire_value_o[Riscs],
     output risc_mask_t  clock_read_o,
+    output risc_mask_t  contended_o,
 
     // Transfers started in the cycle before, and how many of each RISC's have finished since reset.
     output risc_mask_t  dma_valid_o,
@@ -44,7 +45,7 @@ module tile
 
   logic [63:0] clock, uptime;
   logic [31:0] clock_latch, l1_rdata;
-  risc_mask_t core_idle, drained, clock_read, l1_req, l1_grant, wake;
+  risc_mask_t core_idle, drained, contended, clock_read, l1_req, l1_grant, wake;
   risc_mask_t wake_from[Riscs];
   l1_index_t fetch_index[Riscs], l1_index[Riscs];
   logic [31:0] fetch_rdata[Riscs], l1_mask[Riscs], l1_wdata[Riscs];
@@ -56,7 +57,10 @@ module tile
     for (int r = 0; r < Riscs; r++) wake |= wake_from[r];
   end
 
-  always_ff @(posedge clk_i) clock_read_o <= rst_ni ? clock_read : '0;
+  always_ff @(posedge clk_i) begin
+    clock_read_o <= rst_ni ? clock_read : '0;
+    contended_o  <= rst_ni ? contended : '0;
+  end
 
   wall_clock u_clock (
       .clk_i,
@@ -133,6 +137,7 @@ module tile
         .err_o           (data_err),
         .rdata_o         (data_rdata),
         .drained_o       (drained[r]),
+        .contended_o     (contended[r]),
         .kernel_offset_i (kernel_offset),
         .register_read_o (register_read),
         .register_write_o(register_write),

@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "host/base/files.hpp"
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 
 namespace opstamp::test {
 

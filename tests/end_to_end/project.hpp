@@ -7,7 +7,7 @@
 #include <opstamp/host.hpp>
 
 #include "host/base/files.hpp"
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 #include "sim/sim_device.hpp"
 #include "tests/support/outputs.hpp"
 

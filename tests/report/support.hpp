@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "host/base/files.hpp"
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 #include "tests/support/outputs.hpp"
 
 namespace opstamp::test {

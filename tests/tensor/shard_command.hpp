@@ -3,7 +3,7 @@
 #include <string>
 
 #include "host/base/files.hpp"
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 
 namespace opstamp::test {
 

@@ -33,6 +33,8 @@ OPSTAMP_LINK_API struct opstamp_link* opstamp_link_open(const char* capture_path
 //   poll_cycles         between two looks at the buffers (512)
 //   cycles_per_tick     of the testbench's cycles in one of the firmware's clock, for the audit (1)
 //   audit_slack_cycles  by which the audit lets a read of the clock retire early or late (0)
+//   hotspots            on or off: whether retirements are also added up by instruction (on)
+//   markers             off for firmware without opstamp.c, which needs no `read`. Before the first hart (on)
 OPSTAMP_LINK_API int opstamp_link_set(struct opstamp_link* link, const char* key, const char* value);
 
 // Before the first tick, for each hart that runs profiled firmware. `hart` is below 64, and is its number in
@@ -48,7 +50,7 @@ OPSTAMP_LINK_API uint32_t opstamp_link_expect(struct opstamp_link* link, uint32_
 // Call it on every cycle, or as often as suits. It is cheap between polls.
 OPSTAMP_LINK_API int opstamp_link_tick(struct opstamp_link* link, uint64_t cycle);
 
-// For the audit: either of these for every instruction that a hart retires, from reset on. `value` is what a
+// For the audit and the hotspots: either of these for every instruction that a hart retires, from reset on. `value` is what a
 // store wrote (rvfi_mem_wdata), and adds op ids and data markers' values to what is checked.
 OPSTAMP_LINK_API void opstamp_link_retire(struct opstamp_link* link, uint32_t hart, uint64_t pc,
                                           uint64_t cycle);

@@ -30,7 +30,7 @@ int attempt(opstamp_link* link, auto action) {
 }
 
 void retire(opstamp_link* link, uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value) {
-  if (link != nullptr && link->working && link->working->may_be_probe(hart, pc))
+  if (link != nullptr && link->working)
     attempt(link, [&](auto& working) { working.retire(hart, pc, cycle, value); });
 }
 

@@ -11,12 +11,8 @@ namespace opstamp::link {
 
 ProbeWitness::ProbeWitness(FrameRecorder& frames, uint32_t hart, const FirmwareFile& firmware)
     : frames_(frames), hart_(hart) {
-  const ElfSection* section = firmware.elf.section(OPSTAMP_PROBES_SECTION);
-  for (size_t at = 0; section != nullptr && at < section->bytes.size(); at += OPSTAMP_PROBE_BYTES) {
-    const uint32_t pc = word_at(section->bytes, at);
-    // The linker leaves 0 for code that it has dropped.
-    if (pc == 0) continue;
-    probes_[pc] = {word_at(section->bytes, at + 4), word_at(section->bytes, at + 8)};
+  for (const auto& [pc, kind, site] : probes_of(firmware.elf)) {
+    probes_[pc] = {kind, site};
     filter_.set(pc / 2 % kFilterBits);
   }
   if (probes_.empty()) {

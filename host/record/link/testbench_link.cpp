@@ -34,6 +34,11 @@ uint32_t number_of(std::string_view key, std::string_view value, uint32_t least)
       fmt::format("{} is \"{}\", and must be a whole number from {} to {}", key, value, least, UINT32_MAX));
 }
 
+bool is_on(std::string_view key, std::string_view value) {
+  if (value != "on" && value != "off") throw Error(fmt::format("{} is \"{}\", and must be on or off", key, value));
+  return value == "on";
+}
+
 }  // namespace
 
 TestbenchLink::TestbenchLink(const std::filesystem::path& capture) : capture_(sink_in_folder(capture)) {}
@@ -44,8 +49,8 @@ void TestbenchLink::refuse_once_started(std::string_view call) const {
 }
 
 void TestbenchLink::set(std::string_view key, std::string_view value) {
-  constexpr std::array<std::string_view, 4> kKeys{"on_full", "poll_cycles", "cycles_per_tick",
-                                                  "audit_slack_cycles"};
+  constexpr std::array<std::string_view, 6> kKeys{"on_full", "poll_cycles", "cycles_per_tick",
+                                                  "audit_slack_cycles", "hotspots", "markers"};
   refuse_once_started("opstamp_link_set");
   if (key == kKeys[0]) {
     const auto* const name = std::ranges::find(kOnFullNames, value);
@@ -58,6 +63,11 @@ void TestbenchLink::set(std::string_view key, std::string_view value) {
     info_.cycles_per_tick = number_of(key, value, 1);
   } else if (key == kKeys[3]) {
     info_.slack_cycles = number_of(key, value, 0);
+  } else if (key == kKeys[4]) {
+    explains_ = is_on(key, value);
+  } else if (key == kKeys[5]) {
+    if (!added_.empty()) throw Error("markers must be set before the first hart is added");
+    has_markers_ = is_on(key, value);
   } else {
     throw Error(fmt::format("unknown setting \"{}\"{}", key, suggestion(key, kKeys)));
   }
@@ -68,13 +78,15 @@ void TestbenchLink::add_hart(uint32_t hart, const std::string& elf_path, const H
   if (hart >= kMaxHarts)
     throw Error(fmt::format("hart {} is past the last, which is {}", hart, kMaxHarts - 1));
   if (added_.contains(hart)) throw Error(fmt::format("hart {} was added twice", hart));
-  if (memory.read == nullptr)
+  if (memory.read == nullptr && has_markers_)
     throw Error(fmt::format("hart {} needs a function that reads its memory", hart));
   const size_t image = std::ranges::find(images_, elf_path, &FirmwareFile::name) - images_.begin();
   if (image == images_.size()) images_.push_back({elf_path, elves_.emplace_back(ElfFile::read(elf_path))});
   // So that this call is the one that fails, if the file is of no use.
-  table_address_of(images_[image], hart);
-  sites_by_word(images_[image], false);
+  if (has_markers_) {
+    table_address_of(images_[image], hart);
+    sites_by_word(images_[image], false);
+  }
   added_[hart] = {image, memory};
 }
 
@@ -83,6 +95,7 @@ FrameRecorder& TestbenchLink::started() {
   if (added_.empty()) throw Error("the link has no hart; call opstamp_link_add_hart() before the first tick");
   FrameRecorder& frames = frames_.emplace(capture_, images_, info_);
   for (const auto& [hart, added] : added_) {
+    if (!has_markers_) break;
     const OnFull on_full =
         on_full_.value_or(added.memory.write != nullptr ? OnFull::kStall : OnFull::kOverwrite);
     if (on_full != OnFull::kOverwrite && added.memory.write == nullptr)
@@ -117,19 +130,48 @@ void TestbenchLink::poll(uint64_t cycle) {
   frames.flush();
 }
 
-void TestbenchLink::retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value) {
+TestbenchLink::Retiring& TestbenchLink::start_retiring(uint32_t hart) {
   FrameRecorder& frames = started();
   if (!added_.contains(hart))
     throw Error(fmt::format("hart {} retired an instruction, but was not added", hart));
-  std::unique_ptr<ProbeWitness>& witness = witnesses_.at(hart);
-  if (!witness) witness = std::make_unique<ProbeWitness>(frames, hart, images_[added_[hart].image]);
-  witness->retire(pc, cycle, value);
+  const size_t image = added_[hart].image;
+  const FirmwareFile& firmware = images_[image];
+  auto retiring = std::make_unique<Retiring>();
+  if (has_markers_) retiring->witness.emplace(frames, hart, firmware);
+  if (explains_) {
+    const auto program = programs_.try_emplace(image, firmware.elf, firmware.name, code::MarkerCode::Port::kStandalone);
+    retiring->recorder.emplace(code_writer_, CodeRun{track_of_hart(hart)},
+                               std::vector<const code::Program*>{&program.first->second}, code::CycleFolder::Options{});
+  }
+  return *(retiring_.at(hart) = std::move(retiring));
+}
+
+void TestbenchLink::retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value) {
+  Retiring& own = hart < kMaxHarts && retiring_[hart] ? *retiring_[hart] : start_retiring(hart);
+  if (own.witness && own.witness->sees(pc)) own.witness->retire(pc, cycle, value);
+  if (!own.recorder) return;
+  if (cycle < own.last_cycle) {
+    throw Error(fmt::format("hart {} retired an instruction in cycle {}, after one in cycle {}; cycles must not fall",
+                            hart, cycle, own.last_cycle));
+  }
+  own.last_cycle = cycle;
+  const code::Instruction& instruction = own.recorder->finder.at(pc);
+  // The testbench gives only what stores wrote.
+  own.recorder->folder.retire(instruction, {cycle, instruction.unit == code::Unit::kStore ? value : std::nullopt});
+}
+
+void TestbenchLink::finish_hotspots() {
+  for (const std::unique_ptr<Retiring>& own : retiring_) {
+    if (own && own->recorder) own->recorder->finish();
+  }
+  code_writer_.finish();
 }
 
 void TestbenchLink::finish() {
   FrameRecorder& frames = started();
   for (auto& [number, hart] : harts_) {
-    ProbeWitness* witness = witnesses_.at(number).get();
+    const std::unique_ptr<Retiring>& own = retiring_.at(number);
+    ProbeWitness* witness = own && own->witness ? &*own->witness : nullptr;
     if (witness != nullptr) witness->flush();
     hart.poll(true);
     hart.let_go();
@@ -142,6 +184,7 @@ void TestbenchLink::finish() {
                    "its retirements do not pass through opstamp_start(); give the link every instruction's "
                    "own PC, from reset on"));
   }
+  finish_hotspots();
   frames.finish();
 }
 

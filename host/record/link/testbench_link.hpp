@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 
+#include "host/capture/code/hart_recorder.hpp"
 #include "host/record/link/linked_hart.hpp"
 #include "host/record/link/probe_witness.hpp"
 
@@ -17,13 +18,10 @@ class TestbenchLink {
   void add_hart(uint32_t hart, const std::string& elf_path, const HartMemory& memory);
   uint32_t expect(uint32_t op_id, const std::string& name, uint64_t harts);
 
-  // These two are the test that each cycle and each instruction pays for.
+  // The test that each cycle pays for.
   bool is_due(uint64_t cycle) {
     last_cycle_ = cycle;
     return cycle - last_poll_cycle_ >= cycles_to_poll_;
-  }
-  bool may_be_probe(uint32_t hart, uint64_t pc) {
-    return hart >= kMaxHarts || !witnesses_[hart] || witnesses_[hart]->sees(pc);
   }
   void poll(uint64_t cycle);
   void retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::optional<uint32_t> value);
@@ -39,6 +37,14 @@ class TestbenchLink {
     HartMemory memory;
   };
 
+  struct Retiring {
+    std::optional<ProbeWitness> witness;
+    std::optional<code::HartRecorder> recorder;
+    uint64_t last_cycle = 0;
+  };
+
+  Retiring& start_retiring(uint32_t hart);
+  void finish_hotspots();
   void refuse_once_started(std::string_view call) const;
   FrameRecorder& started();
 
@@ -52,7 +58,11 @@ class TestbenchLink {
   std::vector<Launch> early_launches_;
   std::optional<FrameRecorder> frames_;
   std::map<uint32_t, LinkedHart> harts_;
-  std::array<std::unique_ptr<ProbeWitness>, kMaxHarts> witnesses_;
+  bool has_markers_ = true;
+  bool explains_ = true;
+  std::map<size_t, code::Program> programs_;  // by image
+  code::CodeWriter code_writer_{capture_, false};
+  std::array<std::unique_ptr<Retiring>, kMaxHarts> retiring_;
   uint32_t serials_ = 0;
   uint64_t cycles_to_poll_ = 0;  // so that the first tick polls
   uint64_t last_cycle_ = 0;

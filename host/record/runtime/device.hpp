@@ -43,6 +43,7 @@ struct Retired {
   uint32_t value = 0;  // what it wrote to its register or, for a store, to memory
   uint64_t cycle = 0;
   uint64_t clock_read_cycle = 0;  // when this RISC last sampled the wall clock's low half
+  uint32_t contended_cycles = 0;  // since its last, in which it stood still while another RISC had L1's port
 };
 
 class RetireObserver {

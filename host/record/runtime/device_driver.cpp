@@ -5,6 +5,7 @@
 
 #include "host/base/error.hpp"
 #include "host/record/runtime/boot.hpp"
+#include "host/record/runtime/explainer.hpp"
 #include "host/record/runtime/fast_sender.hpp"
 #include "host/record/runtime/slow_sender.hpp"
 
@@ -59,7 +60,11 @@ DeviceDriver::DeviceDriver(Device& device, uint16_t index, Witness* witness, Con
                context_.capture, witness),
       sent_(cores_of(device.chip()).size()),
       progress_(sent_.size()) {
-  if (witness != nullptr && !device.observe(witness)) throw Error("this device has no retire trace");
+  if (context_.explainer != nullptr) {
+    context_.explainer->pass_on_to(witness);
+  } else if (witness != nullptr && !device.observe(witness)) {
+    throw Error("this device has no retire trace");
+  }
   const L1Layout layout(context_.options.profiler);
   const Sender::Pump pump = [this] {
     poll(false);
@@ -189,6 +194,7 @@ void DeviceDriver::end(const Flight& flight, LaunchEnd end) {
   drainer_.flush(launch.cores);
   drainer_.flush({&kDispatchCore, 1});
   if (witness_ != nullptr) end.traced = witness_->take_runs(launch.serial);
+  if (context_.explainer != nullptr) context_.explainer->end(launch);
   context_.on_end(std::move(end));
 }
 
@@ -280,6 +286,7 @@ void DeviceDriver::halt(Outcome cause) {
     note_starts(halt_cycle);
     for (TileRings& tile : tiles) tile.when = When::kHalted;
     drainer_.drain(tiles, halted);
+    if (context_.explainer != nullptr) context_.explainer->halt(halted, halt_cycle);
   }
   bool is_blamed = !was_running || cause == Outcome::kInterrupted;
   for (const Flight& flight : flights_) {

@@ -9,6 +9,8 @@
 
 namespace opstamp {
 
+class Explainer;
+
 class DeviceDriver {
  public:
   struct Context {
@@ -17,6 +19,7 @@ class DeviceDriver {
     CaptureWriter& capture;
     uint32_t dispatcher_image = 0;
     std::function<void(LaunchEnd)> on_end;  // called once the launch's markers are in the capture
+    Explainer* explainer = nullptr;         // which already observes the device
   };
 
   // Boots the device. `witness` may be null. The references must outlive the driver.

@@ -6,7 +6,7 @@
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
 #include "host/record/runtime/diagnostics.hpp"
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;

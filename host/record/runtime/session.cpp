@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/record/runtime/explainer.hpp"
 #include "host/record/runtime/program_hash.hpp"
 #include "host/record/runtime/resources.hpp"
 
@@ -39,15 +40,20 @@ Session::Session(std::vector<std::unique_ptr<Device>> devices, Firmware firmware
   const bool needs_trace = options_.audit || !firmware_.has_profiler;
   const bool records_dispatcher =
       dispatch.records_dispatcher && dispatch.mode == Dispatch::kFast && firmware_.has_profiler;
-  if ((needs_trace || records_dispatcher) && !firmware_.elf) {
+  if ((needs_trace || records_dispatcher || options_.explains) && !firmware_.elf) {
     throw Error("the retire trace and the dispatcher's zones need the firmware's .elf beside its image");
   }
-  const DeviceDriver::Context context{firmware_, dispatch, capture_,
+  if (options_.explains) explained_ = std::make_unique<ExplainedCode>(firmware_, capture_);
+  DeviceDriver::Context context{firmware_, dispatch, capture_,
                                       records_dispatcher ? kDispatcherImage : 0,
                                       [this](LaunchEnd end) { on_end(std::move(end)); }};
   for (const auto& device : devices_) {
     const auto index = static_cast<uint16_t>(drivers_.size());
     if (needs_trace) witnesses_.push_back(std::make_unique<Witness>(index, device->chip(), *firmware_.elf));
+    if (explained_) {
+      context.explainer = explainers_.emplace_back(std::make_unique<Explainer>(index, device->chip(), *explained_)).get();
+      if (!device->observe(context.explainer)) throw Error("this device has no retire trace");
+    }
     drivers_.push_back(std::make_unique<DeviceDriver>(
         *device, index, needs_trace ? witnesses_.back().get() : nullptr, context));
   }
@@ -96,6 +102,7 @@ uint32_t Session::image_of(const std::shared_ptr<const Kernel>& kernel) {
     capture_.write(
         Image{entry->second, kernel->name, static_cast<uint32_t>(kernel->l1_bytes), kernel->sites});
     for (const auto& witness : witnesses_) witness->add_image(entry->second, kernel->elf);
+    if (explained_) explained_->add_image(entry->second, *kernel);
   }
   return entry->second;
 }
@@ -151,6 +158,7 @@ void Session::catch_up(DeviceDriver& driver) {
 void Session::send(std::vector<LaunchOrder> orders, const std::vector<OnDone>& on_done) {
   for (size_t i = 0; i < orders.size(); ++i) {
     capture_.write(orders[i].launch);
+    if (explained_) explained_->launches[orders[i].launch.serial] = orders[i].launch;
     Unfinished& launch = unfinished_[orders[i].launch.serial] = {
         i < on_done.size() ? on_done[i] : OnDone(), {}, devices_.size()};
     while (launch.start_ns.size() < devices_.size()) launch.start_ns.push_back(wall_ns());
@@ -205,6 +213,7 @@ void Session::on_end(LaunchEnd end) {
   capture_.write(std::move(end));
   if (--launch.devices_left == 0) {
     const auto finished = unfinished_.extract(entry);
+    if (explained_) explained_->launches.erase(finished.key());
     if (finished.mapped().on_done) finished.mapped().on_done(finished.key());
   }
   capture_.flush();
@@ -264,6 +273,8 @@ void Session::finish() {
   if (!is_open_) return;
   synchronise();
   for (const auto& driver : drivers_) driver->sync_clock();
+  for (const auto& explainer : explainers_) explainer->finish();
+  if (explained_) explained_->writer.finish();
   is_open_ = false;
   capture_.write(RunEnd{outcome_});
   capture_.flush();

@@ -10,11 +10,14 @@
 
 namespace opstamp {
 
+class ExplainedCode;
+
 struct SessionOptions {
   DispatchOptions dispatch;
   bool audit = false;
   std::optional<uint32_t> max_kernel_bytes;
   std::vector<Injection> injections;
+  bool explains = false;  // it records cycles by instruction and cause
 };
 
 // What a program must suit.
@@ -99,6 +102,8 @@ class Session {
   ByteSink sink_;
   CaptureWriter capture_;
   std::vector<std::unique_ptr<Witness>> witnesses_;
+  std::unique_ptr<ExplainedCode> explained_;
+  std::vector<std::unique_ptr<Explainer>> explainers_;
   std::vector<std::unique_ptr<Device>> devices_;
   std::vector<std::unique_ptr<DeviceDriver>> drivers_;
   std::map<std::shared_ptr<const Kernel>, uint32_t> images_;

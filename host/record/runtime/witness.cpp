@@ -3,20 +3,14 @@
 #include <opstamp/sections.h>
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <utility>
+
+#include "host/base/elf_symbols.hpp"
 
 namespace opstamp {
 
 ProbeTable::ProbeTable(const ElfFile& elf, uint32_t base) : base_(base) {
-  const ElfSection* section = elf.section(OPSTAMP_PROBES_SECTION);
-  if (section == nullptr) return;
-  for (size_t offset = 0; offset + OPSTAMP_PROBE_BYTES <= section->bytes.size();
-       offset += OPSTAMP_PROBE_BYTES) {
-    std::array<uint32_t, 3> words{};
-    std::memcpy(words.data(), &section->bytes[offset], OPSTAMP_PROBE_BYTES);
-    const auto [pc, kind, site] = words;
+  for (const auto& [pc, kind, site] : probes_of(elf)) {
     if (pc - base >= OPSTAMP_L1_BYTES) continue;
     const size_t index = (pc - base) / 4;
     probes_.resize(std::max(probes_.size(), index + 1));

@@ -1,4 +1,4 @@
-#include "host/record/runtime/process.hpp"
+#include "host/base/process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>

@@ -1,0 +1,142 @@
+#include "host/record/runtime/explainer.hpp"
+
+#include <opstamp/format.h>
+#include <opstamp/sections.h>
+
+#include <utility>
+
+namespace opstamp {
+
+ExplainedCode::Image::Image(const ElfFile& elf, const std::string& name, uint32_t base, size_t bytes)
+    : program_(elf, name, code::MarkerCode::Port::kTile), base_(base), entries_(bytes / 4 + 1) {
+  for (size_t i = 0; i + 1 < entries_.size(); ++i) {
+    if (const code::Instruction* instruction = program_.at(base + 4 * i)) entries_[i].instruction = instruction;
+  }
+  for (const ElfProbe& probe : probes_of(elf)) {
+    if (const size_t i = (probe.pc - base) / 4; i + 1 < entries_.size()) entries_[i].probe = probe.kind;
+  }
+}
+
+ExplainedCode::ExplainedCode(const Firmware& tile_firmware, CaptureWriter& capture)
+    : firmware(tile_firmware.elf.value(), "firmware", OPSTAMP_L1_BASE, tile_firmware.bytes.size()),
+      writer(capture, true) {}
+
+void ExplainedCode::add_image(uint32_t id, const Kernel& kernel) {
+  kernels.try_emplace(id, kernel.elf, kernel.name, OPSTAMP_KERNEL_BASE, kernel.bytes.size());
+}
+
+// One RISC. It keeps a copy of the registers, which gives the address of each load and store.
+class Explainer::Watch {
+ public:
+  Watch(const RiscAddress& where, const ExplainedCode& code, bool is_our_core)
+      : where_(where),
+        code_(code),
+        is_our_core_(is_our_core),
+        folder_({.is_our_core = is_our_core, .has_only_ops = true},
+                [this](code::FoldedRun run) { runs_.emplace_back(serial_, std::move(run)); }) {}
+
+  void retire(const Retired& retired) {
+    const auto [instruction, probe] = entry_at(retired.pc);
+    const uint32_t address = registers_[instruction->rs1] + instruction->immediate;
+    if (instruction->rd != 0) registers_[instruction->rd] = retired.value;
+    code::Retirement seen{.cycle = retired.cycle, .value = retired.value, .contended_cycles = retired.contended_cycles};
+    if (instruction->unit == code::Unit::kLoad || instruction->unit == code::Unit::kStore)
+      seen.memory = cause_at(address, instruction->unit == code::Unit::kStore);
+    if (probe != 0 || (address == serial_address_ && instruction->unit == code::Unit::kStore))
+      learn_launch(probe, address, retired.value);
+    folder_.retire(*instruction, seen);
+  }
+
+  void halt(uint32_t pc, uint64_t cycle) {
+    folder_.stop_at(*entry_at(pc).instruction, cycle);
+    folder_.finish();
+  }
+
+  // Runs of earlier serials belong to no launch, such as the one that measures markers at boot.
+  void write(const Launch& launch, code::CodeWriter& writer) {
+    for (const auto& [serial, run] : runs_) {
+      if (serial == launch.serial) writer.write({where_, serial, launch.op_id}, run, folder_);
+    }
+    std::erase_if(runs_, [&](const auto& run) { return run.first <= launch.serial; });
+  }
+
+  void write_doubts(code::CodeWriter& writer) const { writer.write_doubts(folder_, where_); }
+
+ private:
+  const ExplainedCode::Image::Entry& entry_at(uint32_t pc) const {
+    return (pc >= OPSTAMP_KERNEL_BASE && kernel_ != nullptr ? *kernel_ : code_.firmware).at(pc);
+  }
+
+  Cause cause_at(uint32_t address, bool is_store) const {
+    if (address >= OPSTAMP_REG_CLOCK_LOW) return Cause::kRegisterAccess;
+    if (is_store) return is_our_core_ ? Cause::kStoreQueue : Cause::kStore;
+    return address >= OPSTAMP_LOCAL_BASE ? Cause::kLocalLoad : Cause::kL1Load;
+  }
+
+  void use_image(uint32_t id) {
+    const auto found = code_.kernels.find(id);
+    kernel_ = found != code_.kernels.end() ? &found->second : nullptr;
+  }
+
+  // The profiler stores the launch in each ring page's header. Firmware without it shows only the serial.
+  void learn_launch(uint32_t probe, uint32_t address, uint32_t value) {
+    if (probe == 0) {
+      serial_ = value;
+      serial_address_ = 0;
+    } else if (probe == OPSTAMP_PROBE_OP_ID) {
+      serial_address_ = address - offsetof(opstamp_page, op_id) + offsetof(opstamp_page, serial);
+    } else if (probe == OPSTAMP_PROBE_IMAGE) {
+      use_image(value);
+    } else if (probe == OPSTAMP_PROBE_BARE_LAUNCH_BEGIN) {
+      serial_ = value;
+      const auto launch = code_.launches.find(value);
+      use_image(launch != code_.launches.end() ? launch->second.images.at(index_of(where_.risc)) : 0);
+    }
+  }
+
+  RiscAddress where_;
+  const ExplainedCode& code_;
+  bool is_our_core_;
+  code::CycleFolder folder_;
+  const ExplainedCode::Image* kernel_ = nullptr;
+  std::array<uint32_t, 32> registers_{};
+  uint32_t serial_ = 0;
+  uint32_t serial_address_ = 0;
+  std::vector<std::pair<uint32_t, code::FoldedRun>> runs_;  // with their serials
+};
+
+Explainer::Explainer(uint16_t device, const Chip& chip, ExplainedCode& code)
+    : device_(device), chip_(chip), code_(code), watches_(cores_of(chip).size() * kRiscs.size()) {}
+
+Explainer::~Explainer() = default;
+
+Explainer::Watch& Explainer::watch_of(CoreCoord core, Risc risc) {
+  std::unique_ptr<Watch>& watch = watches_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
+  if (!watch) watch = std::make_unique<Watch>(RiscAddress{device_, core, risc}, code_, chip_.cpu == Chip().cpu);
+  return *watch;
+}
+
+void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
+  if (core != kDispatchCore) watch_of(core, risc).retire(instruction);
+  if (next_ != nullptr) next_->retired(core, risc, instruction);
+}
+
+void Explainer::halt(std::span<const HaltedRisc> halted, uint64_t cycle) {
+  for (const HaltedRisc& risc : halted) {
+    if (risc.core != kDispatchCore) watch_of(risc.core, risc.risc).halt(risc.pc, cycle);
+  }
+}
+
+void Explainer::end(const Launch& launch) {
+  for (const CoreCoord& core : launch.cores) {
+    for (const Risc risc : kRiscs) watch_of(core, risc).write(launch, code_.writer);
+  }
+}
+
+void Explainer::finish() {
+  for (const std::unique_ptr<Watch>& watch : watches_) {
+    if (watch) watch->write_doubts(code_.writer);
+  }
+}
+
+}  // namespace opstamp
