@@ -5,4 +5,4 @@ cd "$(dirname "$0")/.."
 
 scripts/build.sh
 echo
-build/bin/opstamp run examples/demo/demo.toml -o out --audit "$@"
+build/bin/opstamp run examples/demo/demo.toml -o out --audit --explain "$@"

@@ -66,6 +66,11 @@ struct CodeCost {
     for (size_t i = 0; i < causes.size(); ++i) causes[i] += other.causes[i];
     return *this;
   }
+  CodeCost operator*(uint64_t times) const {
+    CodeCost product{instructions * times, entries * times, causes};
+    for (uint64_t& cycles : product.causes) cycles *= times;
+    return product;
+  }
 };
 
 // Each kind of entry below is numbered from 1 through the whole capture, and 0 means none.

@@ -50,6 +50,22 @@ std::string read_start(const std::filesystem::path& path, size_t bytes) {
   return start;
 }
 
+std::string gzipped(std::string bytes) {
+  constexpr int kGzipWindowBits = MAX_WBITS + 16;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, kGzipWindowBits, MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+    throw std::bad_alloc();
+  std::string packed(::deflateBound(&stream, bytes.size()), '\0');
+  stream.next_in = reinterpret_cast<Bytef*>(bytes.data());
+  stream.avail_in = bytes.size();
+  stream.next_out = reinterpret_cast<Bytef*>(packed.data());
+  stream.avail_out = packed.size();
+  ::deflate(&stream, Z_FINISH);
+  packed.resize(stream.total_out);
+  ::deflateEnd(&stream);
+  return packed;
+}
+
 std::string read_all(const ByteSource& source, const std::filesystem::path& path, uint64_t max_bytes) {
   constexpr size_t kStepBytes = 64 << 10;
   const auto refuse_past_limit = [&](uint64_t bytes) {

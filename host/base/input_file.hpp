@@ -39,6 +39,8 @@ class InputFile {
 // Up to `bytes` of its start, unpacked.
 std::string read_start(const std::filesystem::path& path, size_t bytes);
 
+std::string gzipped(std::string bytes);
+
 // Throws Error, naming `path`, past `max_bytes`.
 std::string read_all(const ByteSource& source, const std::filesystem::path& path, uint64_t max_bytes);
 

@@ -37,6 +37,7 @@ struct RunArguments {
   std::vector<uint16_t> waves_core{0, 0};
   std::string core = "opstamp";
   uint64_t threads = 4;
+  bool explains = false;
 };
 
 struct ExportArguments {
@@ -66,6 +67,8 @@ struct ExecArguments {
   std::filesystem::path program;
   uint64_t max_cycles = 50'000'000;
   std::filesystem::path waves;
+  bool explains = false;
+  OutputArguments output;
 };
 
 struct ShardArguments {

@@ -38,6 +38,7 @@ inline ChoiceTable choices_outside_cli11() {
       {"zones --by", {"op", "launch", "device", "core", "risc", "hart", "task"}},
       {"zones --risc",
        {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc", "erisc", "irq1", "irq2", "irq3", "TASK_1"}},
+      {"hotspots --risc", {"brisc", "ncrisc", "trisc0", "trisc1", "trisc2", "trisc"}},
       {"graph query",
        {"summary", "calltrace", "ops", "outputs", "memory", "levels", "listing", "dot", "json"}}};
 }

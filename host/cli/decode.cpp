@@ -5,9 +5,28 @@
 #include "host/cli/growing_input.hpp"
 #include "host/cli/progress.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
+#include "host/ingest/instructions/instruction_log.hpp"
+#include "host/render/hotspots/hotspots_text.hpp"
 #include "host/render/text/summary.hpp"
 
 namespace opstamp::cli {
+namespace {
+
+std::string hot_lines_of(const WrittenFolder& result, const std::filesystem::path& folder) {
+  constexpr size_t kHotLines = 3;
+  if (!result.ops.code) return "";
+  return fmt::format("{}`opstamp hotspots {}` has every function and line.\n\n",
+                     hot_lines_text(hotspots::select(result.profile, result.ops, {}), kHotLines), printable(folder.string()));
+}
+
+}  // namespace
+
+void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware, const std::filesystem::path& capture,
+                        const std::function<void(double)>& on_progress) {
+  if (std::ranges::all_of(inputs, [&](const RawInput& input) { return is_instruction_log(input.file, firmware); }))
+    return convert_logs(inputs, firmware, capture, {.on_progress = on_progress});
+  convert_raw(inputs, firmware, capture, on_progress);
+}
 
 int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const OutputArguments& output,
                 const std::function<void(StagedProgress&)>& prepare) {
@@ -16,7 +35,8 @@ int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const
     if (prepare) prepare(progress);
     return folder.write(input, {output.only == "ops", output.strict, progress.of("reading"), output.expect});
   }();
-  print_summary(summary_text(result.profile, result.ops) + '\n' + list_of_written(result.files));
+  print_summary(summary_text(result.profile, result.ops) + '\n' + hot_lines_of(result, output.folder) +
+                list_of_written(result.files));
   return result.profile.findings.ok() ? kClean : kFailed;
 }
 
@@ -42,7 +62,7 @@ int decode(const DecodeArguments& arguments) {
   ProfileWriter folder(output.folder, inputs);
   const SpooledInputs spooled(arguments.inputs);
   return decode_into(folder, folder.staged_capture(), output, [&](StagedProgress& progress) {
-    convert_raw(spooled.all(), firmware, folder.staged_capture(), progress.of("finding the markers"));
+    convert_with_elves(spooled.all(), firmware, folder.staged_capture(), progress.of("finding the markers"));
   });
 }
 

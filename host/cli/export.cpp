@@ -2,7 +2,9 @@
 #include "host/base/files.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/console.hpp"
+#include "host/cli/decode.hpp"
 #include "host/cli/growing_input.hpp"
+#include "host/cli/hotspots.hpp"
 #include "host/cli/progress.hpp"
 #include "host/render/csv/tables_export.hpp"
 #include "host/render/folder/visualizer_export.hpp"
@@ -27,6 +29,10 @@ Profile write_export(const ExportArguments& arguments) {
 }  // namespace
 
 int export_profile(const ExportArguments& arguments) {
+  if (arguments.format == "pprof" || arguments.format == "callgrind" || arguments.format == "folded") {
+    return show_hotspots({.inputs = {arguments.input}, .elves = arguments.elves, .format = arguments.format,
+                          .output = arguments.output, .expect = arguments.expect, .strict = arguments.strict});
+  }
   if (!arguments.elves.empty()) {
     for (const std::filesystem::path& elf : arguments.elves)
       refuse_to_replace(arguments.output, {arguments.input, elf});
@@ -34,7 +40,7 @@ int export_profile(const ExportArguments& arguments) {
     ExportArguments converted = arguments;
     converted.input = scratch / kCaptureName;
     converted.elves.clear();
-    convert_raw(SpooledInputs({&arguments.input, 1}).all(), FirmwareFiles(arguments.elves), converted.input);
+    convert_with_elves(SpooledInputs({&arguments.input, 1}).all(), FirmwareFiles(arguments.elves), converted.input);
     return export_profile(converted);
   }
   const Profile profile = write_export(arguments);

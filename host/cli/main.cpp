@@ -14,6 +14,7 @@
 #include "host/cli/diff_options.hpp"
 #include "host/cli/export_options.hpp"
 #include "host/cli/graph_options.hpp"
+#include "host/cli/hotspots_options.hpp"
 #include "host/cli/report_options.hpp"
 #include "host/cli/run_options.hpp"
 #include "host/cli/shard_options.hpp"
@@ -42,6 +43,9 @@ int dispatch(int argc, char** argv) {
 
   ZonesArguments zones_arguments;
   const CLI::App* zones_command = add_zones(app, zones_arguments);
+
+  HotspotsArguments hotspots_arguments;
+  const CLI::App* hotspots_command = add_hotspots(app, hotspots_arguments);
 
   DiffArguments diff_arguments;
   const CLI::App* diff_command = add_diff(app, diff_arguments);
@@ -82,6 +86,7 @@ int dispatch(int argc, char** argv) {
   if (watch_command->parsed()) return watch(watch_arguments);
   if (report_command->parsed()) return print_report(report_arguments);
   if (zones_command->parsed()) return show_zones(zones_arguments);
+  if (hotspots_command->parsed()) return show_hotspots(hotspots_arguments);
   if (diff_command->parsed()) return diff_profiles(diff_arguments);
   if (export_command->parsed()) return export_profile(export_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);

@@ -17,6 +17,7 @@ namespace {
 SessionOptions session_options(const RunArguments& arguments, const Workload& workload) {
   SessionOptions options{
       {workload.profiler, arguments.max_cycles, &interrupted()}, arguments.audit, workload.max_kernel_bytes};
+  options.explains = arguments.explains;
   options.dispatch.mode = arguments.dispatch == "slow" ? Dispatch::kSlow : Dispatch::kFast;
   options.dispatch.uses_program_cache = !arguments.no_program_cache;
   options.dispatch.records_dispatcher = workload.records_dispatcher;

@@ -13,16 +13,8 @@ inline CLI::App* add_zones(CLI::App& app, ZonesArguments& zones) {
   command->add_option("input", zones.input, "An output folder, a capture or a device log")
       ->required()
       ->type_name("PATH");
-  const auto add_list = [&](const char* flag, std::vector<std::string>& values, const char* type,
-                            const char* help) {
-    return command->add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
-  };
-  add_op(*command, zones.flags.ops);
-  add_list("--device", zones.flags.devices, "N,N...", "Only these devices")->delimiter(',');
-  add_list("--core", zones.flags.cores, "X,Y", "Only this core; repeats");
-  add_list("--risc", zones.flags.riscs, "NAME,...", "Only these: brisc, ncrisc, trisc0 to 2, trisc, erisc")
-      ->delimiter(',');
-  add_list("--by,--group-by", zones.flags.by, "KEY,...", "A tree for each op, launch, device, core or risc")
+  add_places(*command, zones.flags);
+  add_list(*command, "--by,--group-by", zones.flags.by, "KEY,...", "A tree for each op, launch, device, core or risc")
       ->delimiter(',');
   command->add_flag("--corrected", zones.corrected, "Take the profiler's own overhead off the times");
   auto* format = command->add_option("--format", zones.format, "The default is text")

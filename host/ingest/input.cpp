@@ -69,7 +69,7 @@ std::pair<fs::path, InputKind> identify_input(const fs::path& path) {
       throw Error(fmt::format("{}: this is not an opstamp capture, and {}", path.string(), complaint));
     throw Error(
         fmt::format("{}: this is not an opstamp capture, nor a device log or an ops CSV: no header has the "
-                    "column \"{}\" or \"{}\"",
+                    "column \"{}\" or \"{}\". An instruction log needs --elf FIRMWARE",
                     path.string(), kDeviceLogKeyColumns[0], kOpsKeyColumn));
   }
   const bool has_ops = std::ranges::any_of(

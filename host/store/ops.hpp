@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "host/base/findings.hpp"
+#include "host/store/code_profile.hpp"
 #include "host/store/cycles.hpp"
 #include "host/store/host_cells.hpp"
 #include "host/store/nullable_column.hpp"
@@ -117,6 +118,7 @@ struct Ops {
   OpCalls calls;
   ChipFacts chip;
   OpMeasures measures;
+  std::shared_ptr<const CodeProfile> code;  // null unless cycles were recorded by instruction
   bool opens_whole = false;  // its signposts cut a window only when one is named
 
  private:

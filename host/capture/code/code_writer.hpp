@@ -20,6 +20,8 @@ class CodeWriter {
   void write(CodeRun record, const FoldedRun& run, const CycleFolder& folder);
   // Writes what the folder could not be sure of. Call it once for each.
   void write_doubts(const CycleFolder& folder, const RiscAddress& where);
+  // A sentence for the user. Repeats are dropped.
+  void note(std::string text);
   // Writes the disassembly. The programs must have lasted until then.
   void finish();
 
@@ -44,7 +46,6 @@ class CodeWriter {
   uint32_t scope_number(const Scope& scope, const Instruction& in);
   uint32_t instruction_number(const Instruction& instruction);
   CodeCosts costs_of(std::span<const FoldedRun::Row> rows, const CycleFolder& folder);
-  void note(std::string text);
   void write_table(bool only_if_large = false);
 
   CaptureWriter& capture_;

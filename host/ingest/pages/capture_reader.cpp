@@ -8,6 +8,7 @@
 #include "host/base/text.hpp"
 #include "host/ingest/harts/frames_reader.hpp"
 #include "host/ingest/ops/intake.hpp"
+#include "host/ingest/pages/code_reader.hpp"
 #include "host/ingest/pages/launch_check.hpp"
 #include "host/ingest/pages/listed_reader.hpp"
 #include "host/ingest/pages/marker_audit.hpp"
@@ -63,10 +64,7 @@ class CaptureRecords {
       return profile_.run.has_listed_pages ? listed(batch->where).add(*batch)
                                            : track(batch->where).add(*batch, item.plain);
     if (const auto* damage = std::get_if<Damage>(&item.content)) return (*this)(*damage);
-    if (const auto* record = std::get_if<HartRecord>(&item.content)) {
-      if (frames_) std::visit([this](const auto& value) { frames_->add(value); }, *record);
-      return;
-    }
+    if (const auto* record = std::get_if<HartRecord>(&item.content)) return std::visit(*this, *record);
     Record& record = std::get<Record>(item.content);
     if (std::holds_alternative<Signpost>(record) || std::holds_alternative<HostOp>(record))
       order_ = launches_.take_order();
@@ -80,6 +78,10 @@ class CaptureRecords {
   void operator()(const HostOp& op) { ops_.appender.add_host_op(order_, op); }
   void operator()(Launch& launch) { frames_ ? frames_->add(launch) : launches_.expect(std::move(launch)); }
   void operator()(const RunEnd& end) { outcome_ = end.outcome; }
+  void operator()(const FrameBatch& batch) { frames_ ? frames_->add(batch) : void(); }
+  void operator()(const HartImage& image) { frames_ ? frames_->add(image) : void(); }
+  void operator()(const CodeTable& table) { code_.add(table); }
+  void operator()(const CodeRun& run) { code_.add(run); }
 
   void operator()(const GraphEvent& event) {
     ops_.appender.add_graph_event(event);
@@ -169,10 +171,12 @@ class CaptureRecords {
       profile_.audited_markers = audit_->matched_markers();
     }
     ops_.finish();
+    code_.finish(store_);
   }
 
  private:
   void add_launch(const OpRecord& launch) {
+    if (profile_.run.frames.value_or(FrameInfo{}).source == FrameSource::kLink) code_.add(launch);
     if (frames_)
       return ops_.add_checked(launch, frames_->launches().listed(), frames_->launches().checked_harts());
     ops_.add(launch);
@@ -223,6 +227,7 @@ class CaptureRecords {
   PageContext context_;
   Symbols symbols_;
   LaunchCheck launches_;
+  CodeReader code_;
   std::optional<MarkerAudit> audit_;
   std::optional<harts::FramesReader> frames_;
   std::map<RiscAddress, TrackReader> tracks_;

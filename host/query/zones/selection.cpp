@@ -53,13 +53,13 @@ std::string complaint(std::string_view noun, const std::set<T>& wanted, const st
                       auto describe) {
   if (wanted.empty() || std::ranges::any_of(wanted, [&](const T& one) { return seen.contains(one); }))
     return "";
-  return fmt::format("no zone is on {} {}; the profile has {}", noun, some_of(wanted, describe),
+  return fmt::format("is on {} {}; the profile has {}", noun, some_of(wanted, describe),
                      some_of(seen, describe));
 }
 
 }  // namespace
 
-ZoneSelection::ZoneSelection(const ZoneFlags& flags) : ops_(flags.ops), grouping_(grouping_of(flags.by)) {
+ZoneSelection::ZoneSelection(const ZoneFlags& flags, std::string_view noun) : noun_(noun), ops_(flags.ops), grouping_(grouping_of(flags.by)) {
   for (const std::string& text : flags.devices) {
     const auto device = exact_number<uint16_t>(text);
     if (!device) throw Error(fmt::format("--device: \"{}\" is not a device's number", printable(text)));
@@ -99,9 +99,9 @@ std::string ZoneSelection::why_nothing_passed() const {
                   [](CoreCoord core) { return fmt::format("({},{})", core.x, core.y); }),
         complaint("RISC", riscs_, seen_riscs_,
                   [&](Risc risc) { return run_ ? name_of(risc, *run_) : name_of(risc); })}) {
-    if (!text.empty()) return text;
+    if (!text.empty()) return fmt::format("no {} {}", noun_, text);
   }
-  return "each filter matches some zones, but no zone matches them all";
+  return fmt::format("each filter matches some {}, but no {} matches them all", noun_ == "zone" ? "zones" : noun_, noun_);
 }
 
 }  // namespace opstamp

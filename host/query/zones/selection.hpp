@@ -28,7 +28,9 @@ struct ZoneGrouping {
 class ZoneSelection {
  public:
   // Throws Error, with the flag's name, for a value that it cannot read.
-  explicit ZoneSelection(const ZoneFlags& flags);
+  explicit ZoneSelection(const ZoneFlags& flags) : ZoneSelection(flags, "zone") {}
+  // `noun` is what is selected, for why_nothing_passed().
+  ZoneSelection(const ZoneFlags& flags, std::string_view noun);
 
   const ZoneGrouping& grouping() const { return grouping_; }
   bool needs_names() const { return !ops_.is_empty() || grouping_.op || grouping_.launch; }
@@ -41,6 +43,7 @@ class ZoneSelection {
   std::string why_nothing_passed() const;
 
  private:
+  std::string_view noun_;
   OpFilter ops_;
   std::set<uint16_t> devices_, seen_devices_;
   std::set<CoreCoord> cores_, seen_cores_;

@@ -28,4 +28,10 @@ std::string markdown_text(std::string_view text) {
   return out;
 }
 
+std::string frame_text(std::string_view name) {
+  std::string text;
+  for (const char letter : printable(name)) text += letter == ';' ? "\\x3b" : std::string(1, letter);
+  return text.empty() ? "(unnamed)" : text;
+}
+
 }  // namespace opstamp

@@ -8,5 +8,7 @@ namespace opstamp {
 
 std::string xml_text(std::string_view text);
 std::string markdown_text(std::string_view text);
+// Of a folded stack.
+std::string frame_text(std::string_view name);
 
 }  // namespace opstamp

@@ -202,6 +202,21 @@ std::string finding_line(const Finding& finding, const Findings& findings) {
                      name_of(finding.kind), printable(finding.message));
 }
 
+std::string finding_lines(const Findings& findings) {
+  constexpr size_t kMost = 10;
+  std::string text;
+  size_t shown = 0;
+  for (const bool errors : {true, false}) {
+    for (const Finding& finding : findings.all()) {
+      if (findings.is_error(finding.kind) != errors || ++shown > kMost) continue;
+      text += finding_line(finding, findings);
+    }
+  }
+  if (shown > kMost)
+    text += fmt::format("{}: opstamp decode writes them all.\n", counted(shown - kMost, "more finding"));
+  return text;
+}
+
 std::string render_halts(const Profile& profile, size_t max_riscs) {
   if (profile.halts.empty()) return "";
   std::vector<const HaltReport*> halts;

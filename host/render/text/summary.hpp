@@ -15,6 +15,9 @@ std::string summary_text(const Profile& profile, const Ops& ops, std::string_vie
 // "error: hang: ...", with its line end.
 std::string finding_line(const Finding& finding, const Findings& findings);
 
+// The first few, with errors first.
+std::string finding_lines(const Findings& findings);
+
 // Where each RISC was when the run stopped. Those in a kernel come first.
 std::string render_halts(const Profile& profile, size_t max_riscs);
 

@@ -9,6 +9,8 @@
 #include "host/base/text.hpp"
 #include "host/base/track_names.hpp"
 #include "host/render/csv/csv.hpp"
+#include "host/render/text/escapes.hpp"
+#include "host/render/text/summary.hpp"
 #include "host/render/text/text_table.hpp"
 
 namespace opstamp {
@@ -54,12 +56,6 @@ std::vector<std::string> table_row(const ZoneNode& node, const ZoneReport& repor
 }
 
 // A semicolon would start another frame.
-std::string frame_text(std::string_view name) {
-  std::string text;
-  for (const char letter : printable(name)) text += letter == ';' ? "\\x3b" : std::string(1, letter);
-  return text.empty() ? "(unnamed)" : text;
-}
-
 std::vector<std::string> paths_of(const ZoneTree& tree, const SiteTable& sites) {
   std::vector<std::string> paths(tree.size());
   for (size_t i = 1; i < tree.size(); ++i)
@@ -74,22 +70,6 @@ bool any_zone(const ZoneReport& report, auto test) {
     }
     return false;
   });
-}
-
-std::string finding_lines(const Findings& findings) {
-  constexpr size_t kMost = 10;
-  std::string text;
-  size_t shown = 0;
-  for (const bool errors : {true, false}) {
-    for (const Finding& finding : findings.all()) {
-      if (findings.is_error(finding.kind) != errors || ++shown > kMost) continue;
-      text += fmt::format("{}: {}: {}\n", errors ? "error" : "warning", name_of(finding.kind),
-                          printable(finding.message));
-    }
-  }
-  if (shown > kMost)
-    text += fmt::format("{}: opstamp decode writes them all.\n", counted(shown - kMost, "more finding"));
-  return text;
 }
 
 }  // namespace
