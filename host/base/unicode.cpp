@@ -79,4 +79,8 @@ std::string_view first_bytes(std::string_view text, size_t bytes) {
   return text.substr(0, end);
 }
 
+std::string shortened_to(std::string_view text, size_t columns) {
+  return display_width(text) <= columns ? std::string(text) : std::string(first_columns(text, columns - 3)) + "...";
+}
+
 }  // namespace opstamp

@@ -18,5 +18,7 @@ size_t display_width(std::string_view text);
 // The longest start that fits, cut between characters.
 std::string_view first_columns(std::string_view text, size_t columns);
 std::string_view first_bytes(std::string_view text, size_t bytes);
+// Likewise, but "..." ends one that was cut.
+std::string shortened_to(std::string_view text, size_t columns);
 
 }  // namespace opstamp

@@ -31,6 +31,12 @@
  * @typedef {[kind: number, id: Figure, device: Figure, cores: Figure, ns: Figure, gapNs: Figure,
  *            dram: Figure, flops: Figure, beginCycle: Figure, cycles: Figure, replay: number, launch: number,
  *            mergedNs?: Figure]} PackedOp
+ * @typedef {[parent: number, func: number, line: Figure, isInlined: number, ...causesAndCycles: number[]]} CodeNode
+ *   Nodes are numbered from 1, and 0 is the root.
+ * @typedef {{hasCycles: boolean, causes: [key: string, words: string][],
+ *            groups: {op: string, track: string, nodes: CodeNode[]}[],
+ *            functions: [name: string, line: Figure, isLibrary: boolean][],
+ *            lines: [file: number, line: number, text: string | null][], files: string[], notes: string[]}} Code
  */
 
 /**
@@ -42,6 +48,7 @@
  * @property {boolean} hasTimeline
  * @property {Verdict} verdict
  * @property {{headline: string, points: [text: string, rowNumber: number][]}[]} advice
+ * @property {Code | null} code cycles by function and line
  * @property {boolean} opensWhole whether the window starts at the start, whatever the signposts
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks

@@ -2,6 +2,7 @@ import { byId, pageData } from "../common/dom.js";
 import { watchTheme } from "../common/theme.js";
 import { showAdvice } from "./advice.js";
 import { showChosenOp } from "./chosen_op.js";
+import { CodeView } from "./code_view.js";
 import { fillSites, unpackOps } from "./data.js";
 import { OpStrip } from "./op_strip.js";
 import { Overview } from "./overview.js";
@@ -25,6 +26,7 @@ function showProfile(profile) {
   showVerdict(profile.verdict);
   showCuts(profile.cuts);
   showAdvice(profile.advice, ops, choose);
+  if (profile.code !== null) new CodeView(profile.code).show();
   const strip = !profile.hasTimeline && ops.some((op) => op.ns !== null) ? new OpStrip(profile.notes, choose) : null;
   const overview = new Overview(ops, profile, choose, strip);
   const timeline = profile.hasTimeline ? new Timeline(profile, ops, choose) : null;
@@ -41,7 +43,7 @@ function showProfile(profile) {
   addEventListener("hashchange", followLink);
   followLink();
   for (const id of [first === undefined && "op", timeline === null && "timeline",
-    strip === null && "op-timeline", profile.advice.length === 0 && "advice"]) {
+    strip === null && "op-timeline", profile.advice.length === 0 && "advice", profile.code === null && "code"]) {
     if (id === false) continue;
     byId(id, HTMLElement).hidden = true;
     document.querySelector(`nav [href="#${id}"]`)?.remove();

@@ -3,7 +3,7 @@
 namespace opstamp::code {
 
 WholeProgramCapture::WholeProgramCapture(CaptureWriter& capture, const Program& program)
-    : capture_(capture), name_(std::filesystem::path(program.name()).filename()) {
+    : capture_(capture) {
   RunInfo run{.chip = {program.elf().is_64_bit ? "rv64" : "rv32", 1, 1}, .profiled = false, .is_from_dump = true};
   run.profiler.buffer_bytes = 0;
   run.chip.has_clock = false;
@@ -11,7 +11,7 @@ WholeProgramCapture::WholeProgramCapture(CaptureWriter& capture, const Program& 
 }
 
 void WholeProgramCapture::finish(const std::map<uint32_t, Interval>& harts) {
-  Launch launch{.serial = kSerial, .name = name_};
+  Launch launch{.serial = kSerial, .name = "program"};
   LaunchEnd end{.serial = kSerial};
   for (const auto& [hart, interval] : harts) {
     launch.cores.push_back(core_of_hart(hart));

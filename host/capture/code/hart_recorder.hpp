@@ -43,7 +43,6 @@ class WholeProgramCapture {
 
  private:
   CaptureWriter& capture_;
-  std::string name_;
 };
 
 }  // namespace opstamp::code

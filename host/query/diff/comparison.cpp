@@ -87,6 +87,15 @@ std::string blame(const std::vector<ZoneChange>& changes) {
                      ns_text(most->peak_growth_ns()));
 }
 
+std::string blame(const ComparedSide& base, const ComparedSide& next, const std::pair<size_t, size_t>& pair) {
+  const std::string text = blame(zone_changes(base, next, {pair}));
+  const std::vector<CodeChange> lines = code_changes(base, next, {pair}).lines;
+  if (lines.empty() || lines.front().growth() <= 0) return text;
+  const CodeChange& line = lines.front();
+  return fmt::format("{}; the line that grew most is in {}{}, by {} over all RISCs", text, line.function,
+                     line.place.empty() ? "" : " at " + line.place, counted(line.growth(), "cycle"));
+}
+
 // Rank against rank: repeats that only trade places pass, and one slow launch cannot hide in a mean.
 bool exceeds(const OpChange& change, const Gate& gate, double percent) {
   for (size_t i = 0; i < change.base.ns.size(); ++i) {
@@ -127,7 +136,7 @@ void hold_median(const ComparedSide& base, const ComparedSide& next, const Index
   change.failed_id = next.ops[typical.second].id();
   change.failure = fmt::format("grew from {} to {} ns ({}) at the median of {}{}", ns_text(before),
                                ns_text(after), percent_text(before, after), counted(timed.size(), "launch"),
-                               blame(zone_changes(base, next, {typical})));
+                               blame(base, next, typical));
 }
 
 void describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,
@@ -147,7 +156,7 @@ void describe_regression(const ComparedSide& base, const ComparedSide& next, con
       fmt::format("grew from {} to {} ns ({}) on device {}{}{}", ns_text(before), ns_text(after),
                   percent_text(before, after), op.device(),
                   timed.size() > 1 ? fmt::format(", the worst of {}", counted(timed.size(), "launch")) : "",
-                  blame(zone_changes(base, next, {worst})));
+                  blame(base, next, worst));
 }
 
 // Whose name and op id a pair goes by.
@@ -174,6 +183,7 @@ OpChange compare_group(const ComparedSide& base, const ComparedSide& next, const
   std::ranges::sort(change.next.ns);
   change.launches = pairs.size();
   change.zones = zone_changes(base, next, pairs);
+  change.code = code_changes(base, next, pairs);
   change.noise = noise_of(base, timed, gate.kind);
   const std::optional<double> own_percent =
       budgeted_percent(gate, shown_of(base.ops[pairs.front().first], next.ops[pairs.front().second]));
@@ -331,6 +341,9 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
   if (!matching.by_shape) result.notes.emplace_back("One profile has no shapes, so shapes were not matched.");
   if (base.zones.empty() != next.zones.empty())
     result.notes.emplace_back("One profile has no zones, so none were compared.");
+  if (base.has_code() != next.has_code())
+    result.notes.emplace_back("One profile was recorded without --explain, so no functions were compared.");
+  result.counts_instructions = counts_instructions(base, next);
   add_matched(base, next, matching.pairs, result);
   if (gate.max_percent &&
       std::ranges::all_of(result.ops, [](const OpChange& op) { return op.base.ns.empty(); }))

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "host/query/diff/code_changes.hpp"
 #include "host/query/diff/gate.hpp"
 #include "host/query/diff/side.hpp"
 
@@ -53,6 +54,7 @@ struct OpChange {
   std::vector<std::string> other_ids;  // a few, after `first_id`
   double noise = 0;                    // as Noise::margin(), of the figure that the gate holds
   bool passes_by_noise = false;
+  CodeChanges code;
 
   std::string title() const { return shape.empty() ? name : name + " [" + shape + "]"; }
   double growth_ns() const { return next.total() - base.total(); }
@@ -71,6 +73,7 @@ struct Comparison {
   double base_total_ns = 0, next_total_ns = 0;  // kernels and gaps, on the slowest device
   std::vector<LimitCheck> checks;
   std::vector<std::string> warnings;
+  bool counts_instructions = false;  // in its ops' `code`
 
   size_t failed_ops() const;
   size_t failed_checks() const;

@@ -76,6 +76,8 @@ struct ComparedSide {
   std::vector<std::string> other_files;  // of more baselines
   std::vector<std::string> remarks;
   std::vector<std::string> warnings;  // "kind: message"
+
+  bool has_code() const { return table && table->code; }
 };
 
 // Throws Error if nothing can be read, or if there is neither a device op nor an error. It takes the whole

@@ -80,14 +80,12 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
   std::set<uint32_t> seen_harts;
   std::set<std::pair<uint32_t, uint64_t>> ops;
   for (const CodeProfile::Run& run : code.runs) {
-    const std::optional<size_t> row = table.find(run.serial, run.where.device);
-    const std::string name = row ? table.name[*row] : run.op_number != 0 ? std::string(kUnnamedOp) : "(outside ops)";
     seen_harts.insert(hart_on(run.where.core));
     if (!harts.empty() && !harts.contains(hart_on(run.where.core))) continue;
-    if (!selection.passes(name, run.op_id.value_or(OpId::kUntagged), run.where)) continue;
+    if (!selection.passes(op_name_of(run, table), run.op_id.value_or(OpId::kUntagged), run.where)) continue;
     const size_t bit = bit_of_track(run.where, info);
     if (tracks.insert(run.where).second)
-      names[bit] = has_harts(info.chip.arch) ? name_of(run.where.core, info) : name_of(run.where, info);
+      names[bit] = track_name_of(run, info);
     if (run.op_number != 0) ops.emplace(run.serial, run.serial != 0 ? 0 : run.op_number);
     ++all[run.costs_number].times;
     all[run.costs_number].tracks |= uint64_t{1} << bit;
@@ -101,6 +99,15 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
   if (!flags.zones.empty()) zones = zones_matching(flags.zones, code, all);
   return {profile, table.code, merged(code, all, zones.empty() ? nullptr : &zones),
           std::move(names), tracks.size(), ops.size()};
+}
+
+std::string op_name_of(const CodeProfile::Run& run, const Ops& ops) {
+  if (const std::optional<size_t> row = ops.find(run.serial, run.where.device)) return ops.name[*row];
+  return std::string(run.op_number != 0 ? kUnnamedOp : "(outside ops)");
+}
+
+std::string track_name_of(const CodeProfile::Run& run, const RunInfo& info) {
+  return has_harts(info.chip.arch) ? name_of(run.where.core, info) : name_of(run.where, info);
 }
 
 CallTree tree_of(const CodeProfile& code, const std::vector<const CodeProfile::Run*>& runs) {

@@ -19,13 +19,17 @@ struct Hotspots {
   Profile profile;
   std::shared_ptr<const CodeProfile> code;
   CallTree tree;
-  std::map<size_t, std::string> track_names;  // by their bits in the tree: "TRISC_1", or "hart 2"
+  std::map<size_t, std::string> track_names;  // by their bits in the tree
   size_t tracks = 0;
   size_t ops = 0;
 };
 
 // Throws Error if the input has no cycles by instruction, or the flags select none.
 Hotspots select(const Profile& profile, const Ops& ops, const Flags& flags);
+
+std::string op_name_of(const CodeProfile::Run& run, const Ops& ops);
+// "TRISC_1", or "hart 2".
+std::string track_name_of(const CodeProfile::Run& run, const RunInfo& info);
 
 CallTree tree_of(const CodeProfile& code, const std::vector<const CodeProfile::Run*>& runs);
 

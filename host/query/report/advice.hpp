@@ -37,7 +37,7 @@ std::vector<AdviceItem> rank_advice(const std::vector<RatedLine>& ops);
 std::string headline_of(const AdviceItem& item, double device_ns);
 std::string sentence_of(const AdvicePoint& point, const std::vector<RatedLine>& ops);
 
-// On host ops and gaps.
+// On host ops and gaps, and on what else to record.
 std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops);
 
 }  // namespace opstamp::report

@@ -54,6 +54,8 @@ struct Tip {
     kSubblockSize,
     kDramBound,
     kFidelity,
+    kHotLine,
+    kL1Contention,
   };
   Kind kind = Kind::kFarFromIdeal;
   std::string text;

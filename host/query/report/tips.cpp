@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
+#include "host/query/report/code_tips.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/rates.hpp"
 #include "host/query/report/stacked.hpp"
@@ -46,6 +47,7 @@ class Adviser {
     on_balance();
     if (op_.balance && op_.balance->split) on_split(*op_.balance->split);
     on_devices();
+    for (Tip& tip : code_tips_for(op_)) add(tip.kind, tip.gain_ns, std::move(tip.text));
     if (!peaks_.is_ours) {
       on_ideal();
       on_core_count();

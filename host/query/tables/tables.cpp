@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "host/query/hotspots/hotspots.hpp"
 #include "host/query/ops/op_arguments.hpp"
 #include "host/query/tables/interrupts.hpp"
 #include "host/store/point_fields.hpp"
@@ -200,6 +201,33 @@ void transfer_rows(const Store& store, const RowHandler& handle) {
   });
 }
 
+void hotspot_rows(const Store& store, const RowHandler& handle) {
+  if (!store.ops.code) return;
+  const CodeProfile& code = *store.ops.code;
+  std::map<uint32_t, std::vector<hotspots::Row>> known;  // by the costs' number
+  std::vector<Cell> cells;
+  for (const CodeProfile::Run& run : code.runs) {
+    constexpr size_t kMostKnown = 1024;
+    if (known.size() == kMostKnown) known.clear();
+    const auto [entry, is_new] = known.try_emplace(run.costs_number);
+    if (is_new) entry->second = rows_of(hotspots::tree_of(code, {&run}), hotspots::By::kLine);
+    for (const hotspots::Row& row : entry->second) {
+      cells = {cell(store.ops.find(run.serial, run.where.device)), cell(store.tracks.find(run.where)),
+               cell(code.function_name(row.function)), cell(code.file_of(row.line)),
+               cell(only_if(row.line != 0, code.line(row.line).line)), cell(row.own.instructions),
+               cell(only_if(code.has_cycles, row.own.cycles())), cell(only_if(code.has_cycles, row.total.cycles()))};
+      for (const uint64_t cycles : row.own.causes) cells.push_back(cell(only_if(code.has_cycles, cycles)));
+      handle(cells);
+    }
+  }
+}
+
+std::vector<std::string_view> hotspot_columns() {
+  std::vector<std::string_view> columns{"op", "track", "function", "file", "line", "instructions", "cycles", "total_cycles"};
+  for (const CauseName& cause : kCauses) columns.push_back(cause.key);
+  return columns;
+}
+
 }  // namespace
 
 std::vector<Table> all() {
@@ -222,6 +250,7 @@ std::vector<Table> all() {
        {"op", "track", "name", "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y",
         "dram_bank", "noc", "vc", "state"},
        transfer_rows},
+      {"hotspots", hotspot_columns(), hotspot_rows},
   };
 }
 

@@ -12,10 +12,6 @@
 namespace opstamp::hotspots {
 namespace {
 
-std::string cut_to(const std::string& text, size_t columns) {
-  return display_width(text) <= columns ? text : std::string(first_columns(text, columns - 3)) + "...";
-}
-
 std::string overview_of(const Hotspots& hotspots) {
   const CodeCost& whole = hotspots.tree.whole();
   const std::string where =
@@ -61,8 +57,8 @@ std::string table_text(const CallTree& tree, const View& view) {
   CostTable table(tree, titles);
   const size_t shown = view.top == 0 ? rows.size() : std::min<size_t>(view.top, rows.size());
   for (const Row& row : std::span(rows).first(shown)) {
-    std::vector texts{cut_to(printable(code.function_name(row.function)), kNameColumns), code.place_of(row.line)};
-    if (view.by == By::kLine) texts.push_back(cut_to(printable(source_text(row.line, code)), kSourceColumns));
+    std::vector texts{shortened_to(printable(code.function_name(row.function)), kNameColumns), code.place_of(row.line)};
+    if (view.by == By::kLine) texts.push_back(shortened_to(printable(source_text(row.line, code)), kSourceColumns));
     if (view.by == By::kInstruction)
       texts.insert(texts.end(), {fmt::format("{:x}", code.instruction(row.instruction).pc), code.text_of(row.instruction)});
     table.add(row, texts);
@@ -102,7 +98,7 @@ std::string hot_lines_text(const Hotspots& hotspots, size_t most) {
     text += fmt::format("  {:>6}  {}\n", share_text(line.cost, hotspots.tree),
                         printable(describe(line, code) + tracks_text(hotspots, line.tracks) + describe_why(line, code)));
     if (const std::string source = source_text(line.line, code); !source.empty())
-      text += fmt::format("          {}\n", cut_to(printable(source), kSourceColumns));
+      text += fmt::format("          {}\n", shortened_to(printable(source), kSourceColumns));
   }
   return text.empty() ? "" : "Hottest lines\n" + text;
 }

@@ -14,6 +14,7 @@
 #include "host/query/report/merge.hpp"
 #include "host/query/report/report.hpp"
 #include "host/render/html/advice_json.hpp"
+#include "host/render/html/code_json.hpp"
 #include "host/render/html/fitting.hpp"
 #include "host/render/html/html_page.hpp"
 #include "host/render/html/html_report.hpp"
@@ -399,6 +400,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       {"hasTimeline", input.kind != InputKind::kOpsCsv},
       {"verdict", page::verdict_json(input, source, cuts)},
       {"advice", page::advice_json(lines, source.peaks, balances_)},
+      {"code", page::code_json(input, cuts)},
       {"opensWhole", input.ops.opens_whole},
       {"rowCount", lines.size()},
       {"siteCount", input.profile.sites.size()},

@@ -68,6 +68,10 @@ DiffTable op_table(const Comparison& comparison, OpChange::Kind kind, std::strin
   return table;
 }
 
+std::string growth_text(int64_t growth) {
+  return growth == 0 ? "0" : fmt::format("{}{}", growth < 0 ? '-' : '+', grouped(std::abs(growth)));
+}
+
 std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   const auto total = [](const std::optional<ZoneSum>& sum) { return sum ? ns_text(sum->total_ns) : "-"; };
   const auto count = [](const std::optional<ZoneSum>& sum) {
@@ -75,9 +79,7 @@ std::vector<std::string> zone_row(const OpChange& op, const ZoneChange& zone) {
   };
   std::string change = zone.next ? "appeared" : "vanished";
   if (zone.base && zone.next) change = percent_text(zone.base->total_ns, zone.next->total_ns);
-  const auto growth = [](double ns) {
-    return std::abs(ns) < 0.5 ? "0" : fmt::format("{}{}", ns < 0 ? '-' : '+', ns_text(std::abs(ns)));
-  };
+  const auto growth = [](double ns) { return growth_text(std::llround(ns)); };
   const std::string before = count(zone.base);
   const std::string after = count(zone.next);
   return {ids_text(op),
@@ -120,13 +122,38 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   return table;
 }
 
+DiffTable code_table(const Comparison& comparison, std::vector<CodeChange> CodeChanges::*part, bool shows_all) {
+  constexpr size_t kSourceColumns = 60;
+  const bool has_lines = part == &CodeChanges::lines;
+  DiffTable table{fmt::format("{} ({}{}, over RISCs and launches)", has_lines ? "Lines" : "Functions", has_lines ? "" : "own ",
+                              comparison.counts_instructions ? "instructions" : "cycles awake"),
+                  {{"Op id"}, {"Op", true}, {"Function", true}, {"Where", true}, {"Base"}, {"New"}, {"Growth"},
+                   {has_lines ? "Source" : "With callees", has_lines}}};
+  std::vector<std::pair<const OpChange*, const CodeChange*>> changes;
+  for (const OpChange& op : comparison.ops) {
+    for (const CodeChange& change : op.code.*part) changes.emplace_back(&op, &change);
+  }
+  std::ranges::stable_sort(changes, std::greater(), [](const auto& entry) { return std::abs(entry.second->growth()); });
+  if (!shows_all && changes.size() > kMostRows / 2) table.left_out = changes.size() - kMostRows / 2;
+  changes.resize(changes.size() - table.left_out);
+  const auto figure = [](const std::optional<uint64_t>& count) { return count ? grouped(*count) : "-"; };
+  for (const auto& [op, change] : changes) {
+    table.rows.push_back({ids_text(*op), op->name, change->function, change->place, figure(change->base), figure(change->next),
+                          growth_text(change->growth()),
+                          has_lines ? shortened_to(change->source, kSourceColumns) : growth_text(change->total_growth)});
+  }
+  return table;
+}
+
 std::vector<DiffTable> tables_of(const Comparison& comparison, bool shows_all) {
   std::vector<DiffTable> tables{
       op_table(comparison, OpChange::Kind::kMatched,
                fmt::format("{} (mean kernel time)", shows_all ? "Matched" : "Changed"), shows_all),
       op_table(comparison, OpChange::Kind::kAppeared, "Appeared", shows_all),
       op_table(comparison, OpChange::Kind::kVanished, "Vanished", shows_all),
-      zone_table(comparison, shows_all)};
+      zone_table(comparison, shows_all),
+      code_table(comparison, &CodeChanges::functions, shows_all),
+      code_table(comparison, &CodeChanges::lines, shows_all)};
   std::erase_if(tables, [](const DiffTable& table) { return table.rows.empty(); });
   return tables;
 }

@@ -19,22 +19,17 @@ constexpr size_t kFindingsOfAKind = 3;
 constexpr size_t kHaltedRiscs = 20;
 constexpr size_t kNameColumns = 32;
 
-std::string shortened(const std::string& name) {
-  return display_width(name) <= kNameColumns ? name
-                                             : std::string(first_columns(name, kNameColumns - 3)) + "...";
-}
-
 std::vector<std::string> cells_of(const Ops& ops, size_t row, const Chip& chip) {
   if (ops.kind(row) == OpKind::kSignpost) return {fmt::format("-- {} --", printable(ops.name[row]))};
   if (ops.kind(row) == OpKind::kHost)
-    return {std::to_string(ops.op_id.or_zero(row)), shortened(printable(ops.name[row])), "host"};
+    return {std::to_string(ops.op_id.or_zero(row)), shortened_to(printable(ops.name[row]), kNameColumns), "host"};
   const auto ns = [&](const Cycles& cycles) -> std::string {
     if (!cycles) return "-";
     const int64_t value = to_ns(*cycles, chip);
     return value < 0 ? "-" + grouped(-value) : grouped(value);
   };
   return {std::to_string(ops.op_id.or_zero(row)),
-          shortened(printable(ops.name[row])) +
+          shortened_to(printable(ops.name[row]), kNameColumns) +
               (ops.replay.or_zero(row) != 0 ? fmt::format(" (replay {})", ops.replay.or_zero(row)) : ""),
           std::to_string(ops.device.or_zero(row)),
           std::to_string(ops.cores.or_zero(row)),
