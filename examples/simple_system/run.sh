@@ -58,3 +58,4 @@ build_testbench --main --timing --top-module testbench -DRVFI -I"$ibex/vendor/lo
 cat "$out/ibex_simple_system.log"
 grep -q "^Correct operation validated" "$out/ibex_simple_system.log" || fail "CoreMark's results are wrong"
 if ((link)); then "$cli" decode "$out/link.opstamp" -o "$folder"; fi
+if ((link && audit)); then echo && "$cli" hotspots "$folder" --top 10; fi

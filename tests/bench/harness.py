@@ -22,20 +22,20 @@ class Usage:
     peak_mib: float
 
 
-def output_of(*command):
+def output_of(*command, stdin=None):
     """What it printed. Any failure ends the benchmark."""
-    done = subprocess.run([*map(str, command)], capture_output=True, text=True, check=False)
+    done = subprocess.run([*map(str, command)], stdin=stdin, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise RuntimeError(f"{command} ended with status {done.returncode}:\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
-def timed(*command):
+def timed(*command, stdin=None):
     """One run. GNU time gives the memory, since a child of this process would start from this one's peak."""
     with tempfile.NamedTemporaryFile("r") as peak:
         start = time.perf_counter()
         cpu_before = children_cpu_s()
-        output_of("/usr/bin/time", "-f", "%M", "-o", peak.name, *command)
+        output_of("/usr/bin/time", "-f", "%M", "-o", peak.name, *command, stdin=stdin)
         return Usage(time.perf_counter() - start, children_cpu_s() - cpu_before, int(peak.read()) / 1024)
 
 

@@ -61,7 +61,7 @@ def coremark_job(request, background, tmp_path_factory):
     """Ibex's model takes longest to build. It is built while the pair's tests run, so its tests come last."""
     if not any("coremark" in item.fixturenames for item in request.session.items):
         return None
-    return background.submit(run_example, "simple_system", tmp_path_factory.mktemp("ibex"))
+    return background.submit(run_example, "simple_system", tmp_path_factory.mktemp("ibex"), "--trace")
 
 
 @pytest.fixture
@@ -451,3 +451,16 @@ def test_adding_the_link_takes_under_30_lines():
     code = [line for line in module if line.strip() and not line.startswith("//")]
     assert not any("opstamp_" in line for line in testbench)
     assert len(code) + sum("u_profiling" in line for line in testbench) < 30
+
+
+def test_ibexs_own_log_gives_the_links_hotspots(opstamp, coremark):
+    log = [coremark.folder / "trace_core_00000000.log", "--elf", coremark.folder / "build/coremark.elf"]
+    for flags in ([], ["--op", "2"], ["--zone", "matrix"]):
+        linked = json.loads(opstamp("hotspots", coremark.folder, "--json", *flags))
+        logged = json.loads(opstamp("hotspots", *log, "--json", *flags))
+        assert not linked["findings"] and not logged["findings"]
+        assert {row["function"]: row for row in linked["rows"]} == {row["function"]: row for row in logged["rows"]}
+        assert linked["cycles"] > 50_000
+    assert "core_state_transition" in coremark.printed
+    by_name = json.loads(opstamp("hotspots", coremark.folder, "--json", "--op", "iteration"))
+    assert by_name == json.loads(opstamp("hotspots", coremark.folder, "--json", "--op", "2-3"))

@@ -78,7 +78,7 @@ uint64_t hart_named_in(const std::string& name) {
 struct Conversion {
   CaptureWriter& capture;
   const Programs& programs;
-  const LogOptions& options;
+  const InstructionLogOptions& options;
   code::CodeWriter writer{capture, false};
   std::map<uint32_t, Interval> harts;
   std::optional<bool> has_cycles;
@@ -108,7 +108,7 @@ class LogFile {
   static constexpr uint64_t kMostHarts = 1024;
 
   size_t read_bytes(std::span<char> into) {
-    const LogOptions& options = conversion_.options;
+    const InstructionLogOptions& options = conversion_.options;
     if (options.should_stop && options.should_stop()) return 0;
     std::error_code has_no_size;
     if (const uint64_t bytes = fs::file_size(input_.file, has_no_size); !has_no_size && bytes != 0 && options.on_progress)
@@ -254,7 +254,7 @@ bool is_instruction_log(const fs::path& file, const FirmwareFiles& firmware) {
 }
 
 void convert_logs(std::span<const RawInput> logs, const FirmwareFiles& firmware, const fs::path& capture,
-                  const LogOptions& options) {
+                  const InstructionLogOptions& options) {
   const instructions::LoadedPrograms programs(firmware);
   AtomicFile file(capture);
   CaptureWriter writer([&](std::string_view bytes) { file.write(bytes); });

@@ -8,7 +8,7 @@ namespace opstamp {
 // Whether it is one, and not a dump or a stream. It must be a file.
 bool is_instruction_log(const std::filesystem::path& file, const FirmwareFiles& firmware);
 
-struct LogOptions {
+struct InstructionLogOptions {
   bool splits_ops = true;  // at the firmware's markers. The capture then grows with the count of ops
   std::function<void(double fraction)> on_progress;
   std::function<bool()> should_stop;
@@ -17,6 +17,6 @@ struct LogOptions {
 // Each is read once, so it may be a pipe. What is wrong with some lines is noted in the capture, and becomes a
 // finding. Throws Error if a file cannot be read, or is in no known format.
 void convert_logs(std::span<const RawInput> logs, const FirmwareFiles& firmware, const std::filesystem::path& capture,
-                  const LogOptions& options);
+                  const InstructionLogOptions& options);
 
 }  // namespace opstamp
