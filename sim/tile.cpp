@@ -203,7 +203,8 @@ class VerilatedTile final : public Tile {
     for (unsigned riscs = model_->retire_valid_o; riscs != 0; riscs &= riscs - 1) {
       const int r = std::countr_zero(riscs);
       observer_->retired(core_, kRiscs[r],
-                         {model_->retire_pc_o[r], model_->retire_value_o[r], cycle, clock_read_cycles_[r], std::exchange(contended_cycles_[r], 0)});
+                         {model_->retire_pc_o[r], model_->retire_value_o[r], cycle, clock_read_cycles_[r],
+                          std::exchange(contended_cycles_[r], 0)});
     }
   }
 

@@ -67,7 +67,8 @@ std::string pack(const CodeCosts& costs) {
     fields.back() = row.cost.entries;
     uint64_t mask = 0;
     for (size_t i = 0; i < fields.size(); ++i) mask |= fields[i] != 0 ? 1U << i : 0;
-    for (const uint64_t number : std::array<uint64_t, 5>{row.stack, row.zone, row.instruction, row.cost.instructions, mask})
+    for (const uint64_t number :
+         std::array<uint64_t, 5>{row.stack, row.zone, row.instruction, row.cost.instructions, mask})
       put(number);
     for (const uint64_t field : fields) {
       if (field != 0) put(field);

@@ -43,7 +43,8 @@ void read_symbols(Elf* elf, Elf_Scn* table, size_t names, std::vector<ElfSymbol>
     GElf_Shdr section;
     const bool is_in_code = gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) != nullptr &&
                             (section.sh_flags & kCodeFlags) == kCodeFlags;
-    symbols.push_back({name, symbol.st_value, GELF_ST_TYPE(symbol.st_info) == STT_FUNC, symbol.st_size, is_in_code});
+    symbols.push_back(
+        {name, symbol.st_value, GELF_ST_TYPE(symbol.st_info) == STT_FUNC, symbol.st_size, is_in_code});
   }
 }
 

@@ -80,7 +80,8 @@ std::string_view first_bytes(std::string_view text, size_t bytes) {
 }
 
 std::string shortened_to(std::string_view text, size_t columns) {
-  return display_width(text) <= columns ? std::string(text) : std::string(first_columns(text, columns - 3)) + "...";
+  return display_width(text) <= columns ? std::string(text)
+                                        : std::string(first_columns(text, columns - 3)) + "...";
 }
 
 }  // namespace opstamp

@@ -37,20 +37,22 @@ inline void add_elves(CLI::App& command, std::vector<std::filesystem::path>& fil
   command.add_option("--elf", files, help)->type_name("FILE")->allow_extra_args(false);
 }
 
-inline CLI::Option* add_list(CLI::App& command, const char* flag, std::vector<std::string>& values, const char* type,
-                             const char* help) {
+inline CLI::Option* add_list(CLI::App& command, const char* flag, std::vector<std::string>& values,
+                             const char* type, const char* help) {
   return command.add_option(flag, values, help)->type_name(type)->allow_extra_args(false);
 }
 
 inline void add_op(CLI::App& command, std::vector<std::string>& patterns) {
-  add_list(command, "--op", patterns, "OP", "Only this op: an op id, FIRST-LAST, a name or a pattern with *; repeats");
+  add_list(command, "--op", patterns, "OP",
+           "Only this op: an op id, FIRST-LAST, a name or a pattern with *; repeats");
 }
 
 inline void add_places(CLI::App& command, ZoneFlags& flags) {
   add_op(command, flags.ops);
   add_list(command, "--device", flags.devices, "N,N...", "Only these devices")->delimiter(',');
   add_list(command, "--core", flags.cores, "X,Y", "Only this core; repeats");
-  add_list(command, "--risc", flags.riscs, "NAME,...", "Only these: brisc, ncrisc, trisc0 to 2, trisc, erisc")->delimiter(',');
+  add_list(command, "--risc", flags.riscs, "NAME,...", "Only these: brisc, ncrisc, trisc0 to 2, trisc, erisc")
+      ->delimiter(',');
 }
 
 inline void add_strict(CLI::App& command, bool& strict) {

@@ -16,14 +16,17 @@ std::string hot_lines_of(const WrittenFolder& result, const std::filesystem::pat
   constexpr size_t kHotLines = 3;
   if (!result.ops.code) return "";
   return fmt::format("{}`opstamp hotspots {}` has every function and line.\n\n",
-                     hot_lines_text(hotspots::select(result.profile, result.ops, {}), kHotLines), printable(folder.string()));
+                     hot_lines_text(hotspots::select(result.profile, result.ops, {}), kHotLines),
+                     printable(folder.string()));
 }
 
 }  // namespace
 
-void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware, const std::filesystem::path& capture,
+void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware,
+                        const std::filesystem::path& capture,
                         const std::function<void(double)>& on_progress) {
-  if (std::ranges::all_of(inputs, [&](const RawInput& input) { return is_instruction_log(input.file, firmware); }))
+  if (std::ranges::all_of(inputs,
+                          [&](const RawInput& input) { return is_instruction_log(input.file, firmware); }))
     return convert_logs(inputs, firmware, capture, {.on_progress = on_progress});
   convert_raw(inputs, firmware, capture, on_progress);
 }

@@ -13,7 +13,8 @@ int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const
                 const std::function<void(StagedProgress&)>& prepare = {});
 
 // Dumps and streams, or else instruction logs. They must be files.
-void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware, const std::filesystem::path& capture,
+void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware,
+                        const std::filesystem::path& capture,
                         const std::function<void(double)>& on_progress = {});
 
 }  // namespace opstamp::cli

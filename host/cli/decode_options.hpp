@@ -15,8 +15,9 @@ inline CLI::App* add_decode(CLI::App& app, DecodeArguments& arguments) {
           "streams. - is standard input")
       ->required()
       ->type_name("FILE");
-  add_elves(*command, arguments.elves,
-            "The inputs are dumps, streams or instruction logs of this firmware; repeats, for several images");
+  add_elves(
+      *command, arguments.elves,
+      "The inputs are dumps, streams or instruction logs of this firmware; repeats, for several images");
   add_output_options(*command, arguments.output);
   add_expect(*command, arguments.output.expect);
   command->footer(

@@ -21,7 +21,8 @@ std::string failure_of(const sim::ExecResult& result, const ElfFile& elf) {
   if (result.end == End::kTrap) {
     // An ecall here has nothing to do with a kernel's arguments.
     return fmt::format("{} with no trap handler, at {}",
-                       result.trap.cause == kEcallCause ? "ecall" : describe(result.trap), describe_place(stop));
+                       result.trap.cause == kEcallCause ? "ecall" : describe(result.trap),
+                       describe_place(stop));
   }
   if (result.end == End::kTimeout) return "no write to tohost; stopped at " + describe_place(stop);
   return result.tohost == 1 ? "" : fmt::format("tohost = {} (test {})", result.tohost, result.tohost >> 1);
@@ -50,8 +51,9 @@ int exec(const ExecArguments& arguments) {
                             counted(result.instructions, "instruction"), counted(result.cycles, "cycle")),
                 arguments.waves);
   if (!explainer || !folder) return failure.empty() ? kClean : kFailed;
-  explainer->finish(result.pc, result.cycles,
-                    failure.empty() ? std::nullopt : std::optional(Finding{kind_of_failure(result.end), failure}));
+  explainer->finish(
+      result.pc, result.cycles,
+      failure.empty() ? std::nullopt : std::optional(Finding{kind_of_failure(result.end), failure}));
   explainer.reset();
   print_summary("\n");
   return decode_into(*folder, folder->staged_capture(), arguments.output);

@@ -30,8 +30,12 @@ Profile write_export(const ExportArguments& arguments) {
 
 int export_profile(const ExportArguments& arguments) {
   if (arguments.format == "pprof" || arguments.format == "callgrind" || arguments.format == "folded") {
-    return show_hotspots({.inputs = {arguments.input}, .elves = arguments.elves, .format = arguments.format,
-                          .output = arguments.output, .expect = arguments.expect, .strict = arguments.strict});
+    return show_hotspots({.inputs = {arguments.input},
+                          .elves = arguments.elves,
+                          .format = arguments.format,
+                          .output = arguments.output,
+                          .expect = arguments.expect,
+                          .strict = arguments.strict});
   }
   if (!arguments.elves.empty()) {
     for (const std::filesystem::path& elf : arguments.elves)
@@ -40,7 +44,8 @@ int export_profile(const ExportArguments& arguments) {
     ExportArguments converted = arguments;
     converted.input = scratch / kCaptureName;
     converted.elves.clear();
-    convert_with_elves(SpooledInputs({&arguments.input, 1}).all(), FirmwareFiles(arguments.elves), converted.input);
+    convert_with_elves(SpooledInputs({&arguments.input, 1}).all(), FirmwareFiles(arguments.elves),
+                       converted.input);
     return export_profile(converted);
   }
   const Profile profile = write_export(arguments);

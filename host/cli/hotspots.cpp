@@ -13,7 +13,8 @@ namespace opstamp::cli {
 namespace {
 
 // Ctrl-C ends a pipe's log, and what has come is shown.
-void convert_inputs(const HotspotsArguments& arguments, const std::filesystem::path& capture, Progress& progress) {
+void convert_inputs(const HotspotsArguments& arguments, const std::filesystem::path& capture,
+                    Progress& progress) {
   std::vector<RawInput> logs;
   for (const std::filesystem::path& path : arguments.inputs) {
     if (std::error_code absent; std::filesystem::is_directory(path, absent))
@@ -25,8 +26,9 @@ void convert_inputs(const HotspotsArguments& arguments, const std::filesystem::p
   const FirmwareFiles firmware(arguments.elves);
   const bool has_pipe = std::ranges::any_of(arguments.inputs, GrowingInput::is_pipe);
   if (has_pipe) catch_interrupts();
-  convert_logs(logs, firmware, capture,
-               {!arguments.flags.places.ops.empty(), progress.of_reading(), [] { return interrupted().load(); }});
+  convert_logs(logs, firmware, capture, {!arguments.flags.places.ops.empty(), progress.of_reading(), [] {
+                                           return interrupted().load();
+                                         }});
   if (has_pipe) stop_catching_interrupts();
 }
 
@@ -37,7 +39,8 @@ hotspots::Hotspots read_hotspots(const HotspotsArguments& arguments) {
   flags.places.may_name_any_risc = true;
   const std::filesystem::path& first = arguments.inputs.front();
   const auto selected = [&](const Loaded& input) {
-    return at_place(GrowingInput::name_of(first), [&] { return hotspots::select(input.profile, input.ops, flags); });
+    return at_place(GrowingInput::name_of(first),
+                    [&] { return hotspots::select(input.profile, input.ops, flags); });
   };
   if (!arguments.elves.empty()) {
     const TemporaryFolder scratch;
@@ -52,7 +55,8 @@ hotspots::Hotspots read_hotspots(const HotspotsArguments& arguments) {
 
 std::string render_hotspots(const hotspots::Hotspots& found, const HotspotsArguments& arguments) {
   hotspots::View view = arguments.view;
-  view.by = static_cast<hotspots::By>(std::ranges::find(hotspots::kByNames, arguments.by) - hotspots::kByNames.begin());
+  view.by = static_cast<hotspots::By>(std::ranges::find(hotspots::kByNames, arguments.by) -
+                                      hotspots::kByNames.begin());
   if (arguments.format == "text") return as_text(found, view);
   if (arguments.format == "json") return as_json(found, view);
   if (arguments.format == "folded") return as_folded(found.tree);
@@ -65,7 +69,8 @@ int show_hotspots(const HotspotsArguments& arguments) {
   if (arguments.format == "pprof" && arguments.output.empty() && terminal_columns())
     throw Error("a pprof file is not text; give -o FILE");
   if (!arguments.view.functions.empty() && arguments.format != "text" && arguments.format != "json")
-    throw Error(fmt::format("--function is for text and JSON; a {} file has every function", arguments.format));
+    throw Error(
+        fmt::format("--function is for text and JSON; a {} file has every function", arguments.format));
   const hotspots::Hotspots found = read_hotspots(arguments);
   const std::string result = render_hotspots(found, arguments);
   const std::string notes = notes_on(found);

@@ -18,7 +18,8 @@ inline CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->type_name("FILE");
   add_output_options(*command, run.output);
   auto* audit = command->add_flag("--audit", run.audit, "Check every marker against the retire trace");
-  auto* explain = command->add_flag("--explain", run.explains, "Also record every cycle by function, line and cause");
+  auto* explain =
+      command->add_flag("--explain", run.explains, "Also record every cycle by function, line and cause");
   auto* inject =
       command
           ->add_option("--inject", run.injections,
@@ -67,9 +68,13 @@ inline CLI::App* add_exec(CLI::App& app, ExecArguments& exec) {
   command->add_option("program", exec.program, "An RV32IM ELF file")->required()->type_name("FILE");
   add_number(*command, "--max-cycles", exec.max_cycles, 1, kMaxCycles, "Give up after this long");
   command->add_option("--waves", exec.waves, "Write a VCD waveform")->type_name("FILE");
-  auto* explain = command->add_flag("--explain", exec.explains, "Record every cycle by function, line and cause");
-  command->add_option("-o,--output", exec.output.folder, "The output folder (default out)")->type_name("DIR")->needs(explain);
-  command->footer("Examples:\n  opstamp exec test.elf --waves test.vcd\n  opstamp exec test.elf --explain -o out");
+  auto* explain =
+      command->add_flag("--explain", exec.explains, "Record every cycle by function, line and cause");
+  command->add_option("-o,--output", exec.output.folder, "The output folder (default out)")
+      ->type_name("DIR")
+      ->needs(explain);
+  command->footer(
+      "Examples:\n  opstamp exec test.elf --waves test.vcd\n  opstamp exec test.elf --explain -o out");
   return command;
 }
 

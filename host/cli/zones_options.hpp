@@ -14,7 +14,8 @@ inline CLI::App* add_zones(CLI::App& app, ZonesArguments& zones) {
       ->required()
       ->type_name("PATH");
   add_places(*command, zones.flags);
-  add_list(*command, "--by,--group-by", zones.flags.by, "KEY,...", "A tree for each op, launch, device, core or risc")
+  add_list(*command, "--by,--group-by", zones.flags.by, "KEY,...",
+           "A tree for each op, launch, device, core or risc")
       ->delimiter(',');
   command->add_flag("--corrected", zones.corrected, "Take the profiler's own overhead off the times");
   auto* format = command->add_option("--format", zones.format, "The default is text")

@@ -119,7 +119,7 @@ struct Ops {
   ChipFacts chip;
   OpMeasures measures;
   std::shared_ptr<const CodeProfile> code;  // null unless cycles were recorded by instruction
-  bool opens_whole = false;  // its signposts cut a window only when one is named
+  bool opens_whole = false;                 // its signposts cut a window only when one is named
 
  private:
   void reorder(std::span<const size_t> sources);

@@ -55,17 +55,20 @@ class Explain : public Project {
   }
 
   static std::string on_every_risc(std::string_view args) {
-    return fmt::format("[[step]]\nop = 'all'\nargs = [{}]\nbrisc = 'k.cpp'\nncrisc = 'k.cpp'\ntrisc0 = 'k.cpp'\n"
-                       "trisc1 = 'k.cpp'\ntrisc2 = 'k.cpp'\n", args);
+    return fmt::format(
+        "[[step]]\nop = 'all'\nargs = [{}]\nbrisc = 'k.cpp'\nncrisc = 'k.cpp'\ntrisc0 = 'k.cpp'\n"
+        "trisc1 = 'k.cpp'\ntrisc2 = 'k.cpp'\n",
+        args);
   }
 };
 
 TEST_F(Explain, AFunctionCostsWhatTheCoresCountersSay) {
   kernel(kMixedKernel);
-  const Result out = run(one_launch("3") + "[[step]]\nop = 'long'\nbrisc = 'k.cpp'\nargs = [203]\n", {"--explain"});
+  const Result out =
+      run(one_launch("3") + "[[step]]\nop = 'long'\nbrisc = 'k.cpp'\nargs = [203]\n", {"--explain"});
   ASSERT_STATUS(out, 0);
   const auto growth = [&](const char* counter) {
-    const std::vector<std::string> values = brisc_log(out).where({{kZone, counter}}).column("data");
+    const std::vector<std::string> values = brisc_log(out).where({{"zone name", counter}}).column("data");
     return std::stoull(values.at(1)) - std::stoull(values.at(0));
   };
   const CodeCost few = row_of(found({{.ops = {"one"}}}), "mixed").total;
@@ -88,12 +91,13 @@ TEST_F(Explain, ThePartsAddUpToEachKernelAndEachZoneWhileFiveRiscsContend) {
   for (const Risc risc : kRiscs) {
     const std::string name(name_of(risc));
     const auto cycles_of = [&](const std::string& zone) {
-      const auto times = out.log().where({{kRisc, name}, {kZone, zone}}).column(kTime);
+      const auto times = out.log().where({{kRisc, name}, {"zone name", zone}}).column(kTime);
       return std::stoull(times.at(1)) - std::stoull(times.at(0));
     };
     const CodeCost whole = found({{.riscs = {name}}}).tree.whole();
     EXPECT_EQ(whole.cycles(), cycles_of(name.substr(0, name.find('_')) + "-KERNEL")) << name;
-    EXPECT_EQ(found({.places = {.riscs = {name}}, .zones = {"out*"}}).tree.whole().cycles(), cycles_of("outer"));
+    EXPECT_EQ(found({.places = {.riscs = {name}}, .zones = {"out*"}}).tree.whole().cycles(),
+              cycles_of("outer"));
     EXPECT_GT(whole[Cause::kL1Contention], 0);
     EXPECT_GT(whole[Cause::kProfiler], 0);
   }
@@ -125,11 +129,15 @@ TEST_F(Explain, TheCaptureNeedsNeitherSourceNorCompilerAndDoesNotGrowWithTime) {
   kernel(kMixedKernel);
   run(one_launch("100"), {"--explain"});
   run(one_launch("20000"), {"--explain"}, "long");
-  const auto bytes = [&](const char* out) { return std::filesystem::file_size(folder_ / out / kCaptureName); };
+  const auto bytes = [&](const char* out) {
+    return std::filesystem::file_size(folder_ / out / kCaptureName);
+  };
   EXPECT_LT(bytes("long"), bytes("out") + 200);
   std::filesystem::remove(folder_ / "k.cpp");
-  EXPECT_THAT(cli({"hotspots", folder_ / "out", "--function", "mixed", "--disassembly"}, "", {"env", "PATH="}).text,
-              AllOf(ContainsRegex("called by .* kernel_main"), HasSubstr("7      sum = sum * local"), HasSubstr("divu")));
+  EXPECT_THAT(
+      cli({"hotspots", folder_ / "out", "--function", "mixed", "--disassembly"}, "", {"env", "PATH="}).text,
+      AllOf(ContainsRegex("called by .* kernel_main"), HasSubstr("7      sum = sum * local"),
+            HasSubstr("divu")));
 }
 
 TEST_F(Explain, DiffNamesTheLineThatGrewThoughOthersMoved) {
@@ -158,8 +166,10 @@ TEST_F(Explain, WhatSelectsNothingIsNamed) {
   run(one_launch("3"), {"--explain"});
   EXPECT_THAT(show({"hotspots", "--op", "9"}), HasSubstr("no op matches \"9\""));
   EXPECT_THAT(show({"hotspots", "--core", "3,3"}), HasSubstr("no code is on core (3,3)"));
-  EXPECT_THAT(show({"hotspots", "--zone", "inner"}), HasSubstr("no zone matches \"inner\"; what is selected has \"outer\""));
-  EXPECT_THAT(show({"hotspots", "--function", "mix"}), HasSubstr("no function matches mix; these ran: mixed"));
+  EXPECT_THAT(show({"hotspots", "--zone", "inner"}),
+              HasSubstr("no zone matches \"inner\"; what is selected has \"outer\""));
+  EXPECT_THAT(show({"hotspots", "--function", "mix"}),
+              HasSubstr("no function matches mix; these ran: mixed"));
   EXPECT_THAT(show({"hotspots", "--hart", "0"}), HasSubstr("--hart is for standalone firmware"));
 }
 

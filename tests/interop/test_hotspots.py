@@ -24,7 +24,9 @@ def out(opstamp, tmp_path_factory):
     folder = tmp_path_factory.mktemp("explained")
     (folder / "k.cpp").write_text(KERNEL)
     step = "[[step]]\nop = '{}'\nargs = [12345]\n{} = 'k.cpp'\n"
-    (folder / "w.toml").write_text("[device]\ngrid = [2, 1]\n" + step.format("a", "brisc") + step.format("b", "trisc1"))
+    (folder / "w.toml").write_text(
+        "[device]\ngrid = [2, 1]\n" + step.format("a", "brisc") + step.format("b", "trisc1")
+    )
     opstamp("run", folder / "w.toml", "--explain", "-o", folder / "out")
     return folder / "out"
 
@@ -43,7 +45,9 @@ def test_pprof_gives_our_own_and_total_cycles(opstamp, out, found, tmp_path):
     pprof = next(Path("/usr/lib").glob("go-*/pkg/tool/*/pprof"))
 
     def top(*flags):
-        text = subprocess.check_output([pprof, "-top", "-nodefraction=0", *flags, tmp_path / "p.gz"], text=True)
+        text = subprocess.check_output(
+            [pprof, "-top", "-nodefraction=0", *flags, tmp_path / "p.gz"], text=True
+        )
         return re.findall(r"^ *(\d+) +\S+% +\S+% +(\d+) +\S+% +(.*?)(?: \(inline\))?$", text, re.M)
 
     assert {name: int(own) for own, _, name in top()} == figures(found, "cycles")
@@ -56,7 +60,13 @@ def test_callgrind_annotate_gives_our_own_and_total_cycles(opstamp, out, found, 
     opstamp("export", out, "--format", "callgrind", "-o", tmp_path / "callgrind.out")
 
     def annotated(*flags):
-        command = ["callgrind_annotate", "--show=Cycles", "--threshold=100", *flags, tmp_path / "callgrind.out"]
+        command = [
+            "callgrind_annotate",
+            "--show=Cycles",
+            "--threshold=100",
+            *flags,
+            tmp_path / "callgrind.out",
+        ]
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         assert not done.stderr
         return done.stdout
@@ -70,7 +80,10 @@ def test_callgrind_annotate_gives_our_own_and_total_cycles(opstamp, out, found, 
 
 
 def test_folded_stacks_and_the_table_add_up_to_the_whole(opstamp, out, found, tmp_path):
-    assert sum(int(line.split()[-1]) for line in opstamp("hotspots", out, "--folded").splitlines()) == found["cycles"]
+    assert (
+        sum(int(line.split()[-1]) for line in opstamp("hotspots", out, "--folded").splitlines())
+        == found["cycles"]
+    )
     for by in ("line", "instruction"):
         rows = json.loads(opstamp("hotspots", out, "--json", "--by", by))["rows"]
         assert sum(row["cycles"] for row in rows) == found["cycles"]
@@ -85,22 +98,38 @@ def test_the_page_opens_on_the_hottest_line_and_follows_clicks(out, found, open_
     assert page.inner_text("#code-total") == f"{found['cycles']:,} cycles"
     chosen = page.locator("#code-source tr.chosen")
     assert chosen.locator("td").all_text_contents()[1:] == [
-        f"{figures(found, 'total_cycles')['scale']:,}", "", "3", KERNEL.splitlines()[2]]
-    assert chosen.locator("[data-cause=divide]").get_attribute("title") == f"divide: {found['causes']['divide']:,}"
+        f"{figures(found, 'total_cycles')['scale']:,}",
+        "",
+        "3",
+        KERNEL.splitlines()[2],
+    ]
+    assert (
+        chosen.locator("[data-cause=divide]").get_attribute("title")
+        == f"divide: {found['causes']['divide']:,}"
+    )
     page.locator("#flame button", has_text="halve").first.click()
     assert "halve(n / 2)" in chosen.inner_text()
     assert page.locator("#flame button", has_text="scale").count() == 0
     page.select_option("#code-op", "b")
     page.select_option("#code-track", "TRISC_1")
-    assert page.locator("#flame button", has_text="scale").get_attribute("title").startswith(
-        f"scale (inlined): {figures(found, 'total_cycles')['scale'] // 2:,} cycles")
+    assert (
+        page.locator("#flame button", has_text="scale")
+        .get_attribute("title")
+        .startswith(f"scale (inlined): {figures(found, 'total_cycles')['scale'] // 2:,} cycles")
+    )
 
 
 @pytest.mark.parametrize("core", ["ibex", "picorv32"])
 def test_other_cores_add_up_to_their_kernels_too(opstamp, out, tmp_path, core):
     opstamp("run", out.parent / "w.toml", "--explain", "--core", core, "-o", tmp_path)
-    found = json.loads(opstamp("hotspots", tmp_path, "--json", "--op", "a", "--core", "0,0", "--risc", "brisc"))
-    zones = csv.DictReader(opstamp("zones", tmp_path, "--format", "csv", "--op", "a", "--core", "0,0").splitlines())
-    assert [found["cycles"]] == [int(list(zone.values())[6]) for zone in zones if "BRISC-KERNEL" in zone.values()]
+    found = json.loads(
+        opstamp("hotspots", tmp_path, "--json", "--op", "a", "--core", "0,0", "--risc", "brisc")
+    )
+    zones = csv.DictReader(
+        opstamp("zones", tmp_path, "--format", "csv", "--op", "a", "--core", "0,0").splitlines()
+    )
+    assert [found["cycles"]] == [
+        int(list(zone.values())[6]) for zone in zones if "BRISC-KERNEL" in zone.values()
+    ]
     assert figures(found, "calls")["__udivdi3"] == 64
     assert found["causes"]["divide"] > 64 * 30 and found["causes"]["branch"] > 0

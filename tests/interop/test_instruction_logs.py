@@ -35,7 +35,14 @@ def compiled(folder, arch, *flags):
     elf = folder / f"{arch}{''.join(flags)}.elf"
     subprocess.run(
         ["riscv64-unknown-elf-gcc", f"-march={arch}", f"-mabi={abi}", "-mcmodel=medany", "-O2", "-g", *flags]
-        + ["-ffreestanding", "-nostdlib", f"-I{PORT}", f"-I{ROOT}/firmware/profiler", "-T", EXAMPLE / "link.ld"]
+        + [
+            "-ffreestanding",
+            "-nostdlib",
+            f"-I{PORT}",
+            f"-I{ROOT}/firmware/profiler",
+            "-T",
+            EXAMPLE / "link.ld",
+        ]
         + [EXAMPLE / "start.S", PROGRAMS / "calls.c", "-lgcc", "-o", elf],
         check=True,
     )
@@ -54,7 +61,9 @@ def qemu_log(elf, *flags, items="exec,nochain"):
 
 
 def hotspots(*arguments, status=0, piped=None):
-    done = subprocess.run([CLI, "hotspots", *arguments, "--json"], input=piped, capture_output=True, check=False)
+    done = subprocess.run(
+        [CLI, "hotspots", *arguments, "--json"], input=piped, capture_output=True, check=False
+    )
     assert done.returncode == status, done.stderr
     return json.loads(done.stdout)
 
@@ -73,7 +82,12 @@ def kinds(found):
 
 @pytest.mark.parametrize(
     ("arch", "flags"),
-    [("rv32imac", []), ("rv64imac", []), ("rv32i", ["-msave-restore"]), ("rv64imac", ["-Os", "-msave-restore"])],
+    [
+        ("rv32imac", []),
+        ("rv64imac", []),
+        ("rv32i", ["-msave-restore"]),
+        ("rv64imac", ["-Os", "-msave-restore"]),
+    ],
 )
 def test_stacks_hold_through_each_kind_of_call(tmp_path, arch, flags):
     elf = compiled(tmp_path, arch, *flags)
@@ -107,7 +121,9 @@ def test_each_task_keeps_its_own_stack(build, opstamp, tmp_path, flags):
     log = tmp_path / "qemu.log"
     command = [EXAMPLE / "dump.sh", elf, tmp_path / "dump", "-icount", "shift=10,sleep=off", "-smp", "1"]
     subprocess.run([*command, "-d", "exec,nochain", "-D", log], check=True)
-    stacks = [line.rsplit(" ", 1)[0] for line in opstamp("hotspots", log, "--elf", elf, "--folded").splitlines()]
+    stacks = [
+        line.rsplit(" ", 1)[0] for line in opstamp("hotspots", log, "--elf", elf, "--folded").splitlines()
+    ]
     assert {stack for stack in stacks if stack.endswith("spin_[i]")} == {"task_main;each_marker;spin_[i]"}
     assert {stack for stack in stacks if stack.endswith("schedule")} == {"on_tick;schedule"}
     assert calls_in(hotspots(log, "--elf", elf))["task_main", "each_marker"] == 10
@@ -142,8 +158,12 @@ FORMATS = {
     "spike both": lambda *step: FORMATS["spike -l"](*step) + "\n" + FORMATS["spike"](*step),
     "commits": lambda _, pc, word: f"3 0x{pc:016x} (0x{word:0>8}) x 5 p12 0xXXXXXXXX\nx 5 p12 0x1",
     "execlog": lambda _, pc, word: f'0, {pc:#x}, {int(word, 16):#x}, "insn"',
-    "ibex": lambda cycle, pc, word: f"{2 * cycle:15}\t{cycle:10}\t{pc:08x}\t{word}\tinsn\tx1,x2\t x2:0x00000001",
-    "cv32e40p": lambda cycle, pc, word: f"{cycle:9}.000 ns {cycle:15} {pc:08x} {word if len(word) == 8 else '00000013'} insn",
+    "ibex": lambda cycle, pc, word: (
+        f"{2 * cycle:15}\t{cycle:10}\t{pc:08x}\t{word}\tinsn\tx1,x2\t x2:0x00000001"
+    ),
+    "cv32e40p": lambda cycle, pc, word: (
+        f"{cycle:9}.000 ns {cycle:15} {pc:08x} {word if len(word) == 8 else '00000013'} insn"
+    ),
     "cva6": lambda cycle, pc, word: f"{cycle:8}ns {cycle:8} M {pc:016x} 0 {word:0>8} insn",
     "cva6 dasm": lambda cycle, pc, word: f"{cycle} {pc:#x} M (0x{word:0>8}) DASM({word:0>8})",
     "rocket": lambda cycle, pc, word: "\n".join(
@@ -197,7 +217,9 @@ def test_a_log_may_be_packed_piped_or_mixed_with_other_text(trace, tmp_path):
     text = "".join(lines)
     for piped in (text.encode(), gzip.compress(text.encode()), text.replace("\n", "\r\n").encode("utf-16")):
         assert hotspots("-", "--elf", trace.elf, piped=piped) == whole
-    mixed = trace.read(tmp_path, [line if i % 50 else "hello\nno line end" + line for i, line in enumerate(lines)])
+    mixed = trace.read(
+        tmp_path, [line if i % 50 else "hello\nno line end" + line for i, line in enumerate(lines)]
+    )
     assert mixed["rows"] == whole["rows"] and "lines of other text, from line 1" in mixed["notes"][0]
     packed = gzip.compress(text.encode())
     assert kinds(hotspots("-", "--elf", trace.elf, piped=packed[:-200], status=1)) == {"corrupt_data"}
@@ -219,7 +241,9 @@ def test_harts_are_told_apart_by_line_or_by_file_name(trace, tmp_path):
     assert trace.read(tmp_path, both, "--hart", "3") == trace.read(tmp_path, lines)
     first = tmp_path / "trace_core_00000000.log"
     first.write_text("".join(trace.lines("ibex")))
-    found = trace.read(tmp_path, trace.lines("ibex")[:100], first, "--hart", "10", name="trace_core_0000000a.log")
+    found = trace.read(
+        tmp_path, trace.lines("ibex")[:100], first, "--hart", "10", name="trace_core_0000000a.log"
+    )
     assert found["instructions"] == 100
 
 
@@ -231,7 +255,9 @@ def test_another_builds_elf_is_a_finding(trace, tmp_path, form):
 
 
 def test_what_is_no_whole_log_is_named(opstamp, trace, tmp_path):
-    assert "-d exec,nochain" in opstamp("hotspots", qemu_log(trace.elf, items="exec"), "--elf", trace.elf, status=1)
+    assert "-d exec,nochain" in opstamp(
+        "hotspots", qemu_log(trace.elf, items="exec"), "--elf", trace.elf, status=1
+    )
     assert "no line is an instruction" in opstamp("hotspots", Path(__file__), "--elf", trace.elf, status=2)
     (tmp_path / "log").write_text("".join(trace.lines("spike")))
     assert "needs --elf" in opstamp("hotspots", tmp_path / "log", status=2)

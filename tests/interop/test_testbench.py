@@ -459,7 +459,9 @@ def test_ibexs_own_log_gives_the_links_hotspots(opstamp, coremark):
         linked = json.loads(opstamp("hotspots", coremark.folder, "--json", *flags))
         logged = json.loads(opstamp("hotspots", *log, "--json", *flags))
         assert not linked["findings"] and not logged["findings"]
-        assert {row["function"]: row for row in linked["rows"]} == {row["function"]: row for row in logged["rows"]}
+        assert {row["function"]: row for row in linked["rows"]} == {
+            row["function"]: row for row in logged["rows"]
+        }
         assert linked["cycles"] > 50_000
     assert "core_state_transition" in coremark.printed
     by_name = json.loads(opstamp("hotspots", coremark.folder, "--json", "--op", "iteration"))

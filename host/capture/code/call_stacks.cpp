@@ -71,11 +71,11 @@ bool CallStacks::leads_to_trap_return(const Instruction& instruction) {
 
 bool CallStacks::is_trap_entry(const Instruction& from, const Instruction& to) {
   if (!from.can_lead_to(to.pc))
-    return can_start_handler(to) || is_about_to_trap(from) || (leads_to_trap_return(to) && !leads_to_trap_return(from));
+    return can_start_handler(to) || is_about_to_trap(from) ||
+           (leads_to_trap_return(to) && !leads_to_trap_return(from));
   // An indirect jump can lead anywhere, and an interrupt may come before its target.
-  return from.is_indirect() && from.routine != to.routine &&
-         can_start_handler(to) && leads_to_trap_return(to) &&
-         (from.flow != Flow::kIndirectJump || !leads_to_trap_return(from));
+  return from.is_indirect() && from.routine != to.routine && can_start_handler(to) &&
+         leads_to_trap_return(to) && (from.flow != Flow::kIndirectJump || !leads_to_trap_return(from));
 }
 
 CallStacks::Arrival CallStacks::enter_trap(const Instruction& from, const Instruction& to) {

@@ -23,7 +23,8 @@ bool is_library(const DeclaredFunction& function) {
                                                    "strlen", "strcmp",  "strcpy", "strncmp"};
   const auto has = [&](std::string_view part) { return function.file.find(part) != std::string::npos; };
   return (function.name.starts_with("__") && !function.name.starts_with("__wrap_")) ||
-         std::ranges::count(kNames, function.name) != 0 || has("/libgcc/") || has("/newlib/") || has("/picolibc/");
+         std::ranges::count(kNames, function.name) != 0 || has("/libgcc/") || has("/newlib/") ||
+         has("/picolibc/");
 }
 
 // The place among `out` of a node of `tree`, which is added with those above it.
@@ -98,7 +99,8 @@ uint32_t CodeWriter::instruction_number(const Instruction& instruction) {
     out.line = instruction.file != nullptr ? line_number(*program, *instruction.file, instruction.line) : 0;
     out.loopless_scopes = instruction.loopless_scopes;
     if (program->elf().lines.empty())
-      note(program->name() + " has no debug information; build it with -g to see lines and inlined functions.");
+      note(program->name() +
+           " has no debug information; build it with -g to see lines and inlined functions.");
   }
   table_.instructions.push_back(out);
   write_table(true);
@@ -107,7 +109,9 @@ uint32_t CodeWriter::instruction_number(const Instruction& instruction) {
 
 CodeCosts CodeWriter::costs_of(std::span<const FoldedRun::Row> rows, const CycleFolder& folder) {
   const auto site_of = [&](const StackTree::Node& node) { return instruction_number(*node.site); };
-  const auto name_of = [&](const FoldedRun::Zone& zone) { return zone.name != nullptr ? name_number(*zone.name) : 0; };
+  const auto name_of = [&](const FoldedRun::Zone& zone) {
+    return zone.name != nullptr ? name_number(*zone.name) : 0;
+  };
   CodeCosts costs;
   std::map<uint32_t, uint32_t> stacks{{0, 0}};
   std::map<uint32_t, uint32_t> zones{{0, 0}};
@@ -166,7 +170,8 @@ void CodeWriter::write_doubts(const CycleFolder& folder, const RiscAddress& wher
 void CodeWriter::write_table(bool only_if_large) {
   const size_t entries = table_.names.size() + table_.lines.size() + table_.instructions.size() +
                          table_.disassembly.size() + table_.notes.size();
-  if (entries >= (only_if_large ? kEntriesInATable : 1)) capture_.write_hart_record(std::exchange(table_, {}));
+  if (entries >= (only_if_large ? kEntriesInATable : 1))
+    capture_.write_hart_record(std::exchange(table_, {}));
 }
 
 void CodeWriter::finish() {
@@ -178,7 +183,9 @@ void CodeWriter::finish() {
     in_order[number] = instruction;
   }
   if (!disassemble(texts))
-    note("No objdump for RISC-V could be run, so instructions are shown as numbers; OPSTAMP_OBJDUMP names one.");
+    note(
+        "No objdump for RISC-V could be run, so instructions are shown as numbers; OPSTAMP_OBJDUMP names "
+        "one.");
   for (const auto& [number, instruction] : in_order) {
     const std::string& text = texts[&instruction->program->elf()][instruction->pc];
     if (!text.empty()) table_.disassembly.push_back({number, std::string(first_bytes(text, kMaxNameBytes))});

@@ -17,7 +17,8 @@ constexpr size_t kMostOpenZones = 1 << 20;
 
 // Our core takes a backward branch to be taken, and a forward one not.
 bool is_mispredicted(const Instruction& last, const Instruction& next) {
-  return last.is_indirect() || (last.flow == Flow::kBranch && (next.pc != last.next_pc()) != (last.immediate < 0));
+  return last.is_indirect() ||
+         (last.flow == Flow::kBranch && (next.pc != last.next_pc()) != (last.immediate < 0));
 }
 
 }  // namespace
@@ -119,8 +120,9 @@ void CycleFolder::turn(const Instruction& next, const Retirement& seen) {
     return;
   }
   Row& row = row_of(next);
-  if (from != nullptr && arrival == Arrival::kPlain && from->routine == next.routine && !from->is_indirect() &&
-      from->can_lead_to(next.pc) && from->mark == Mark::kNone && next.mark == Mark::kNone)
+  if (from != nullptr && arrival == Arrival::kPlain && from->routine == next.routine &&
+      !from->is_indirect() && from->can_lead_to(next.pc) && from->mark == Mark::kNone &&
+      next.mark == Mark::kNone)
     last_->successors[next.pc == from->next_pc() ? 0 : 1] = &row;
   row.cost.entries += arrival != Arrival::kPlain ? 1 : 0;
   Retirement known = seen;
@@ -173,7 +175,8 @@ void CycleFolder::begin_zone(const std::string* name) {
 }
 
 void CycleFolder::begin_op() {
-  if (Tally& own = tally(); own.op_number != 0 && (options_.has_only_ops || own.op_number == stacks_.task().op_number))
+  if (Tally& own = tally();
+      own.op_number != 0 && (options_.has_only_ops || own.op_number == stacks_.task().op_number))
     end_op(own);
   if (options_.has_only_ops) stacks_.start_afresh();
   auto oldest = std::ranges::min_element(std::next(tallies_.begin()), tallies_.end(), {}, &Tally::op_number);

@@ -14,7 +14,7 @@ struct Retirement {
   uint64_t cycle = 0;             // no earlier than the last
   std::optional<uint64_t> value;  // that it stored or else wrote. Only needs_value() makes it matter
   Before before = Before::kNothing;
-  std::optional<Cause> memory;  // what a load's or a store's time goes to, if the source knows its address
+  std::optional<Cause> memory;    // what a load's or a store's time goes to, if the source knows its address
   uint32_t contended_cycles = 0;  // since the last, in which it waited for another RISC's turn at L1
 };
 
@@ -36,8 +36,8 @@ struct FoldedRun {
   std::vector<Row> rows;
 };
 
-// An instruction has the cycles since the one before it retired. The first of those is `execute`, and the rest
-// go to its cause; but the refill after a jump goes back to the jump.
+// An instruction has the cycles since the one before it retired. The first of those is `execute`, and the
+// rest go to its cause; but the refill after a jump goes back to the jump.
 class CycleFolder {
  public:
   struct Options {

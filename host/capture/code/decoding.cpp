@@ -27,7 +27,8 @@ void decode_system(Decoded& out) {
   constexpr uint32_t kEbreak = 0x100073;
   constexpr uint32_t kUnimp = 0xC0001073;
   constexpr uint32_t kWfi = 0x10500073;
-  const bool returns = bits(out.word, 27, 0) == 0x200073 || out.word == 0x7B200073;  // mret and its like; dret
+  const bool returns =
+      bits(out.word, 27, 0) == 0x200073 || out.word == 0x7B200073;  // mret and its like; dret
   out.unit = out.word == kWfi ? Unit::kSleep : Unit::kSystem;
   if (returns) out.flow = Flow::kTrapReturn;
   if (out.word == kEcall || out.word == kEbreak || out.word == kUnimp) out.flow = Flow::kTrap;
@@ -77,8 +78,8 @@ Decoded decode_full(uint32_t word) {
     case 0x67: out.flow = flow_of_jalr(out.rd, out.rs1); break;
     case 0x6F:
       out.flow = out.rd != 0 ? Flow::kCall : Flow::kJump;
-      out.immediate =
-          2 * signed_from(word, {31, 19, 18, 17, 16, 15, 14, 13, 12, 20, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21});
+      out.immediate = 2 * signed_from(word, {31, 19, 18, 17, 16, 15, 14, 13, 12, 20,
+                                             30, 29, 28, 27, 26, 25, 24, 23, 22, 21});
       break;
     case 0x73: decode_system(out); break;
     default: out.rd = 0;
@@ -112,7 +113,15 @@ Decoded decode_compressed(uint32_t word, const Isa& isa) {
   const auto first = static_cast<uint8_t>(bits(word, 11, 7));
   const auto second = static_cast<uint8_t>(bits(word, 6, 2));
   const auto add = [&](uint8_t rs1, int32_t scale) {
-    out = {word, 2, Flow::kNext, Unit::kPlain, first, rs1, 0, true, scale * signed_from(word, {12, 6, 5, 4, 3, 2})};
+    out = {word,
+           2,
+           Flow::kNext,
+           Unit::kPlain,
+           first,
+           rs1,
+           0,
+           true,
+           scale * signed_from(word, {12, 6, 5, 4, 3, 2})};
   };
   const auto jump = [&](Flow flow) {
     out.flow = flow;

@@ -32,7 +32,8 @@ struct Decoded {
   uint8_t bytes = 4;
   Flow flow = Flow::kNext;
   Unit unit = Unit::kPlain;
-  uint8_t rd = 0;  // 0 if it writes no integer register; of compressed ones, only those that may write sp or a0
+  uint8_t rd =
+      0;  // 0 if it writes no integer register; of compressed ones, only those that may write sp or a0
   uint8_t rs1 = 0;
   uint8_t rs2 = 0;
   bool is_addition = false;  // rd = rs1 + immediate

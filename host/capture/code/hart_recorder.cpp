@@ -2,9 +2,9 @@
 
 namespace opstamp::code {
 
-WholeProgramCapture::WholeProgramCapture(CaptureWriter& capture, const Program& program)
-    : capture_(capture) {
-  RunInfo run{.chip = {program.elf().is_64_bit ? "rv64" : "rv32", 1, 1}, .profiled = false, .is_from_dump = true};
+WholeProgramCapture::WholeProgramCapture(CaptureWriter& capture, const Program& program) : capture_(capture) {
+  RunInfo run{
+      .chip = {program.elf().is_64_bit ? "rv64" : "rv32", 1, 1}, .profiled = false, .is_from_dump = true};
   run.profiler.buffer_bytes = 0;
   run.chip.has_clock = false;
   for (int copy = 0; copy < 2; ++copy) capture_.write(run);

@@ -17,7 +17,9 @@ struct Routine {
   uint64_t end = 0;
   bool is_typed = false;  // as a function. Otherwise it is a label in assembly
 
-  bool is_prologue() const { return symbol.starts_with("__riscv_save_") || symbol.starts_with("__riscv_restore_"); }
+  bool is_prologue() const {
+    return symbol.starts_with("__riscv_save_") || symbol.starts_with("__riscv_restore_");
+  }
 };
 
 // A routine's own code, or one place where a function is inlined.

@@ -45,13 +45,14 @@ bool reads_tile_clock(const Instruction& instruction) {
 }
 
 bool tests_for_room(const Instruction& instruction) {
-  return instruction.flow == Flow::kBranch && instruction.rs1 == kThreadPointer && instruction.rs2 == kGlobalPointer;
+  return instruction.flow == Flow::kBranch && instruction.rs1 == kThreadPointer &&
+         instruction.rs2 == kGlobalPointer;
 }
 
 // The call of the page turn, and the jump back.
 void mark_way_to_turn(std::span<Instruction> instructions, uint64_t pc) {
-  for (auto next = std::ranges::lower_bound(instructions, pc, {}, &Instruction::pc); next != instructions.end();
-       ++next) {
+  for (auto next = std::ranges::lower_bound(instructions, pc, {}, &Instruction::pc);
+       next != instructions.end(); ++next) {
     next->is_profiler = true;
     if (next->flow == Flow::kJump) return;
   }
@@ -87,7 +88,8 @@ void MarkerCode::set_mark(Instruction& instruction, const ElfProbe& probe) const
 }
 
 // On the tile, a marker's probe is on its last instruction.
-void MarkerCode::mark_on_tile(std::span<Instruction> instructions, size_t place, const ElfProbe& probe) const {
+void MarkerCode::mark_on_tile(std::span<Instruction> instructions, size_t place,
+                              const ElfProbe& probe) const {
   if (probe.kind >= OPSTAMP_PROBE_BARE_LAUNCH_BEGIN) return set_mark(instructions[place], probe);
   if (probe.kind == OPSTAMP_PROBE_OP_ID) return;
   set_mark(instructions[search_back(instructions, place, reads_tile_clock).value_or(place)], probe);
@@ -107,7 +109,8 @@ void MarkerCode::name_zone(std::span<Instruction> instructions, size_t call) con
   size_t place = call;
   for (uint8_t source = kFirstArgument; source != 0; source = instructions[place].rs1) {
     const auto writes = [&](const Instruction& instruction) { return instruction.rd == source; };
-    const std::optional<size_t> writer = place > 0 ? search_back(instructions, place - 1, writes) : std::nullopt;
+    const std::optional<size_t> writer =
+        place > 0 ? search_back(instructions, place - 1, writes) : std::nullopt;
     if (!writer || !instructions[*writer].is_addition) return;
     place = *writer;
     word += instructions[place].immediate;

@@ -112,7 +112,8 @@ std::optional<Instruction> Program::decoded_at(uint64_t pc, const Routine& routi
     Instruction instruction{decode(word, isa_), pc, this, &routine};
     instruction.starts_routine = pc == routine.address && routine.symbol.find(".cold") == std::string::npos;
     // s0 only restores what the function itself had.
-    const bool has_new_value = instruction.rs1 != kStackPointer && instruction.rs1 != 8 && instruction.rs1 != 0;
+    const bool has_new_value =
+        instruction.rs1 != kStackPointer && instruction.rs1 != 8 && instruction.rs1 != 0;
     if (instruction.rd == kStackPointer &&
         (has_new_value || instruction.unit == Unit::kLoad || instruction.unit == Unit::kSystem))
       instruction.mark = Mark::kLoadsStackPointer;
@@ -132,7 +133,8 @@ void Program::place_in_source(Instruction& instruction, std::span<const InlinedC
     instruction.is_profiler = instruction.is_profiler || is_profilers(function.name);
     if (hidden == nullptr) hidden = call;
     if (is_our_header(function.file)) continue;
-    const Scope scope{function, instruction.scope, std::exchange(hidden, nullptr), instruction.scope->depth + 1};
+    const Scope scope{function, instruction.scope, std::exchange(hidden, nullptr),
+                      instruction.scope->depth + 1};
     instruction.scope = &inlined_scopes_.try_emplace({scope.caller, call->entry}, scope).first->second;
   }
   const auto after = std::ranges::upper_bound(elf_.lines, instruction.pc, {}, &SourceLine::address);

@@ -19,7 +19,8 @@ bool can_resume(const Instruction& from, const Instruction& to, std::span<const 
   switch (from.flow) {
     case Flow::kReturn: return below.empty() || resumes_at(below.back().from->next_pc(), to);
     case Flow::kIndirectCall: return to.starts_routine;
-    case Flow::kIndirectJump: return to.starts_routine || to.routine == from.routine || is_return(from, to, below);
+    case Flow::kIndirectJump:
+      return to.starts_routine || to.routine == from.routine || is_return(from, to, below);
     default: break;
   }
   return std::ranges::any_of(successors_of(from), [&](const Instruction* next) {
@@ -33,7 +34,8 @@ std::array<const Instruction*, 2> successors_of(const Instruction& from) {
   const Flow flow = from.flow;
   const bool goes_on = flow == Flow::kNext || flow == Flow::kBranch || flow == Flow::kTrap;
   const bool jumps = flow == Flow::kBranch || flow == Flow::kJump || flow == Flow::kCall;
-  return {goes_on ? from.program->at(from.next_pc()) : nullptr, jumps ? from.program->at(from.target()) : nullptr};
+  return {goes_on ? from.program->at(from.next_pc()) : nullptr,
+          jumps ? from.program->at(from.target()) : nullptr};
 }
 
 std::optional<size_t> Task::last_trap() const {
@@ -79,7 +81,8 @@ bool TaskChoice::see(const Instruction& next) {
   };
   if (std::ranges::all_of(candidates_, differs)) return false;
   std::erase_if(candidates_, differs);
-  for (Candidate& candidate : candidates_) candidate.frames = candidate.frames.first(candidate.frames.size() - 1);
+  for (Candidate& candidate : candidates_)
+    candidate.frames = candidate.frames.first(candidate.frames.size() - 1);
   return !is_certain();
 }
 

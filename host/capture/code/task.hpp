@@ -43,7 +43,7 @@ class TaskChoice {
  public:
   struct Candidate {
     size_t task = 0;
-    std::span<const Frame> frames;  // that are yet to be returned from
+    std::span<const Frame> frames;    // that are yet to be returned from
     std::array<uint64_t, 3> state{};  // equal for those that nothing in the profile could tell apart
   };
 

@@ -50,8 +50,9 @@ OPSTAMP_LINK_API uint32_t opstamp_link_expect(struct opstamp_link* link, uint32_
 // Call it on every cycle, or as often as suits. It is cheap between polls.
 OPSTAMP_LINK_API int opstamp_link_tick(struct opstamp_link* link, uint64_t cycle);
 
-// For the audit and the hotspots: either of these for every instruction that a hart retires, from reset on. `value` is what a
-// store wrote (rvfi_mem_wdata), and adds op ids and data markers' values to what is checked.
+// For the audit and the hotspots: either of these for every instruction that a hart retires, from reset on.
+// `value` is what a store wrote (rvfi_mem_wdata), and adds op ids and data markers' values to what is
+// checked.
 OPSTAMP_LINK_API void opstamp_link_retire(struct opstamp_link* link, uint32_t hart, uint64_t pc,
                                           uint64_t cycle);
 OPSTAMP_LINK_API void opstamp_link_retire_value(struct opstamp_link* link, uint32_t hart, uint64_t pc,

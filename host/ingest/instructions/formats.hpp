@@ -38,7 +38,8 @@ struct Traits {
 
 // "0x80000000 (0x00000297)"
 inline bool take_pc_and_word(LineCursor& in, LogLine& line) {
-  const bool is_whole = in.take("0x") && in.hex(line.pc) && in.take(" (0x") && in.hex(line.word, 4, 8) && in.take(')');
+  const bool is_whole =
+      in.take("0x") && in.hex(line.pc) && in.take(" (0x") && in.hex(line.word, 4, 8) && in.take(')');
   line.effects = in.rest();
   return is_whole;
 }
@@ -87,7 +88,8 @@ struct BareCommits {
     if (in.take_one_of("0123")) return take_pc_and_word(in, line) ? Kind::kInstruction : Kind::kGarbled;
     if (text.find(" exception ") != std::string_view::npos) return Kind::kTrap;
     uint64_t number = 0;
-    const bool is_late_result = (in.take('x') || in.take('f')) && in.any_blanks() && in.decimal(number) && in.take(" p");
+    const bool is_late_result =
+        (in.take('x') || in.take('f')) && in.any_blanks() && in.decimal(number) && in.take(" p");
     return is_late_result || text.starts_with("core ") ? Kind::kNothing : Kind::kForeign;
   }
 };
@@ -109,11 +111,12 @@ struct Tracer {
     if (!(in.any_blanks() && in.decimal(time))) return kind_of_tracers_remark(text);
     if (in.take('.')) in.decimal(time);
     in.blanks();
-    if (in.peek() > '9' && (in.take('n') || in.take('p') || in.take('f') || in.take('u') || in.take('m'))) in.take('s');
+    if (in.peek() > '9' && (in.take('n') || in.take('p') || in.take('f') || in.take('u') || in.take('m')))
+      in.take('s');
     if (!(in.any_blanks() && in.decimal(line.count) && in.blanks())) return Kind::kGarbled;
     const bool is_cva6 = in.take_one_of("MSUDH");
-    if (!(in.hex(line.pc, 8) && in.blanks() && (!is_cva6 || in.take_one_of("01x")) && in.hex(line.word, 4, 8) &&
-          in.blanks()))
+    if (!(in.hex(line.pc, 8) && in.blanks() && (!is_cva6 || in.take_one_of("01x")) &&
+          in.hex(line.word, 4, 8) && in.blanks()))
       return Kind::kGarbled;
     line.effects = in.rest();
     return Kind::kInstruction;
@@ -126,9 +129,10 @@ struct Cva6Dasm {
 
   static Kind parse(std::string_view text, LogLine& line) {
     LineCursor in(text);
-    if (!(in.any_blanks() && in.decimal(line.count) && in.blanks() && in.take("0x"))) return kind_of_tracers_remark(text);
-    return in.hex(line.pc) && in.blanks() && in.take_one_of("MSUDH") && in.take("(0x") && in.hex(line.word, 4, 8) &&
-                   in.take(')')
+    if (!(in.any_blanks() && in.decimal(line.count) && in.blanks() && in.take("0x")))
+      return kind_of_tracers_remark(text);
+    return in.hex(line.pc) && in.blanks() && in.take_one_of("MSUDH") && in.take("(0x") &&
+                   in.hex(line.word, 4, 8) && in.take(')')
                ? Kind::kInstruction
                : Kind::kGarbled;
   }
@@ -146,7 +150,8 @@ struct Rocket {
     const size_t word = text.rfind("inst=[");
     if (word == std::string_view::npos) return Kind::kGarbled;
     LineCursor tail(text.substr(word + 6));
-    return in.take(" [1] pc=[") && in.hex(line.pc) && in.take(']') && tail.hex(line.word, 4, 8) && tail.take(']')
+    return in.take(" [1] pc=[") && in.hex(line.pc) && in.take(']') && tail.hex(line.word, 4, 8) &&
+                   tail.take(']')
                ? Kind::kInstruction
                : Kind::kGarbled;
   }
@@ -171,8 +176,10 @@ struct QemuBlocks {
   static Kind parse_remark(LineCursor& in, LogLine& line) {
     uint64_t other = 0;
     if (in.take("Stopped execution of TB chain before 0x"))
-      return in.hex(other) && in.take(" [") && in.hex(line.pc) && in.take(']') ? Kind::kStopped : Kind::kGarbled;
-    if (in.take("cpu_io_recompile: rewound execution of TB to ")) return in.hex(line.pc) ? Kind::kStopped : Kind::kGarbled;
+      return in.hex(other) && in.take(" [") && in.hex(line.pc) && in.take(']') ? Kind::kStopped
+                                                                               : Kind::kGarbled;
+    if (in.take("cpu_io_recompile: rewound execution of TB to "))
+      return in.hex(line.pc) ? Kind::kStopped : Kind::kGarbled;
     if (in.take("Linking TBs")) return Kind::kChained;
     if (!in.take("riscv_cpu_do_interrupt: hart:")) return Kind::kForeign;
     const size_t epc = in.rest().find("epc:0x");
@@ -190,8 +197,9 @@ struct QemuExeclog {
   static Kind parse(std::string_view text, LogLine& line) {
     LineCursor in(text);
     if (!(in.decimal(line.hart) && in.take(", 0x"))) return Kind::kForeign;
-    return in.hex(line.pc) && in.take(", 0x") && in.hex(line.word, 1, 8) && in.take(", \"") ? Kind::kInstruction
-                                                                                            : Kind::kGarbled;
+    return in.hex(line.pc) && in.take(", 0x") && in.hex(line.word, 1, 8) && in.take(", \"")
+               ? Kind::kInstruction
+               : Kind::kGarbled;
   }
 };
 
@@ -202,15 +210,16 @@ struct PcList {
     LineCursor in(text);
     in.blanks();
     const bool has_prefix = in.take("0x") || in.take("0X");
-    if (in.hex(line.pc) && in.any_blanks() && (in.peek() == '\n' || in.rest() == "\r")) return Kind::kInstruction;
+    if (in.hex(line.pc) && in.any_blanks() && (in.peek() == '\n' || in.rest() == "\r"))
+      return Kind::kInstruction;
     if (has_prefix) return Kind::kGarbled;
     return text.starts_with('#') ? Kind::kNothing : Kind::kForeign;
   }
 };
 
 // Of two that read as much of a log, the earlier is taken.
-using Formats =
-    std::tuple<Spike<true>, BareCommits, Spike<false>, Tracer, Cva6Dasm, Rocket, QemuBlocks, QemuExeclog, PcList>;
+using Formats = std::tuple<Spike<true>, BareCommits, Spike<false>, Tracer, Cva6Dasm, Rocket, QemuBlocks,
+                           QemuExeclog, PcList>;
 
 // What an instruction stored, or else wrote to that register, if its line says.
 std::optional<uint64_t> value_in(std::string_view effects, bool is_store, uint8_t written_register);

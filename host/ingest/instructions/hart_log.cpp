@@ -44,7 +44,8 @@ HartLog::HartLog(code::CodeWriter& writer, uint32_t hart, const std::vector<cons
 
 // Its cost is kept, but under no function, since the file's would be the wrong one.
 const Instruction& HartLog::with_other_word(const Instruction& instruction, uint32_t word, uint64_t number) {
-  if (instruction.program == nullptr || (traits_.may_expand && instruction.bytes == 2 && !code::is_compressed(word)))
+  if (instruction.program == nullptr ||
+      (traits_.may_expand && instruction.bytes == 2 && !code::is_compressed(word)))
     return instruction;
   if (faults_.other_words.lines == 0) {
     faults_.first_other_word =
@@ -57,13 +58,15 @@ const Instruction& HartLog::with_other_word(const Instruction& instruction, uint
 void HartLog::note_effects(const LogLine& line) {
   is_plain_ = false;
   if (line.effects.starts_with("==>")) held_extras_.before = Before::kTrap;
-  if (held_->needs_value()) held_extras_.value = value_in(line.effects, held_->unit == code::Unit::kStore, held_->rd);
+  if (held_->needs_value())
+    held_extras_.value = value_in(line.effects, held_->unit == code::Unit::kStore, held_->rd);
 }
 
 // Of three cycles that should rise, this finds the odd one. It returns the next, which may have moved.
 uint64_t HartLog::settle_cycles(uint64_t next_cycle) {
   constexpr uint64_t kWrap = uint64_t{1} << 32;
-  if (held_cycle_ >= last_cycle_ && (next_cycle >= held_cycle_ || next_cycle < last_cycle_)) return next_cycle;
+  if (held_cycle_ >= last_cycle_ && (next_cycle >= held_cycle_ || next_cycle < last_cycle_))
+    return next_cycle;
   if (next_cycle >= last_cycle_) {
     faults_.bad_cycles.add(held_line_);
     held_cycle_ = instructions_ == 0 ? next_cycle : std::min(last_cycle_ + 1, next_cycle);

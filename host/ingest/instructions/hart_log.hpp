@@ -68,7 +68,8 @@ class HartLog {
     has_met_a_program_ |= instruction.program != nullptr;
   }
 
-  const code::Instruction& with_other_word(const code::Instruction& instruction, uint32_t word, uint64_t number);
+  const code::Instruction& with_other_word(const code::Instruction& instruction, uint32_t word,
+                                           uint64_t number);
   void note_effects(const LogLine& line);
   void change_held(const code::Instruction& next, uint64_t cycle, uint64_t number);
   uint64_t settle_cycles(uint64_t next_cycle);
@@ -83,7 +84,8 @@ class HartLog {
   uint64_t held_cycle_ = 0;
   uint64_t held_line_ = 0;
   code::Retirement held_extras_;
-  bool is_plain_ = false;  // an instruction is held, with a sound cycle and no extras, and no trap has followed
+  bool is_plain_ =
+      false;  // an instruction is held, with a sound cycle and no extras, and no trap has followed
   code::Before next_before_ = code::Before::kNothing;
   std::optional<LogLine> block_;
   uint64_t block_line_ = 0;

@@ -56,7 +56,8 @@ Guess guess_format(std::string_view block, const Programs& programs) {
     });
     // Any word of hex digits could be a PC, so such a list must be most of the lines, or fit the programs.
     const bool is_list = number + 1 == std::tuple_size_v<Formats>;
-    if (is_list && guess.known_lines == 0 && 2 * guess.lines < static_cast<size_t>(std::ranges::count(block, '\n')))
+    if (is_list && guess.known_lines == 0 &&
+        2 * guess.lines < static_cast<size_t>(std::ranges::count(block, '\n')))
       continue;
     if (guess.lines > 2 * best.lines) best = guess;
   }
@@ -94,7 +95,8 @@ class LogFile {
     const std::string start(block.substr(0, 64));
     Guess guess;
     // A simulator may print much before the first instruction.
-    for (; !block.empty() && (guess = guess_format(block, conversion_.programs)).lines == 0; block = blocks_.next()) {
+    for (; !block.empty() && (guess = guess_format(block, conversion_.programs)).lines == 0;
+         block = blocks_.next()) {
       each_line(block, [&](std::string_view /*text*/) { faults_.foreign.add(++number_); });
       if (file_.bytes_read() > kSearchedBytes) break;
     }
@@ -111,7 +113,8 @@ class LogFile {
     const InstructionLogOptions& options = conversion_.options;
     if (options.should_stop && options.should_stop()) return 0;
     std::error_code has_no_size;
-    if (const uint64_t bytes = fs::file_size(input_.file, has_no_size); !has_no_size && bytes != 0 && options.on_progress)
+    if (const uint64_t bytes = fs::file_size(input_.file, has_no_size);
+        !has_no_size && bytes != 0 && options.on_progress)
       options.on_progress(static_cast<double>(file_.bytes_read()) / static_cast<double>(bytes));
     return file_.read(into);
   }
@@ -119,7 +122,8 @@ class LogFile {
   [[noreturn]] void refuse(std::string_view start) const {
     file_.throw_if_damaged();
     if (start.empty()) throw Error(input_.name + ": the log is empty");
-    if (start.starts_with(kCaptureMagic)) throw Error(input_.name + ": this is a capture, which needs no --elf");
+    if (start.starts_with(kCaptureMagic))
+      throw Error(input_.name + ": this is a capture, which needs no --elf");
     const std::string_view complaint = complaint_about_text(start);
     throw Error(fmt::format(
         "{}: this is no instruction log: {}", input_.name,
@@ -163,7 +167,8 @@ class LogFile {
     const uint64_t number = line.hart != LogLine::kNone ? line.hart : named_hart_ % kMostHarts;
     if (kind < Kind::kChained && number >= kMostHarts) kind = Kind::kGarbled;
     if (blocks_.lacks_line_end() &&
-        (kind >= Kind::kGarbled || (kind == Kind::kInstruction && line.word == LogLine::kNone && !hart(number).can_come_next(line.pc)))) {
+        (kind >= Kind::kGarbled || (kind == Kind::kInstruction && line.word == LogLine::kNone &&
+                                    !hart(number).can_come_next(line.pc)))) {
       faults_.is_cut = true;
     } else if (kind >= Kind::kGarbled) {
       (kind == Kind::kGarbled ? faults_.garbled : faults_.foreign).add(number_);
@@ -199,14 +204,19 @@ class LogFile {
   void report_faults() {
     constexpr FindingKind kCorrupt = FindingKind::kCorruptData;
     report_lines(kCorrupt, faults_.garbled, "no instruction can be read", "the cycles go to the next one");
-    report_lines(kCorrupt, faults_.bad_cycles, "the cycle is out of order", "the cycles go to the next instruction");
-    report_lines(FindingKind::kClockAnomaly, faults_.restarts, "the cycles start again", "the parts are added up");
-    report_lines(kCorrupt, faults_.chained, "QEMU chains blocks", "it leaves those out, so run it with -d exec,nochain");
+    report_lines(kCorrupt, faults_.bad_cycles, "the cycle is out of order",
+                 "the cycles go to the next instruction");
+    report_lines(FindingKind::kClockAnomaly, faults_.restarts, "the cycles start again",
+                 "the parts are added up");
+    report_lines(kCorrupt, faults_.chained, "QEMU chains blocks",
+                 "it leaves those out, so run it with -d exec,nochain");
     report_lines(FindingKind::kSymbolsMismatch, faults_.other_words, "the instruction is not the ELF file's",
                  faults_.first_other_word + ". Another program ran, or another build of it");
-    if (!file_.damage().empty()) report(kCorrupt, "the gzip file is damaged or cut short after line " + std::to_string(number_));
+    if (!file_.damage().empty())
+      report(kCorrupt, "the gzip file is damaged or cut short after line " + std::to_string(number_));
     if (faults_.is_cut && file_.damage().empty())
-      report(FindingKind::kTruncated, fmt::format("the log is cut short in line {}, which is left out", number_));
+      report(FindingKind::kTruncated,
+             fmt::format("the log is cut short in line {}, which is left out", number_));
     if (faults_.foreign.lines != 0) {
       conversion_.writer.note(fmt::format("{} has {} of other text, from line {}.", input_.name,
                                           counted(faults_.foreign.lines, "line"), faults_.foreign.first));
@@ -220,10 +230,12 @@ class LogFile {
       conversion_.harts.emplace(number % kMaxHarts, harts_[number]->finish());
       has_met_a_program = has_met_a_program || harts_[number]->has_met_a_program();
       if (number >= kMaxHarts)
-        conversion_.writer.note(fmt::format("Harts from {0} on are counted with the hart {0} below.", kMaxHarts));
+        conversion_.writer.note(
+            fmt::format("Harts from {0} on are counted with the hart {0} below.", kMaxHarts));
     }
     if (!has_met_a_program && faults_.other_words.lines == 0)
-      report(FindingKind::kSymbolsMismatch, "none of its PCs is in the ELF file's code; another program ran, or at another address");
+      report(FindingKind::kSymbolsMismatch,
+             "none of its PCs is in the ELF file's code; another program ran, or at another address");
     report_faults();
   }
 
@@ -250,7 +262,8 @@ bool is_instruction_log(const fs::path& file, const FirmwareFiles& firmware) {
   if (block.find('\0') != std::string_view::npos) return false;
   const Guess guess = guess_format(block, LoadedPrograms(firmware).all);
   // A $writememh file looks like a list of PCs.
-  return guess.format + 1 == std::tuple_size_v<Formats> ? 2 * guess.known_lines > guess.lines : guess.lines != 0;
+  return guess.format + 1 == std::tuple_size_v<Formats> ? 2 * guess.known_lines > guess.lines
+                                                        : guess.lines != 0;
 }
 
 void convert_logs(std::span<const RawInput> logs, const FirmwareFiles& firmware, const fs::path& capture,

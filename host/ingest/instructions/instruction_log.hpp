@@ -14,9 +14,9 @@ struct InstructionLogOptions {
   std::function<bool()> should_stop;
 };
 
-// Each is read once, so it may be a pipe. What is wrong with some lines is noted in the capture, and becomes a
-// finding. Throws Error if a file cannot be read, or is in no known format.
-void convert_logs(std::span<const RawInput> logs, const FirmwareFiles& firmware, const std::filesystem::path& capture,
-                  const InstructionLogOptions& options);
+// Each is read once, so it may be a pipe. What is wrong with some lines is noted in the capture, and becomes
+// a finding. Throws Error if a file cannot be read, or is in no known format.
+void convert_logs(std::span<const RawInput> logs, const FirmwareFiles& firmware,
+                  const std::filesystem::path& capture, const InstructionLogOptions& options);
 
 }  // namespace opstamp

@@ -9,12 +9,13 @@ namespace opstamp {
 void CodeReader::add(const OpRecord& launch) {
   for (const RiscRun& run : launch.runs) {
     if (run.firmware.begin_cycle && !is_guest(run))
-      parts_[run.origin.where.core].push_back({*run.firmware.begin_cycle, run.origin.op_id, launch.launch.serial});
+      parts_[run.origin.where.core].push_back(
+          {*run.firmware.begin_cycle, run.origin.op_id, launch.launch.serial});
   }
 }
 
-// A hart's ops of one id are in the order of its launches of that id, unless the markers have lost some. If the
-// testbench gave no values, the ids are not known, and all of a hart's ops must be there.
+// A hart's ops of one id are in the order of its launches of that id, unless the markers have lost some. If
+// the testbench gave no values, the ids are not known, and all of a hart's ops must be there.
 void CodeReader::join_to_launches() {
   using Key = std::pair<CoreCoord, std::optional<OpId>>;
   std::map<Key, std::vector<const Part*>> launched;
@@ -38,13 +39,15 @@ void CodeReader::join_to_launches() {
     }
     auto part = parts.begin();
     for (const auto& [number, runs] : ops) {
-      for (CodeProfile::Run* run : runs) std::tie(run->serial, run->op_id) = std::pair((*part)->serial, (*part)->op_id);
+      for (CodeProfile::Run* run : runs)
+        std::tie(run->serial, run->op_id) = std::pair((*part)->serial, (*part)->op_id);
       ++part;
     }
   }
   if (unjoined != 0) {
-    code_.notes.push_back(fmt::format("The markers do not say which launch {} of harts belong to, so no op's name selects those.",
-                                      counted(unjoined, "op")));
+    code_.notes.push_back(fmt::format(
+        "The markers do not say which launch {} of harts belong to, so no op's name selects those.",
+        counted(unjoined, "op")));
   }
 }
 

@@ -14,7 +14,9 @@ struct CodeSums {
   bool of_instructions = false;
   ChangesByText functions, lines;
 
-  uint64_t figure_of(const CodeCost& cost) const { return of_instructions ? cost.instructions : cost.awake_cycles(); }
+  uint64_t figure_of(const CodeCost& cost) const {
+    return of_instructions ? cost.instructions : cost.awake_cycles();
+  }
 
   // The new side comes last.
   void add(const hotspots::CallTree& tree, std::optional<uint64_t> CodeChange::*side) {
@@ -27,19 +29,21 @@ struct CodeSums {
     for (const hotspots::Row& row : rows_of(tree, hotspots::By::kFunction)) {
       CodeChange& change = functions[{std::string(code.function_name(row.function))}];
       add_to(change, row.function, row.line, row.own);
-      change.total_growth += static_cast<int64_t>(side == &CodeChange::next ? figure_of(row.total) : -figure_of(row.total));
+      change.total_growth +=
+          static_cast<int64_t>(side == &CodeChange::next ? figure_of(row.total) : -figure_of(row.total));
     }
     for (const hotspots::HotLine& line : hot_lines_of(tree)) {
       const std::string source = printable(hotspots::source_text(line.line, code));
-      CodeChange& change =
-          lines[{std::string(code.function_name(line.function)), source.empty() ? code.place_of(line.line) : source}];
+      CodeChange& change = lines[{std::string(code.function_name(line.function)),
+                                  source.empty() ? code.place_of(line.line) : source}];
       add_to(change, line.function, line.line, line.cost);
       change.source = source;
     }
   }
 };
 
-hotspots::CallTree tree_over(const ComparedSide& side, const IndexPairs& pairs, size_t IndexPairs::value_type::*which) {
+hotspots::CallTree tree_over(const ComparedSide& side, const IndexPairs& pairs,
+                             size_t IndexPairs::value_type::*which) {
   std::vector<const CodeProfile::Run*> runs;
   for (const auto& pair : pairs) {
     const ComparedOp& op = side.ops[pair.*which];
@@ -62,7 +66,9 @@ std::vector<CodeChange> those_that_differ(const ChangesByText& all) {
 }  // namespace
 
 bool counts_instructions(const ComparedSide& base, const ComparedSide& next) {
-  const auto lacks_cycles = [](const ComparedSide& side) { return side.has_code() && !side.table->code->has_cycles; };
+  const auto lacks_cycles = [](const ComparedSide& side) {
+    return side.has_code() && !side.table->code->has_cycles;
+  };
   return lacks_cycles(base) || lacks_cycles(next);
 }
 

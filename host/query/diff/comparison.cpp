@@ -134,9 +134,9 @@ void hold_median(const ComparedSide& base, const ComparedSide& next, const Index
     return std::abs(next.ops[pair.second].kernel_ns().value_or(0) - after);
   });
   change.failed_id = next.ops[typical.second].id();
-  change.failure = fmt::format("grew from {} to {} ns ({}) at the median of {}{}", ns_text(before),
-                               ns_text(after), percent_text(before, after), counted(timed.size(), "launch"),
-                               blame(base, next, typical));
+  change.failure =
+      fmt::format("grew from {} to {} ns ({}) at the median of {}{}", ns_text(before), ns_text(after),
+                  percent_text(before, after), counted(timed.size(), "launch"), blame(base, next, typical));
 }
 
 void describe_regression(const ComparedSide& base, const ComparedSide& next, const IndexPairs& timed,

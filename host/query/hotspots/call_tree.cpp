@@ -20,7 +20,8 @@ uint32_t CallTree::node_of(uint32_t caller, uint32_t instruction) {
     return entry->second = child(site.parent, site.scope, site.line, instruction);
   }
   std::vector<const CodeScope*> inlined;
-  for (const CodeScope* scope = &code_->scope(own.scope); scope->caller != 0; scope = &code_->scope(scope->caller))
+  for (const CodeScope* scope = &code_->scope(own.scope); scope->caller != 0;
+       scope = &code_->scope(scope->caller))
     inlined.push_back(scope);
   for (; !inlined.empty(); inlined.pop_back())
     caller = child(caller, inlined.back()->caller, inlined.back()->call_line, 0);
@@ -32,7 +33,8 @@ void CallTree::add(const CodeCosts& costs, uint64_t times, uint64_t tracks, cons
   for (const CodeCosts::Node& zone : costs.zones)
     is_wanted.push_back(is_wanted[zone.parent] || zones->contains(zone.item));
   std::vector<uint32_t> callers{0};
-  for (const CodeCosts::Node& call : costs.stacks) callers.push_back(node_of(callers[call.parent], call.item));
+  for (const CodeCosts::Node& call : costs.stacks)
+    callers.push_back(node_of(callers[call.parent], call.item));
   for (const CodeCosts::Row& row : costs.rows) {
     if (!is_wanted[row.zone]) continue;
     Node& node = nodes_[node_of(callers[row.stack], row.instruction)];

@@ -31,7 +31,8 @@ class CallTree {
 
   // Adds those costs `times` over. If there are `zones`, which are names' numbers, it takes only what ran
   // inside one of them.
-  void add(const CodeCosts& costs, uint64_t times, uint64_t tracks, const std::set<uint32_t>* zones = nullptr);
+  void add(const CodeCosts& costs, uint64_t times, uint64_t tracks,
+           const std::set<uint32_t>* zones = nullptr);
   void finish();
 
   const CodeProfile& code() const { return *code_; }
@@ -39,8 +40,8 @@ class CallTree {
   const Node& operator[](uint32_t node) const { return nodes_[node]; }
   const CodeCost& whole() const { return nodes_.front().total; }
 
-  // Calls visit(node, key, is_outermost) for each node but the root, where that says that no node above it has
-  // the same key. Totals of outermost nodes count each cycle once, even in recursion.
+  // Calls visit(node, key, is_outermost) for each node but the root, where that says that no node above it
+  // has the same key. Totals of outermost nodes count each cycle once, even in recursion.
   template <typename KeyOf>
   void each_by(KeyOf key_of, auto visit) const {
     std::map<std::invoke_result_t<KeyOf, const Node&>, uint32_t> open;

@@ -20,7 +20,8 @@ using RepeatsByNumber = std::map<uint32_t, Repeats>;
 
 CallTree merged(const CodeProfile& code, const RepeatsByNumber& all, const std::set<uint32_t>* zones) {
   CallTree tree(code);
-  for (const auto& [number, repeats] : all) tree.add(code.costs(number), repeats.times, repeats.tracks, zones);
+  for (const auto& [number, repeats] : all)
+    tree.add(code.costs(number), repeats.times, repeats.tracks, zones);
   tree.finish();
   return tree;
 }
@@ -84,20 +85,20 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
     if (!harts.empty() && !harts.contains(hart_on(run.where.core))) continue;
     if (!selection.passes(op_name_of(run, table), run.op_id.value_or(OpId::kUntagged), run.where)) continue;
     const size_t bit = bit_of_track(run.where, info);
-    if (tracks.insert(run.where).second)
-      names[bit] = track_name_of(run, info);
+    if (tracks.insert(run.where).second) names[bit] = track_name_of(run, info);
     if (run.op_number != 0) ops.emplace(run.serial, run.serial != 0 ? 0 : run.op_number);
     ++all[run.costs_number].times;
     all[run.costs_number].tracks |= uint64_t{1} << bit;
   }
-  if (!harts.empty() && std::ranges::none_of(harts, [&](uint32_t hart) { return seen_harts.contains(hart); })) {
+  if (!harts.empty() &&
+      std::ranges::none_of(harts, [&](uint32_t hart) { return seen_harts.contains(hart); })) {
     throw Error(fmt::format("no code is on hart {}; the profile has {}", some_of(harts, std::identity()),
                             some_of(seen_harts, std::identity())));
   }
   if (all.empty()) throw Error(selection.why_nothing_passed());
   std::set<uint32_t> zones;
   if (!flags.zones.empty()) zones = zones_matching(flags.zones, code, all);
-  return {profile, table.code, merged(code, all, zones.empty() ? nullptr : &zones),
+  return {profile,          table.code,    merged(code, all, zones.empty() ? nullptr : &zones),
           std::move(names), tracks.size(), ops.size()};
 }
 

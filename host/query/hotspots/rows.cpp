@@ -41,7 +41,8 @@ std::vector<Row> rows_of(const CallTree& tree, By by) {
   return ranked_values(rows, [](const Row& row) { return std::pair(row.own.cycles(), row.total.cycles()); });
 }
 
-void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patterns, const CodeProfile& code) {
+void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patterns,
+                    const CodeProfile& code) {
   OpFilter filter(patterns);
   std::vector<std::string_view> known;
   std::erase_if(rows, [&](const Row& row) {
@@ -50,10 +51,12 @@ void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patt
     if (std::ranges::count(known, name) == 0) known.push_back(name);
     // A name needs no namespace.
     const size_t colons = name.rfind("::");
-    return colons == std::string_view::npos || !filter.passes(std::string(name.substr(colons + 2)), std::nullopt);
+    return colons == std::string_view::npos ||
+           !filter.passes(std::string(name.substr(colons + 2)), std::nullopt);
   });
   if (rows.empty() && !patterns.empty())
-    throw Error(fmt::format("no function matches {}; these ran: {}", some_of(patterns, printable), some_of(known, printable)));
+    throw Error(fmt::format("no function matches {}; these ran: {}", some_of(patterns, printable),
+                            some_of(known, printable)));
 }
 
 std::vector<Edge> edges_of(const CallTree& tree) {
@@ -90,7 +93,8 @@ std::vector<HotLine> hot_lines_of(const CallTree& tree) {
     if (entries[number] == 0) continue;
     const uint32_t library = tree[entries[number]].function;
     const uint64_t cycles = libraries[key][library] += node.own.cycles();
-    if (cycles > line.library_cycles) std::tie(line.library, line.library_cycles) = std::pair(library, cycles);
+    if (cycles > line.library_cycles)
+      std::tie(line.library, line.library_cycles) = std::pair(library, cycles);
   }
   return ranked_values(lines, [](const HotLine& line) { return line.cost.awake_cycles(); });
 }
@@ -103,8 +107,10 @@ std::string describe(const HotLine& line, const CodeProfile& code) {
 std::string describe_why(const HotLine& line, const CodeProfile& code) {
   std::vector<std::string> parts;
   if (line.library_cycles > line.cost.cycles() / 10) {
-    parts.push_back(fmt::format("{:.0f}% in {}", 100 * static_cast<double>(line.library_cycles) / static_cast<double>(line.cost.cycles()),
-                                code.function_name(line.library)));
+    parts.push_back(
+        fmt::format("{:.0f}% in {}",
+                    100 * static_cast<double>(line.library_cycles) / static_cast<double>(line.cost.cycles()),
+                    code.function_name(line.library)));
   }
   if (const std::string stalls = describe_stalls(line.cost, 3); !stalls.empty()) parts.push_back(stalls);
   return parts.empty() ? "" : fmt::format(" ({})", fmt::join(parts, "; "));
@@ -122,8 +128,10 @@ std::string describe_stalls(const CodeCost& cost, size_t most) {
   std::ranges::stable_sort(order, std::greater(), [&](size_t cause) { return cost.causes.at(cause); });
   std::vector<std::string> parts;
   for (const size_t cause : order) {
-    const double share = static_cast<double>(cost.causes.at(cause)) / static_cast<double>(cost.awake_cycles());
-    if (Cause(cause) != Cause::kExecute && Cause(cause) != Cause::kSleep && share >= 0.05 && parts.size() < most)
+    const double share =
+        static_cast<double>(cost.causes.at(cause)) / static_cast<double>(cost.awake_cycles());
+    if (Cause(cause) != Cause::kExecute && Cause(cause) != Cause::kSleep && share >= 0.05 &&
+        parts.size() < most)
       parts.push_back(fmt::format("{} {:.0f}%", kCauses.at(cause).words, 100 * share));
   }
   return fmt::format("{}", fmt::join(parts, ", "));

@@ -31,7 +31,8 @@ struct Row {
 std::vector<Row> rows_of(const CallTree& tree, By by);
 
 // Leaves those of the functions that match one of the patterns, if there are any. Throws Error if none does.
-void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patterns, const CodeProfile& code);
+void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patterns,
+                    const CodeProfile& code);
 
 struct Edge {
   uint32_t caller = 0;

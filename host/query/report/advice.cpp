@@ -104,7 +104,8 @@ std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
                     counted(gaps, "op"), reference_to(*longest), us_text(excess_ns)));
   }
   if (!ops.empty() && ops.front().ops->chip.arch == Chip().arch && !ops.front().ops->code)
-    advice.emplace_back("To see which function and line take an op's time, rerun with --explain and report on its folder.");
+    advice.emplace_back(
+        "To see which function and line take an op's time, rerun with --explain and report on its folder.");
   return advice;
 }
 

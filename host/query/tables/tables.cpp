@@ -212,10 +212,14 @@ void hotspot_rows(const Store& store, const RowHandler& handle) {
     const auto [entry, is_new] = known.try_emplace(run.costs_number);
     if (is_new) entry->second = rows_of(hotspots::tree_of(code, {&run}), hotspots::By::kLine);
     for (const hotspots::Row& row : entry->second) {
-      cells = {cell(store.ops.find(run.serial, run.where.device)), cell(store.tracks.find(run.where)),
-               cell(code.function_name(row.function)), cell(code.file_of(row.line)),
-               cell(only_if(row.line != 0, code.line(row.line).line)), cell(row.own.instructions),
-               cell(only_if(code.has_cycles, row.own.cycles())), cell(only_if(code.has_cycles, row.total.cycles()))};
+      cells = {cell(store.ops.find(run.serial, run.where.device)),
+               cell(store.tracks.find(run.where)),
+               cell(code.function_name(row.function)),
+               cell(code.file_of(row.line)),
+               cell(only_if(row.line != 0, code.line(row.line).line)),
+               cell(row.own.instructions),
+               cell(only_if(code.has_cycles, row.own.cycles())),
+               cell(only_if(code.has_cycles, row.total.cycles()))};
       for (const uint64_t cycles : row.own.causes) cells.push_back(cell(only_if(code.has_cycles, cycles)));
       handle(cells);
     }
@@ -223,7 +227,8 @@ void hotspot_rows(const Store& store, const RowHandler& handle) {
 }
 
 std::vector<std::string_view> hotspot_columns() {
-  std::vector<std::string_view> columns{"op", "track", "function", "file", "line", "instructions", "cycles", "total_cycles"};
+  std::vector<std::string_view> columns{"op",   "track",        "function", "file",
+                                        "line", "instructions", "cycles",   "total_cycles"};
   for (const CauseName& cause : kCauses) columns.push_back(cause.key);
   return columns;
 }

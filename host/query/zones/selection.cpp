@@ -59,7 +59,8 @@ std::string complaint(std::string_view noun, const std::set<T>& wanted, const st
 
 }  // namespace
 
-ZoneSelection::ZoneSelection(const ZoneFlags& flags, std::string_view noun) : noun_(noun), ops_(flags.ops), grouping_(grouping_of(flags.by)) {
+ZoneSelection::ZoneSelection(const ZoneFlags& flags, std::string_view noun)
+    : noun_(noun), ops_(flags.ops), grouping_(grouping_of(flags.by)) {
   for (const std::string& text : flags.devices) {
     const auto device = exact_number<uint16_t>(text);
     if (!device) throw Error(fmt::format("--device: \"{}\" is not a device's number", printable(text)));
@@ -101,7 +102,8 @@ std::string ZoneSelection::why_nothing_passed() const {
                   [&](Risc risc) { return run_ ? name_of(risc, *run_) : name_of(risc); })}) {
     if (!text.empty()) return fmt::format("no {} {}", noun_, text);
   }
-  return fmt::format("each filter matches some {}, but no {} matches them all", noun_ == "zone" ? "zones" : noun_, noun_);
+  return fmt::format("each filter matches some {}, but no {} matches them all",
+                     noun_ == "zone" ? "zones" : noun_, noun_);
 }
 
 }  // namespace opstamp

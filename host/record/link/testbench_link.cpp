@@ -35,7 +35,8 @@ uint32_t number_of(std::string_view key, std::string_view value, uint32_t least)
 }
 
 bool is_on(std::string_view key, std::string_view value) {
-  if (value != "on" && value != "off") throw Error(fmt::format("{} is \"{}\", and must be on or off", key, value));
+  if (value != "on" && value != "off")
+    throw Error(fmt::format("{} is \"{}\", and must be on or off", key, value));
   return value == "on";
 }
 
@@ -49,8 +50,8 @@ void TestbenchLink::refuse_once_started(std::string_view call) const {
 }
 
 void TestbenchLink::set(std::string_view key, std::string_view value) {
-  constexpr std::array<std::string_view, 6> kKeys{"on_full", "poll_cycles", "cycles_per_tick",
-                                                  "audit_slack_cycles", "hotspots", "markers"};
+  constexpr std::array<std::string_view, 6> kKeys{
+      "on_full", "poll_cycles", "cycles_per_tick", "audit_slack_cycles", "hotspots", "markers"};
   refuse_once_started("opstamp_link_set");
   if (key == kKeys[0]) {
     const auto* const name = std::ranges::find(kOnFullNames, value);
@@ -139,9 +140,11 @@ TestbenchLink::Retiring& TestbenchLink::start_retiring(uint32_t hart) {
   auto retiring = std::make_unique<Retiring>();
   if (has_markers_) retiring->witness.emplace(frames, hart, firmware);
   if (explains_) {
-    const auto program = programs_.try_emplace(image, firmware.elf, firmware.name, code::MarkerCode::Port::kStandalone);
+    const auto program =
+        programs_.try_emplace(image, firmware.elf, firmware.name, code::MarkerCode::Port::kStandalone);
     retiring->recorder.emplace(code_writer_, CodeRun{track_of_hart(hart)},
-                               std::vector<const code::Program*>{&program.first->second}, code::CycleFolder::Options{});
+                               std::vector<const code::Program*>{&program.first->second},
+                               code::CycleFolder::Options{});
   }
   return *(retiring_.at(hart) = std::move(retiring));
 }
@@ -150,19 +153,24 @@ void TestbenchLink::retire(uint32_t hart, uint64_t pc, uint64_t cycle, std::opti
   Retiring& own = hart < kMaxHarts && retiring_[hart] ? *retiring_[hart] : start_retiring(hart);
   if (own.witness && own.witness->sees(pc)) own.witness->retire(pc, cycle, value);
   if (!own.recorder) return;
-  if (cycle < own.last_cycle) {
-    throw Error(fmt::format("hart {} retired an instruction in cycle {}, after one in cycle {}; cycles must not fall",
-                            hart, cycle, own.last_cycle));
-  }
-  own.last_cycle = cycle;
+  if (cycle < own.last_cycle) ++own.early_retirements;
+  own.last_cycle = std::max(own.last_cycle, cycle);
   const code::Instruction& instruction = own.recorder->finder.at(pc);
   // The testbench gives only what stores wrote.
-  own.recorder->folder.retire(instruction, {cycle, instruction.unit == code::Unit::kStore ? value : std::nullopt});
+  own.recorder->folder.retire(
+      instruction, {own.last_cycle, instruction.unit == code::Unit::kStore ? value : std::nullopt});
 }
 
 void TestbenchLink::finish_hotspots() {
-  for (const std::unique_ptr<Retiring>& own : retiring_) {
-    if (own && own->recorder) own->recorder->finish();
+  for (uint32_t hart = 0; hart < kMaxHarts; ++hart) {
+    Retiring* own = retiring_.at(hart).get();
+    if (own == nullptr || !own->recorder) continue;
+    own->recorder->finish();
+    if (own->early_retirements == 0) continue;
+    capture_.write(
+        finding_at(FindingKind::kClockAnomaly, track_of_hart(hart),
+                   counted(own->early_retirements, "instruction") +
+                       " retired in an earlier cycle than one before; hotspots give them no time"));
   }
   code_writer_.finish();
 }

@@ -41,6 +41,7 @@ class TestbenchLink {
     std::optional<ProbeWitness> witness;
     std::optional<code::HartRecorder> recorder;
     uint64_t last_cycle = 0;
+    uint64_t early_retirements = 0;
   };
 
   Retiring& start_retiring(uint32_t hart);

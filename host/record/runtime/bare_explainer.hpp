@@ -13,8 +13,9 @@ class BareExplainer final : public RetireObserver {
       : capture_(std::move(sink)), program_(elf, name, code::MarkerCode::Port::kStandalone) {}
 
   void retired(CoreCoord /*core*/, Risc /*risc*/, const Retired& instruction) override {
-    hart_.folder.retire(hart_.finder.at(instruction.pc),
-                        {.cycle = instruction.cycle, .value = instruction.value, .memory = Cause::kLocalLoad});
+    hart_.folder.retire(
+        hart_.finder.at(instruction.pc),
+        {.cycle = instruction.cycle, .value = instruction.value, .memory = Cause::kLocalLoad});
   }
 
   // The program ended after that many cycles, at that address. A failure is kept as a finding.

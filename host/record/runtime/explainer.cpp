@@ -10,7 +10,8 @@ namespace opstamp {
 ExplainedCode::Image::Image(const ElfFile& elf, const std::string& name, uint32_t base, size_t bytes)
     : program_(elf, name, code::MarkerCode::Port::kTile), base_(base), entries_(bytes / 4 + 1) {
   for (size_t i = 0; i + 1 < entries_.size(); ++i) {
-    if (const code::Instruction* instruction = program_.at(base + 4 * i)) entries_[i].instruction = instruction;
+    if (const code::Instruction* instruction = program_.at(base + 4 * i))
+      entries_[i].instruction = instruction;
   }
   for (const ElfProbe& probe : probes_of(elf)) {
     if (const size_t i = (probe.pc - base) / 4; i + 1 < entries_.size()) entries_[i].probe = probe.kind;
@@ -39,7 +40,8 @@ class Explainer::Watch {
     const auto [instruction, probe] = entry_at(retired.pc);
     const uint32_t address = registers_[instruction->rs1] + instruction->immediate;
     if (instruction->rd != 0) registers_[instruction->rd] = retired.value;
-    code::Retirement seen{.cycle = retired.cycle, .value = retired.value, .contended_cycles = retired.contended_cycles};
+    code::Retirement seen{
+        .cycle = retired.cycle, .value = retired.value, .contended_cycles = retired.contended_cycles};
     if (instruction->unit == code::Unit::kLoad || instruction->unit == code::Unit::kStore)
       seen.memory = cause_at(address, instruction->unit == code::Unit::kStore);
     if (probe != 0 || (address == serial_address_ && instruction->unit == code::Unit::kStore))
@@ -112,7 +114,8 @@ Explainer::~Explainer() = default;
 
 Explainer::Watch& Explainer::watch_of(CoreCoord core, Risc risc) {
   std::unique_ptr<Watch>& watch = watches_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
-  if (!watch) watch = std::make_unique<Watch>(RiscAddress{device_, core, risc}, code_, chip_.cpu == Chip().cpu);
+  if (!watch)
+    watch = std::make_unique<Watch>(RiscAddress{device_, core, risc}, code_, chip_.cpu == Chip().cpu);
   return *watch;
 }
 

@@ -22,7 +22,9 @@ class ExplainedCode {
       const code::Instruction* instruction = &code::kForeignInstruction;
       uint32_t probe = 0;
     };
-    const Entry& at(uint32_t pc) const { return entries_[std::min<size_t>((pc - base_) / 4, entries_.size() - 1)]; }
+    const Entry& at(uint32_t pc) const {
+      return entries_[std::min<size_t>((pc - base_) / 4, entries_.size() - 1)];
+    }
 
    private:
     code::Program program_;

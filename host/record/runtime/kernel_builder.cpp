@@ -5,8 +5,8 @@
 
 #include "host/base/error.hpp"
 #include "host/base/files.hpp"
-#include "host/record/runtime/diagnostics.hpp"
 #include "host/base/process.hpp"
+#include "host/record/runtime/diagnostics.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;

@@ -44,14 +44,14 @@ Session::Session(std::vector<std::unique_ptr<Device>> devices, Firmware firmware
     throw Error("the retire trace and the dispatcher's zones need the firmware's .elf beside its image");
   }
   if (options_.explains) explained_ = std::make_unique<ExplainedCode>(firmware_, capture_);
-  DeviceDriver::Context context{firmware_, dispatch, capture_,
-                                      records_dispatcher ? kDispatcherImage : 0,
-                                      [this](LaunchEnd end) { on_end(std::move(end)); }};
+  DeviceDriver::Context context{firmware_, dispatch, capture_, records_dispatcher ? kDispatcherImage : 0,
+                                [this](LaunchEnd end) { on_end(std::move(end)); }};
   for (const auto& device : devices_) {
     const auto index = static_cast<uint16_t>(drivers_.size());
     if (needs_trace) witnesses_.push_back(std::make_unique<Witness>(index, device->chip(), *firmware_.elf));
     if (explained_) {
-      context.explainer = explainers_.emplace_back(std::make_unique<Explainer>(index, device->chip(), *explained_)).get();
+      context.explainer =
+          explainers_.emplace_back(std::make_unique<Explainer>(index, device->chip(), *explained_)).get();
       if (!device->observe(context.explainer)) throw Error("this device has no retire trace");
     }
     drivers_.push_back(std::make_unique<DeviceDriver>(

@@ -9,12 +9,15 @@ namespace {
 
 class CallgrindWriter {
  public:
-  explicit CallgrindWriter(const CallTree& tree) : tree_(tree), code_(tree.code()), measures_(measures_of(tree)) {}
+  explicit CallgrindWriter(const CallTree& tree)
+      : tree_(tree), code_(tree.code()), measures_(measures_of(tree)) {}
 
   std::string text() && {
     text_ = "# callgrind format\nversion: 1\ncreator: opstamp\npositions: instr line\nevents:";
     for (const Measure& measure : measures_)
-      text_ += fmt::format(" {}", measure.name == "cycles" ? "Cycles" : measure.name == "instructions" ? "Ir" : measure.name);
+      text_ += fmt::format(" {}", measure.name == "cycles"         ? "Cycles"
+                                  : measure.name == "instructions" ? "Ir"
+                                                                   : measure.name);
     text_ += fmt::format("\nsummary:{}\n", figures(tree_.whole()));
     gather();
     for (const auto& [function, places] : functions_) write(function, places);
@@ -64,7 +67,9 @@ class CallgrindWriter {
   }
   uint32_t file_of(uint32_t function) const { return code_.line(code_.function(function).line).file; }
   std::string file_alias(uint32_t file) { return alias(named_files_, file, code_.name(file)); }
-  std::string function_alias(uint32_t function) { return alias(named_functions_, function, code_.function_name(function)); }
+  std::string function_alias(uint32_t function) {
+    return alias(named_functions_, function, code_.function_name(function));
+  }
 
   void write(uint32_t function, const Places& places) {
     uint32_t file = file_of(function);

@@ -13,7 +13,8 @@ std::string as_folded(const CallTree& tree) {
     const CallTree::Node& node = tree[number];
     std::string frame = frame_text(tree.code().function_name(node.function));
     // Readers would take a number at the end for a count.
-    if (const size_t space = frame.rfind(' '); space != std::string::npos && exact_number<double>(frame.substr(space + 1)))
+    if (const size_t space = frame.rfind(' ');
+        space != std::string::npos && exact_number<double>(frame.substr(space + 1)))
       frame[space] = '_';
     if (node.is_inlined) frame += "_[i]";
     const auto entry = stacks.try_emplace(node.parent != 0 ? *paths[node.parent] + ';' + frame : frame).first;

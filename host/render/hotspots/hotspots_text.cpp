@@ -27,7 +27,9 @@ std::string overview_of(const Hotspots& hotspots) {
   }
   return fmt::format("{} and {} {}.\nBy cause: {}.\n{}", counted(whole.cycles(), "cycle"),
                      counted(whole.instructions, "instruction"), where, fmt::join(causes, ", "),
-                     whole[Cause::kSleep] == 0 ? "" : fmt::format("Own, Total and shares are of the {} awake.\n", counted(whole.awake_cycles(), "cycle")));
+                     whole[Cause::kSleep] == 0 ? ""
+                                               : fmt::format("Own, Total and shares are of the {} awake.\n",
+                                                             counted(whole.awake_cycles(), "cycle")));
 }
 
 std::string tracks_text(const Hotspots& hotspots, uint64_t tracks) {
@@ -57,13 +59,17 @@ std::string table_text(const CallTree& tree, const View& view) {
   CostTable table(tree, titles);
   const size_t shown = view.top == 0 ? rows.size() : std::min<size_t>(view.top, rows.size());
   for (const Row& row : std::span(rows).first(shown)) {
-    std::vector texts{shortened_to(printable(code.function_name(row.function)), kNameColumns), code.place_of(row.line)};
-    if (view.by == By::kLine) texts.push_back(shortened_to(printable(source_text(row.line, code)), kSourceColumns));
+    std::vector texts{shortened_to(printable(code.function_name(row.function)), kNameColumns),
+                      code.place_of(row.line)};
+    if (view.by == By::kLine)
+      texts.push_back(shortened_to(printable(source_text(row.line, code)), kSourceColumns));
     if (view.by == By::kInstruction)
-      texts.insert(texts.end(), {fmt::format("{:x}", code.instruction(row.instruction).pc), code.text_of(row.instruction)});
+      texts.insert(texts.end(), {fmt::format("{:x}", code.instruction(row.instruction).pc),
+                                 code.text_of(row.instruction)});
     table.add(row, texts);
   }
-  if (shown < rows.size()) table.add_note(fmt::format("{} more; --top 0 lists them.", grouped(rows.size() - shown)));
+  if (shown < rows.size())
+    table.add_note(fmt::format("{} more; --top 0 lists them.", grouped(rows.size() - shown)));
   return table.render();
 }
 
@@ -77,8 +83,9 @@ std::string calls_text(const CallTree& tree, const std::vector<Row>& functions) 
       for (const Edge& edge : edges) {
         if ((are_callers ? edge.callee : edge.caller) != function.function) continue;
         const uint32_t other = are_callers ? edge.caller : edge.callee;
-        table.add({are_callers ? "called by" : "calls", grouped(edge.total.awake_cycles()), share_text(edge.total, tree),
-                   calls_text(edge.calls), title_of({other, code.function(other).line}, code)});
+        table.add({are_callers ? "called by" : "calls", grouped(edge.total.awake_cycles()),
+                   share_text(edge.total, tree), calls_text(edge.calls),
+                   title_of({other, code.function(other).line}, code)});
       }
     }
     text += fmt::format("\nCallers and callees of {}\n{}", title_of(function, code), table.render());
@@ -94,9 +101,12 @@ std::string hot_lines_text(const Hotspots& hotspots, size_t most) {
   const CodeProfile& code = *hotspots.code;
   std::string text;
   for (const HotLine& line : hot_lines_of(hotspots.tree)) {
-    if (most-- == 0 || (!text.empty() && line.cost.awake_cycles() < hotspots.tree.whole().awake_cycles() / kLeastPart)) break;
-    text += fmt::format("  {:>6}  {}\n", share_text(line.cost, hotspots.tree),
-                        printable(describe(line, code) + tracks_text(hotspots, line.tracks) + describe_why(line, code)));
+    if (most-- == 0 ||
+        (!text.empty() && line.cost.awake_cycles() < hotspots.tree.whole().awake_cycles() / kLeastPart))
+      break;
+    text += fmt::format(
+        "  {:>6}  {}\n", share_text(line.cost, hotspots.tree),
+        printable(describe(line, code) + tracks_text(hotspots, line.tracks) + describe_why(line, code)));
     if (const std::string source = source_text(line.line, code); !source.empty())
       text += fmt::format("          {}\n", shortened_to(printable(source), kSourceColumns));
   }
@@ -116,7 +126,8 @@ std::string as_text(const Hotspots& hotspots, const View& view) {
   if (view.shows_calls || is_close_look) text += calls_text(tree, functions);
   if (view.shows_source || is_close_look) text += source_listing(tree, functions);
   if (view.shows_disassembly) text += disassembly_listing(tree, functions);
-  return text + (has_estimates ? "\nCalls marked ~ were inlined, and are estimated from the instructions.\n" : "");
+  return text +
+         (has_estimates ? "\nCalls marked ~ were inlined, and are estimated from the instructions.\n" : "");
 }
 
 std::string notes_on(const Hotspots& hotspots) {

@@ -29,7 +29,8 @@ std::string indented_source(const CodeLine& line) {
 
 std::string title_of(const Row& function, const CodeProfile& code) {
   const std::string place = code.place_of(function.line);
-  return printable(fmt::format("{}{}", code.function_name(function.function), place.empty() ? "" : " (" + place + ")"));
+  return printable(
+      fmt::format("{}{}", code.function_name(function.function), place.empty() ? "" : " (" + place + ")"));
 }
 
 std::string source_listing(const CallTree& tree, const std::vector<Row>& functions) {
@@ -43,7 +44,8 @@ std::string source_listing(const CallTree& tree, const std::vector<Row>& functio
     for (const Row& row : groups[function.function]) {
       const CodeLine& line = code.line(row.line);
       const bool is_own_file = line.file == code.line(function.line).file && line.line != 0;
-      table.add(row, {is_own_file ? std::to_string(line.line) : code.place_of(row.line), indented_source(line)});
+      table.add(row,
+                {is_own_file ? std::to_string(line.line) : code.place_of(row.line), indented_source(line)});
     }
     text += fmt::format("\nSource of {}\n{}", title_of(function, code), table.render());
   }
@@ -63,11 +65,13 @@ std::string disassembly_listing(const CallTree& tree, const std::vector<Row>& fu
     CostTable table(tree, {"PC", "Instruction"});
     const Row* last = nullptr;
     for (const Row& row : rows) {
-      if (image_of(rows.front()) != image_of(rows.back()) && (last == nullptr || image_of(*last) != image_of(row)))
+      if (image_of(rows.front()) != image_of(rows.back()) &&
+          (last == nullptr || image_of(*last) != image_of(row)))
         table.add_note("In " + printable(code.name(image_of(row))));
       if (row.line != 0 && (last == nullptr || last->line != row.line))
         table.add_texts({"", fmt::format("# {}  {}", code.place_of(row.line), source_text(row.line, code))});
-      table.add(row, {fmt::format("{:x}", code.instruction(row.instruction).pc), code.text_of(row.instruction)});
+      table.add(row,
+                {fmt::format("{:x}", code.instruction(row.instruction).pc), code.text_of(row.instruction)});
       last = &row;
     }
     text += fmt::format("\nDisassembly of {}\n{}", title_of(function, code), table.render());

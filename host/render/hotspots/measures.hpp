@@ -19,7 +19,8 @@ inline std::vector<Measure> measures_of(const CallTree& tree) {
   measures.insert(measures.begin(), {"cycles", &CodeCost::cycles});
   for (size_t cause = 0; cause < kCauses.size(); ++cause) {
     if (tree.whole().causes.at(cause) != 0)
-      measures.push_back({kCauses.at(cause).key, [cause](const CodeCost& cost) { return cost.causes.at(cause); }});
+      measures.push_back(
+          {kCauses.at(cause).key, [cause](const CodeCost& cost) { return cost.causes.at(cause); }});
   }
   return measures;
 }

@@ -22,7 +22,13 @@ enum ProfileField : uint32_t {
 };
 enum ValueTypeField : uint32_t { kTypeName = 1, kUnit = 2 };
 enum SampleField : uint32_t { kLocationIds = 1, kValues = 2 };
-enum MappingField : uint32_t { kId = 1, kMemoryLimit = 3, kImageName = 5, kHasFunctions = 7, kHasInlineFrames = 10 };
+enum MappingField : uint32_t {
+  kId = 1,
+  kMemoryLimit = 3,
+  kImageName = 5,
+  kHasFunctions = 7,
+  kHasInlineFrames = 10
+};
 enum LocationField : uint32_t { kMappingId = 2, kAddress = 3, kLine = 4 };
 enum LineField : uint32_t { kFunctionId = 1, kLineNumber = 2 };
 enum FunctionField : uint32_t { kName = 2, kFileName = 4, kStartLine = 5 };
@@ -56,7 +62,9 @@ class PprofWriter {
   }
 
   uint64_t string_id(std::string_view text) {
-    return id_in(strings_, std::string(text), [&](uint64_t /*id*/) { profile_.add_string(kString, printable(text)); }) - 1;
+    return id_in(strings_, std::string(text),
+                 [&](uint64_t /*id*/) { profile_.add_string(kString, printable(text)); }) -
+           1;
   }
 
   uint64_t mapping_id(uint32_t image) {

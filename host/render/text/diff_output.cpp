@@ -122,25 +122,35 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   return table;
 }
 
-DiffTable code_table(const Comparison& comparison, std::vector<CodeChange> CodeChanges::*part, bool shows_all) {
+DiffTable code_table(const Comparison& comparison, std::vector<CodeChange> CodeChanges::*part,
+                     bool shows_all) {
   constexpr size_t kSourceColumns = 60;
   const bool has_lines = part == &CodeChanges::lines;
-  DiffTable table{fmt::format("{} ({}{}, over RISCs and launches)", has_lines ? "Lines" : "Functions", has_lines ? "" : "own ",
-                              comparison.counts_instructions ? "instructions" : "cycles awake"),
-                  {{"Op id"}, {"Op", true}, {"Function", true}, {"Where", true}, {"Base"}, {"New"}, {"Growth"},
-                   {has_lines ? "Source" : "With callees", has_lines}}};
+  DiffTable table{
+      fmt::format("{} ({}{}, over RISCs and launches)", has_lines ? "Lines" : "Functions",
+                  has_lines ? "" : "own ", comparison.counts_instructions ? "instructions" : "cycles awake"),
+      {{"Op id"},
+       {"Op", true},
+       {"Function", true},
+       {"Where", true},
+       {"Base"},
+       {"New"},
+       {"Growth"},
+       {has_lines ? "Source" : "With callees", has_lines}}};
   std::vector<std::pair<const OpChange*, const CodeChange*>> changes;
   for (const OpChange& op : comparison.ops) {
     for (const CodeChange& change : op.code.*part) changes.emplace_back(&op, &change);
   }
-  std::ranges::stable_sort(changes, std::greater(), [](const auto& entry) { return std::abs(entry.second->growth()); });
+  std::ranges::stable_sort(changes, std::greater(),
+                           [](const auto& entry) { return std::abs(entry.second->growth()); });
   if (!shows_all && changes.size() > kMostRows / 2) table.left_out = changes.size() - kMostRows / 2;
   changes.resize(changes.size() - table.left_out);
   const auto figure = [](const std::optional<uint64_t>& count) { return count ? grouped(*count) : "-"; };
   for (const auto& [op, change] : changes) {
-    table.rows.push_back({ids_text(*op), op->name, change->function, change->place, figure(change->base), figure(change->next),
-                          growth_text(change->growth()),
-                          has_lines ? shortened_to(change->source, kSourceColumns) : growth_text(change->total_growth)});
+    table.rows.push_back(
+        {ids_text(*op), op->name, change->function, change->place, figure(change->base), figure(change->next),
+         growth_text(change->growth()),
+         has_lines ? shortened_to(change->source, kSourceColumns) : growth_text(change->total_growth)});
   }
   return table;
 }

@@ -22,7 +22,8 @@ constexpr size_t kNameColumns = 32;
 std::vector<std::string> cells_of(const Ops& ops, size_t row, const Chip& chip) {
   if (ops.kind(row) == OpKind::kSignpost) return {fmt::format("-- {} --", printable(ops.name[row]))};
   if (ops.kind(row) == OpKind::kHost)
-    return {std::to_string(ops.op_id.or_zero(row)), shortened_to(printable(ops.name[row]), kNameColumns), "host"};
+    return {std::to_string(ops.op_id.or_zero(row)), shortened_to(printable(ops.name[row]), kNameColumns),
+            "host"};
   const auto ns = [&](const Cycles& cycles) -> std::string {
     if (!cycles) return "-";
     const int64_t value = to_ns(*cycles, chip);
