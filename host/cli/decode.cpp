@@ -1,6 +1,9 @@
 #include "host/cli/decode.hpp"
 
+#include <fmt/format.h>
+
 #include "host/base/error.hpp"
+#include "host/base/unicode.hpp"
 #include "host/cli/console.hpp"
 #include "host/cli/growing_input.hpp"
 #include "host/cli/progress.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <utility>
+#include <algorithm>
 
 namespace opstamp::instructions {
 namespace {

@@ -1,4 +1,5 @@
 #include "host/ingest/instructions/instruction_log.hpp"
+#include <algorithm>
 
 #include <fmt/core.h>
 
