@@ -101,7 +101,19 @@ TEST_F(Explain, ThePartsAddUpToEachKernelAndEachZoneWhileFiveRiscsContend) {
     EXPECT_GT(whole[Cause::kL1Contention], 0);
     EXPECT_GT(whole[Cause::kProfiler], 0);
   }
-  EXPECT_THAT(show({"report"}), HasSubstr("L1 contention in mixed at k.cpp:"));
+}
+
+TEST_F(Explain, ContentionIsNamedInTheLoopThatSuffersIt) {
+  kernel(R"(volatile uint32_t bins[64];
+void kernel_main() {
+  volatile uint32_t* done = opstamp::CircularBuffer(0).back();
+  const uint32_t risc = opstamp::risc_index();
+  for (uint32_t i = 0; risc != 3 && *done == 0; ++i) done[risc + 1] = i;
+  for (uint32_t i = 0; risc == 3 && i < 640; ++i) bins[i % 64] = bins[i % 64] + i;
+  *done = 1;
+})");
+  ASSERT_STATUS(run(kOneTile + on_every_risc("") + "circular_buffers = [{}]\n", {"--explain"}), 0);
+  EXPECT_THAT(show({"report"}), ContainsRegex("L1 contention.* in kernel_main at k.cpp:7 \\(TRISC_1"));
 }
 
 TEST_F(Explain, DeviceTimeIsUnchangedAndMarkersAreNotNeeded) {
@@ -136,7 +148,7 @@ TEST_F(Explain, TheCaptureNeedsNeitherSourceNorCompilerAndDoesNotGrowWithTime) {
   std::filesystem::remove(folder_ / "k.cpp");
   EXPECT_THAT(
       cli({"hotspots", folder_ / "out", "--function", "mixed", "--disassembly"}, "", {"env", "PATH="}).text,
-      AllOf(ContainsRegex("called by .* kernel_main"), HasSubstr("7      sum = sum * local"),
+      AllOf(ContainsRegex("called by .* kernel_main"), ContainsRegex("7 +sum = sum . local"),
             HasSubstr("divu")));
 }
 

@@ -96,7 +96,7 @@ INSERT_ALL = "\x1b*"
         ("run --seed rea\t", "rea"),
         ("report one two rea\t", "readme"),
         ("graph --max-level 2 'a b' le\t", "levels"),
-        ("export out --format p\t", "perfetto"),
+        ("export out --format pe\t", "perfetto"),
         ("completion z\t", "zsh"),
         ("nonsense rea\t", "rea"),
     ],

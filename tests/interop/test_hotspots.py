@@ -93,7 +93,7 @@ def test_folded_stacks_and_the_table_add_up_to_the_whole(opstamp, out, found, tm
     assert {row["op"] for row in rows} == {"0", "1"}
 
 
-def test_the_page_opens_on_the_hottest_line_and_follows_clicks(out, found, open_page):
+def test_the_page_opens_on_the_hottest_line_and_follows_clicks(opstamp, out, found, open_page):
     page = open_page(out / "report.html")
     assert page.inner_text("#code-total") == f"{found['cycles']:,} cycles"
     chosen = page.locator("#code-source tr.chosen")
@@ -103,20 +103,16 @@ def test_the_page_opens_on_the_hottest_line_and_follows_clicks(out, found, open_
         "3",
         KERNEL.splitlines()[2],
     ]
-    assert (
-        chosen.locator("[data-cause=divide]").get_attribute("title")
-        == f"divide: {found['causes']['divide']:,}"
-    )
+    divide = figures(found, "causes")["__udivmoddi4"]["divide"]
+    assert chosen.locator("[data-cause=divide]").get_attribute("title") == f"divide: {divide:,}"
     page.locator("#flame button", has_text="halve").first.click()
     assert "halve(n / 2)" in chosen.inner_text()
     assert page.locator("#flame button", has_text="scale").count() == 0
     page.select_option("#code-op", "b")
     page.select_option("#code-track", "TRISC_1")
-    assert (
-        page.locator("#flame button", has_text="scale")
-        .get_attribute("title")
-        .startswith(f"scale (inlined): {figures(found, 'total_cycles')['scale'] // 2:,} cycles")
-    )
+    of_b = figures(json.loads(opstamp("hotspots", out, "--json", "--op", "b")), "total_cycles")["scale"]
+    title = page.locator("#flame button", has_text="scale").get_attribute("title")
+    assert title.startswith(f"scale (inlined): {of_b:,} cycles")
 
 
 @pytest.mark.parametrize("core", ["ibex", "picorv32"])

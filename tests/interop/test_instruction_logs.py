@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 from standalone import CLI, EXAMPLE, PORT, PROGRAMS, ROOT
@@ -102,7 +101,10 @@ def test_stacks_hold_through_each_kind_of_call(tmp_path, arch, flags):
     assert roots == found["instructions"] == sum(own(found).values())
     stepped = qemu_log(elf, "-singlestep")
     # QEMU's boot code is in no ELF file, so a block of it counts as one instruction.
-    assert own(hotspots(stepped, "--elf", elf)) | {"(unknown code)": 0} == own(found) | {"(unknown code)": 0}
+    # It exits inside the last block, which is counted whole.
+    exact = own(hotspots(stepped, "--elf", elf))
+    extra = {name: count - exact[name] for name, count in own(found).items() if count != exact[name]}
+    assert extra.keys() == {"(unknown code)", "hart_main"} and 0 < extra["hart_main"] < 8
 
 
 def test_exec_gives_each_of_its_cycles_to_a_function(opstamp, tmp_path):
@@ -197,7 +199,7 @@ def test_a_garbled_or_cut_line_costs_only_itself(trace, tmp_path, form):
         assert kinds(found) == {"corrupt_data"}
         assert sorted(whole[name] - count for name, count in own(found).items())[-2:] == [0, 1]
         assert set(calls_in(found)) == set(CALLS)
-    found = trace.read(tmp_path, [*lines[:500], lines[500][:7]], status=1)
+    found = trace.read(tmp_path, [*lines[:500], lines[500].lstrip()[:7]], status=1)
     assert (found["instructions"], kinds(found)) == (500, {"truncated"})
 
 
@@ -258,7 +260,9 @@ def test_what_is_no_whole_log_is_named(opstamp, trace, tmp_path):
     assert "-d exec,nochain" in opstamp(
         "hotspots", qemu_log(trace.elf, items="exec"), "--elf", trace.elf, status=1
     )
-    assert "no line is an instruction" in opstamp("hotspots", Path(__file__), "--elf", trace.elf, status=2)
+    assert "no line is an instruction" in opstamp(
+        "hotspots", PROGRAMS / "calls.c", "--elf", trace.elf, status=2
+    )
     (tmp_path / "log").write_text("".join(trace.lines("spike")))
     assert "needs --elf" in opstamp("hotspots", tmp_path / "log", status=2)
     assert "every figure counts instructions" in opstamp("hotspots", tmp_path / "log", "--elf", trace.elf)

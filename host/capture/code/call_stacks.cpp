@@ -104,7 +104,7 @@ CallStacks::Arrival CallStacks::follow(const Instruction& from, const Instructio
     return to.starts_routine ? Arrival::kCall : Arrival::kPlain;
   }
   if (before == Before::kTrap) return enter_trap(from, to);
-  if (before == Before::kLostInstructions && !task_.frame_ended_by(from, to) &&
+  if (before == Before::kLostInstructions && !(from.is_indirect() && task_.frame_ended_by(from, to)) &&
       !(to.starts_routine && leads_to_trap_return(to)) && (!from.can_lead_to(to.pc) || from.is_indirect()))
     return bridge(from, to);
   if (!(from.flow == Flow::kTrapReturn && task_.frame_ended_by(from, to)) && is_trap_entry(from, to))

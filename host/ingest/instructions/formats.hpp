@@ -14,6 +14,7 @@ struct LogLine {
     kBlock,     // QEMU ran from `pc`, for at most `count` instructions if that is not 0
     kTrap,      // a handler comes next. If the last instruction was at `pc`, it did not retire
     kStopped,   // the last block ran only up to `pc`
+    kRewound,   // likewise, but QEMU 7 gives the block's start, and only the next block shows the true place
     kRepeated,  // the last instruction ran `count` times in all
     kChained,   // QEMU will leave blocks out
     kNothing,   // a line of the format that says nothing we need
@@ -179,7 +180,7 @@ struct QemuBlocks {
       return in.hex(other) && in.take(" [") && in.hex(line.pc) && in.take(']') ? Kind::kStopped
                                                                                : Kind::kGarbled;
     if (in.take("cpu_io_recompile: rewound execution of TB to "))
-      return in.hex(line.pc) ? Kind::kStopped : Kind::kGarbled;
+      return in.hex(line.pc) ? Kind::kRewound : Kind::kGarbled;
     if (in.take("Linking TBs")) return Kind::kChained;
     if (!in.take("riscv_cpu_do_interrupt: hart:")) return Kind::kForeign;
     const size_t epc = in.rest().find("epc:0x");

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <utility>
 #include <algorithm>
+#include <utility>
 
 namespace opstamp::instructions {
 namespace {
@@ -15,6 +15,7 @@ using code::Instruction;
 // An indirect jump can lead anywhere, but mostly leads to a routine or back from a call.
 bool surely_follows(const Instruction& last, const Instruction& next) {
   if (last.program == nullptr || next.program == nullptr) return last.program == nullptr;
+  if (next.starts_routine && next.program->leads_to_trap_return(next.pc)) return true;
   if (last.flow == Flow::kIndirectCall) return next.starts_routine;
   if (last.flow != Flow::kReturn) return last.can_lead_to(next.pc);
   return std::ranges::any_of(std::array{2, 4}, [&](uint64_t bytes) {
@@ -112,17 +113,22 @@ void HartLog::repeat_held(uint64_t times, uint64_t number) {
   }
 }
 
+const Instruction& HartLog::last_of(const LogLine& block) {
+  const Instruction* last = &recorder_.finder.at(block.pc);
+  for (uint64_t count = 1; count != block.count && !ends_qemus_block(*last); ++count)
+    last = &recorder_.finder.at(last->next_pc());
+  return *last;
+}
+
 // A block runs to its first jump, unless it had to end sooner. Then the next one starts inside it.
 void HartLog::run_block(uint64_t next_pc, uint64_t stop_pc) {
   if (!block_) return;
   const LogLine block = *std::exchange(block_, std::nullopt);
-  const Instruction* last = &recorder_.finder.at(block.pc);
-  if (last->program == nullptr) {
+  if (recorder_.finder.at(block.pc).program == nullptr) {
     if (block.pc != stop_pc) add_instruction({.pc = block.pc}, block_line_);
     return;
   }
-  for (uint64_t count = 1; count != block.count && !ends_qemus_block(*last); ++count)
-    last = &recorder_.finder.at(last->next_pc());
+  const Instruction* last = &last_of(block);
   const bool runs_through = last->program != nullptr && last->can_lead_to(next_pc);
   for (uint64_t pc = block.pc; pc != stop_pc && (runs_through || pc != next_pc || pc == block.pc);) {
     const Instruction& instruction = recorder_.finder.at(pc);
@@ -134,6 +140,14 @@ void HartLog::run_block(uint64_t next_pc, uint64_t stop_pc) {
 
 void HartLog::add(Kind kind, const LogLine& line, uint64_t number) {
   if (kind == Kind::kRepeated) return repeat_held(line.count, number);
+  if (kind == Kind::kRewound) {
+    rewound_to_ = line.pc;
+    return;
+  }
+  if (const std::optional<uint64_t> said = std::exchange(rewound_to_, std::nullopt); said && block_) {
+    const bool is_inside = line.pc >= block_->pc && line.pc <= last_of(*block_).pc;
+    run_block(LogLine::kNone, is_inside ? line.pc : *said);
+  }
   if (kind == Kind::kBlock) {
     run_block(line.pc, LogLine::kNone);
     block_ = line;

@@ -75,6 +75,7 @@ class HartLog {
   uint64_t settle_cycles(uint64_t next_cycle);
   void release_held();
   void repeat_held(uint64_t times, uint64_t number);
+  const code::Instruction& last_of(const LogLine& block);
   void run_block(uint64_t next_pc, uint64_t stop_pc);
 
   code::HartRecorder recorder_;
@@ -84,10 +85,11 @@ class HartLog {
   uint64_t held_cycle_ = 0;
   uint64_t held_line_ = 0;
   code::Retirement held_extras_;
-  bool is_plain_ =
-      false;  // an instruction is held, with a sound cycle and no extras, and no trap has followed
+  // An instruction is held, with a sound cycle and no extras, and no trap has followed.
+  bool is_plain_ = false;
   code::Before next_before_ = code::Before::kNothing;
   std::optional<LogLine> block_;
+  std::optional<uint64_t> rewound_to_;
   uint64_t block_line_ = 0;
   uint64_t cycle_offset_ = 0;
   uint64_t first_cycle_ = 0;

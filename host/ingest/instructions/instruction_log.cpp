@@ -1,7 +1,8 @@
 #include "host/ingest/instructions/instruction_log.hpp"
-#include <algorithm>
 
 #include <fmt/core.h>
+
+#include <algorithm>
 
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"
@@ -174,8 +175,8 @@ class LogFile {
     } else if (kind >= Kind::kGarbled) {
       (kind == Kind::kGarbled ? faults_.garbled : faults_.foreign).add(number_);
       faults_.last_unread = number_;
-    } else if (kind == Kind::kStopped) {
-      stop_block(line);
+    } else if (kind == Kind::kStopped || kind == Kind::kRewound) {
+      stop_block(kind, line);
     } else {
       last_ = &hart(number);
       last_hart_ = line.hart;
@@ -184,12 +185,12 @@ class LogFile {
   }
 
   // The line names no hart, and another's may have come between.
-  void stop_block(const LogLine& line) {
+  void stop_block(Kind kind, const LogLine& line) {
     HartLog* stopped = last_;
     for (size_t i = 0; i < harts_.size() && stopped != nullptr && !stopped->is_in_block_at(line.pc); ++i) {
       if (harts_[i] && harts_[i]->is_in_block_at(line.pc)) stopped = harts_[i].get();
     }
-    if (stopped != nullptr) stopped->add(Kind::kStopped, line, number_);
+    if (stopped != nullptr) stopped->add(kind, line, number_);
   }
 
   void report(FindingKind kind, const std::string& text) {

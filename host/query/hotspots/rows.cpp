@@ -12,13 +12,21 @@
 namespace opstamp::hotspots {
 namespace {
 
+// Ties go by name, since the numbers of functions depend on how they were recorded.
 template <typename Key, typename Value>
-std::vector<Value> ranked_values(const std::map<Key, Value>& by_key, auto rank_of) {
+std::vector<Value> ranked_values(const std::map<Key, Value>& by_key, auto name_of, auto rank_of) {
   std::vector<Value> values;
   values.reserve(by_key.size());
   for (const auto& entry : by_key) values.push_back(entry.second);
+  std::ranges::stable_sort(values, {}, name_of);
   std::ranges::stable_sort(values, std::greater(), rank_of);
   return values;
+}
+
+auto by_name_and_line(const CodeProfile& code) {
+  return [&code](const auto& row) {
+    return std::pair(code.function_name(row.function), code.line(row.line).line);
+  };
 }
 
 }  // namespace
@@ -38,7 +46,8 @@ std::vector<Row> rows_of(const CallTree& tree, By by) {
     if (by == By::kFunction) return row.calls.add(node);
     for (const uint32_t child : node.children) row.calls.add(tree[child]);
   });
-  return ranked_values(rows, [](const Row& row) { return std::pair(row.own.cycles(), row.total.cycles()); });
+  return ranked_values(rows, by_name_and_line(tree.code()),
+                       [](const Row& row) { return std::pair(row.own.cycles(), row.total.cycles()); });
 }
 
 void keep_functions(std::vector<Row>& rows, const std::vector<std::string>& patterns,
@@ -71,7 +80,10 @@ std::vector<Edge> edges_of(const CallTree& tree) {
     edge.calls.add(node);
     if (is_outermost) edge.total += node.total;
   });
-  return ranked_values(edges, [](const Edge& edge) { return edge.total.cycles(); });
+  const auto names = [&](const Edge& edge) {
+    return std::pair(tree.code().function_name(edge.caller), tree.code().function_name(edge.callee));
+  };
+  return ranked_values(edges, names, [](const Edge& edge) { return edge.total.cycles(); });
 }
 
 std::vector<HotLine> hot_lines_of(const CallTree& tree) {
@@ -96,7 +108,8 @@ std::vector<HotLine> hot_lines_of(const CallTree& tree) {
     if (cycles > line.library_cycles)
       std::tie(line.library, line.library_cycles) = std::pair(library, cycles);
   }
-  return ranked_values(lines, [](const HotLine& line) { return line.cost.awake_cycles(); });
+  return ranked_values(lines, by_name_and_line(tree.code()),
+                       [](const HotLine& line) { return line.cost.awake_cycles(); });
 }
 
 std::string describe(const HotLine& line, const CodeProfile& code) {
