@@ -108,7 +108,7 @@ TEST_F(Explain, ContentionIsNamedInTheLoopThatSuffersIt) {
 void kernel_main() {
   volatile uint32_t* done = opstamp::CircularBuffer(0).back();
   const uint32_t risc = opstamp::risc_index();
-  for (uint32_t i = 0; risc != 3 && *done == 0; ++i) done[risc + 1] = i;
+  for (uint32_t i = 0; risc != 3 && *done != 1; ++i) done[risc + 1] = i;
   for (uint32_t i = 0; risc == 3 && i < 640; ++i) bins[i % 64] = bins[i % 64] + i;
   *done = 1;
 })");
