@@ -87,10 +87,14 @@ class DebugReader {
 
   DeclaredFunction declared(Dwarf_Die& entry) const {
     const char* name = dwarf_diename(&entry);
-    const char* file = declared_file_of(entry);
+    const void* declaration = declaration_of(entry).addr;
+    const auto closure = closures_.find(declaration);
+    Dwarf_Die placed =
+        closure != closures_.end() && declared_file_of(entry) == nullptr ? closure->second : entry;
+    const char* file = declared_file_of(placed);
     int line = 0;
-    dwarf_decl_line(&entry, &line);
-    const auto prefix = prefixes_.find(declaration_of(entry).addr);
+    dwarf_decl_line(&placed, &line);
+    const auto prefix = prefixes_.find(declaration);
     DeclaredFunction function{name == nullptr || prefix == prefixes_.end() ? "" : *prefix->second,
                               file != nullptr ? file : "", static_cast<uint32_t>(line)};
     if (name != nullptr) function.name += name;
@@ -137,6 +141,13 @@ class DebugReader {
     });
   }
 
+  // GCC gives a lambda's place only to its type.
+  void note_closure(const Dwarf_Die& type, Dwarf_Die member) {
+    do {
+      closures_.emplace(member.addr, type);
+    } while (dwarf_siblingof(&member, &member) == 0);
+  }
+
   void read_functions(Dwarf_Die& root) {
     struct Place {
       Dwarf_Die entry;
@@ -159,6 +170,8 @@ class DebugReader {
       if (dwarf_tag(&entry) == DW_TAG_inlined_subroutine) read_inlined_call(entry, files, place.depth++);
       if (dwarf_tag(&entry) == DW_TAG_subprogram) read_function(entry, place.prefix);
       if (dwarf_child(&entry, &other) != 0) continue;
+      if (dwarf_tag(&entry) == DW_TAG_structure_type && dwarf_diename(&entry) == nullptr)
+        note_closure(entry, other);
       if (qualifies_names(entry))
         place.prefix = &*names_.insert(*place.prefix + dwarf_diename(&entry) + "::").first;
       waiting.push_back({other, place.prefix, place.depth});
@@ -193,6 +206,7 @@ class DebugReader {
   }
 
   ElfFile& out_;
+  std::map<const void*, Dwarf_Die> closures_;                     // by their members
   std::set<std::string> names_;                                   // such as "opstamp::Tensor::"
   std::unordered_map<const void*, const std::string*> prefixes_;  // among those, by a function's entry
   std::vector<std::pair<DeclaredFunction*, Dwarf_Die>> unnamed_;

@@ -152,6 +152,35 @@ TEST_F(Explain, TheCaptureNeedsNeitherSourceNorCompilerAndDoesNotGrowWithTime) {
             HasSubstr("divu")));
 }
 
+TEST_F(Explain, EachLambdaIsAFunctionWithALine) {
+  kernel(R"(volatile uint32_t sink;
+void kernel_main() {
+  const auto one = [] { sink = sink + 1; };
+  const auto other = [] { sink = sink / 3; };
+  for (uint32_t i = 0; i < opstamp::arg(0); ++i) one(), other();
+  opstamp::read_barrier();
+})");
+  run(one_launch("10"), {"--explain"});
+  const std::string text = show({"hotspots", "--zone", "BRISC-KERNEL"});
+  EXPECT_THAT(text, AllOf(ContainsRegex("operator.. +k.cpp:4"), ContainsRegex("operator.. +k.cpp:5")));
+  EXPECT_THAT(text, Not(HasSubstr("read_barrier::")));
+}
+
+TEST_F(Explain, DiffKeepsKernelsOfOneNameApart) {
+  const std::string workload = one_launch("10") + "ncrisc = 'other.cpp'\n";
+  const auto loop = [](int passes) {
+    return fmt::format("volatile int sink; void kernel_main() {{ for (int i = 0; i < {}; ++i) sink = i; }}",
+                       passes);
+  };
+  kernel(loop(1000));
+  kernel(loop(100), "other.cpp");
+  run(workload, {"--explain"});
+  kernel(loop(2000), "other.cpp");
+  run(workload, {"--explain"}, "next");
+  EXPECT_THAT(cli({"diff", folder_ / "out", folder_ / "next"}, "").text,
+              ContainsRegex("kernel_main +other.cpp:2 +[0-9]{3} +[0-9,]{5,6} "));
+}
+
 TEST_F(Explain, DiffNamesTheLineThatGrewThoughOthersMoved) {
   kernel(std::string(kDividingKernel).replace(std::string_view(kDividingKernel).find("(uint64_t)"), 10, ""));
   run(one_launch("12345"), {"--explain"});

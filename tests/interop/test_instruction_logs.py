@@ -29,7 +29,7 @@ CALLS = {
 }
 
 
-def compiled(folder, arch, *flags):
+def compiled(folder, arch, *flags, source="calls.c"):
     abi = "lp64" if arch.startswith("rv64") else "ilp32"
     elf = folder / f"{arch}{''.join(flags)}.elf"
     subprocess.run(
@@ -42,7 +42,7 @@ def compiled(folder, arch, *flags):
             "-T",
             EXAMPLE / "link.ld",
         ]
-        + [EXAMPLE / "start.S", PROGRAMS / "calls.c", "-lgcc", "-o", elf],
+        + [EXAMPLE / "start.S", PROGRAMS / source, "-lgcc", "-o", elf],
         check=True,
     )
     return elf
@@ -105,6 +105,30 @@ def test_stacks_hold_through_each_kind_of_call(tmp_path, arch, flags):
     exact = own(hotspots(stepped, "--elf", elf))
     extra = {name: count - exact[name] for name, count in own(found).items() if count != exact[name]}
     assert extra.keys() == {"(unknown code)", "hart_main"} and 0 < extra["hart_main"] < 8
+
+
+def test_long_blocks_nested_symbols_and_a_handlers_own_return_address(tmp_path):
+    elf = compiled(tmp_path, "rv32i", source="odd_calls.c")
+    found = hotspots(qemu_log(elf), "--elf", elf)
+    assert own(found)["long_block"] == 3 * 701
+    roots = {row["function"] for row in found["rows"] if not row["callers"]}
+    assert roots == {"(unknown code)", "_start", "on_trap", "in_handler", "after_trap"}
+    assert calls_in(found)["hart_main", "__divsi3"] == calls_in(found)["__divsi3", "__udivsi3"] == 3
+    assert "__umodsi3" not in own(found)
+
+
+def test_a_missing_call_is_not_taken_for_a_trap(trace, tmp_path):
+    lines = trace.lines("pcs")
+    calls = [
+        i for i, (_, _, word) in enumerate(trace.steps) if int(word, 16) & 0xE003 == 0x2001 and len(word) == 4
+    ]
+    found = trace.read(tmp_path, lines[: calls[-1]] + lines[calls[-1] + 1 :], status=1)
+    assert (kinds(found), calls_in(found)) == ({"symbols_mismatch"}, CALLS)
+
+
+def test_a_wild_last_cycle_is_a_finding(trace, tmp_path):
+    lines = [*trace.lines("ibex")[:400], FORMATS["ibex"](999999, *trace.steps[400][1:]) + "\n"]
+    assert kinds(trace.read(tmp_path, lines, "--strict", status=1)) == {"clock_anomaly"}
 
 
 def test_exec_gives_each_of_its_cycles_to_a_function(opstamp, tmp_path):

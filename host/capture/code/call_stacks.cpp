@@ -14,6 +14,14 @@ constexpr size_t kMostSuspendedTasks = 256;
 // A trap goes to a routine's start, or to a jump in a table of them.
 bool can_start_handler(const Instruction& to) { return to.starts_routine || to.flow == Flow::kJump; }
 
+// As if the line of the call were missing.
+bool is_about_to_call(const Instruction& from, const Instruction& to) {
+  return std::ranges::any_of(successors_of(from), [&](const Instruction* next) {
+    return next != nullptr && (next->flow == Flow::kCall || next->flow == Flow::kJump) &&
+           next->target() == to.pc;
+  });
+}
+
 bool is_about_to_trap(const Instruction& from) {
   return from.flow == Flow::kTrap || std::ranges::any_of(successors_of(from), [](const Instruction* next) {
            return next != nullptr && next->flow == Flow::kTrap;
@@ -71,8 +79,9 @@ bool CallStacks::leads_to_trap_return(const Instruction& instruction) {
 
 bool CallStacks::is_trap_entry(const Instruction& from, const Instruction& to) {
   if (!from.can_lead_to(to.pc))
-    return can_start_handler(to) || is_about_to_trap(from) ||
+    return (can_start_handler(to) && !is_about_to_call(from, to)) || is_about_to_trap(from) ||
            (leads_to_trap_return(to) && !leads_to_trap_return(from));
+  if (from.flow == Flow::kReturn && !task_.frames.empty() && task_.frames.back().is_trap) return false;
   // An indirect jump can lead anywhere, and an interrupt may come before its target.
   return from.is_indirect() && from.routine != to.routine && can_start_handler(to) &&
          leads_to_trap_return(to) && (from.flow != Flow::kIndirectJump || !leads_to_trap_return(from));
@@ -233,9 +242,15 @@ CallStacks::Arrival CallStacks::leave_for_elsewhere(const Instruction& from, con
                              (from.flow == Flow::kTrapReturn && has_left_its_stack_);
   has_passed_hook_ = is_in_chained_trap_ = false;
   if (!to.starts_routine && unwind_to(to)) return Arrival::kPlain;
-  if (has_new_stack && !task_.frames.empty()) {
+  const std::optional<size_t> trap = from.flow != Flow::kTrapReturn ? task_.last_trap() : std::nullopt;
+  if (trap && (!has_new_stack || leads_to_trap_return(to))) {
+    // The handler has set its own return address.
+    task_.frames.resize(*trap + 1);
+    task_.stack = 0;
+  } else if (has_new_stack && !task_.frames.empty()) {
     suspend();
   } else {
+    if (task_.frames.empty() && from.flow == Flow::kReturn) doubts_.has_unseen_callers = true;
     task_ = {.op_number = task_.op_number};
   }
   return to.starts_routine ? Arrival::kCall : Arrival::kPlain;

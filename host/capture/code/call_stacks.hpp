@@ -21,6 +21,7 @@ class CallStacks {
     uint64_t guessed_tasks = 0;
     uint64_t departures = 0;  // from the programs, to code that none of them has
     uint64_t first_departure_pc = 0;
+    bool has_unseen_callers = false;  // it returned from a call that it was not seen to make
   };
 
   // After kUndecided, give look_ahead() the next instructions, call decide(), and then give them all again.

@@ -68,7 +68,7 @@ uint32_t CodeWriter::line_number(const Program& program, const std::string& file
 uint32_t CodeWriter::function_number(const Scope& scope, const Instruction& in) {
   const DeclaredFunction& function = scope.function;
   uint32_t line = line_number(*in.program, function.file, function.line);
-  const Instruction* first = in.program->at(in.routine->address);
+  const Instruction* first = in.program->at(in.routine->part_of.value_or(in.routine->address));
   if (line == 0 && scope.depth == 0 && first != nullptr && first->file != nullptr)
     line = line_number(*in.program, *first->file, first->line);
   const uint32_t name = name_number(function.name);
@@ -98,7 +98,9 @@ uint32_t CodeWriter::instruction_number(const Instruction& instruction) {
     out.scope = scope_number(*instruction.scope, instruction);
     out.line = instruction.file != nullptr ? line_number(*program, *instruction.file, instruction.line) : 0;
     out.loopless_scopes = instruction.loopless_scopes;
-    if (program->elf().lines.empty())
+    if (program->elf().symbols.empty())
+      note(program->name() + " has no symbols; give the ELF file as it was before `strip`.");
+    else if (program->elf().lines.empty())
       note(program->name() +
            " has no debug information; build it with -g to see lines and inlined functions.");
   }
@@ -144,6 +146,10 @@ void CodeWriter::write_doubts(const CycleFolder& folder, const RiscAddress& wher
   const CallStacks::Doubts& doubts = folder.doubts();
   if (folder.stacks().has_left_out_frames())
     note("Recursion made too many stacks, so some leave out repeated frames. Totals and calls are exact.");
+  if (doubts.has_unseen_callers && !folder.has_only_ops())
+    note(
+        "Some code returns to callers that were not seen to call it, as when a log starts late. Their totals "
+        "leave it out.");
   if (doubts.stray_jumps != 0) {
     capture_.write(finding_at(
         FindingKind::kSymbolsMismatch, where,

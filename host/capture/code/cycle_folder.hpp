@@ -62,6 +62,7 @@ class CycleFolder {
   const StackTree& stacks() const { return stacks_.tree(); }
   const std::vector<FoldedRun::Zone>& zones() const { return zones_; }
   const CallStacks::Doubts& doubts() const { return stacks_.doubts(); }
+  bool has_only_ops() const { return options_.has_only_ops; }
   // Of the last to retire.
   uint32_t stack() const { return last_->stack; }
   uint32_t zone() const { return last_->zone; }

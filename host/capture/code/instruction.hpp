@@ -1,6 +1,7 @@
 // One instruction of a program, with what the ELF file says of it.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "host/base/elf_file.hpp"
@@ -15,7 +16,8 @@ struct Routine {
   std::string symbol;
   uint64_t address = 0;
   uint64_t end = 0;
-  bool is_typed = false;  // as a function. Otherwise it is a label in assembly
+  bool is_typed = false;            // as a function. Otherwise it is a label in assembly
+  std::optional<uint64_t> part_of;  // the start of its function, if another lies between
 
   bool is_prologue() const {
     return symbol.starts_with("__riscv_save_") || symbol.starts_with("__riscv_restore_");

@@ -86,15 +86,31 @@ void Program::list_routines(const ElfSection& section) {
   routines_.push_back({section.name, section.address, end});
   uint64_t sized_until = 0;
   const ElfSymbol* last = nullptr;
+  const ElfSymbol* outer = nullptr;
+  std::vector<std::pair<uint64_t, const ElfSymbol*>> inner;  // where each ends, and what goes on there
   for (const ElfSymbol* symbol : symbols) {
     if ((last != nullptr && last->address == symbol->address) ||
         (!symbol->is_function && symbol->address < sized_until))
       continue;
+    // libgcc's assembly has functions inside others.
+    if (symbol->is_function && symbol->bytes != 0 && symbol->address + symbol->bytes < sized_until) {
+      inner.emplace_back(symbol->address + symbol->bytes, outer);
+    } else if (symbol->is_function) {
+      outer = symbol;
+    }
     last = symbol;
     routines_.back().end = symbol->address;
     if (routines_.back().address == symbol->address) routines_.pop_back();
     routines_.push_back({symbol->name, symbol->address, end, symbol->is_function});
     if (symbol->is_function) sized_until = std::max(sized_until, symbol->address + symbol->bytes);
+  }
+  for (const auto& [address, around] : inner) {
+    for (size_t i = routines_.size(); i-- > 0;) {
+      if (routines_[i].address >= address || address >= routines_[i].end) continue;
+      routines_.push_back(
+          {around->name, address, std::exchange(routines_[i].end, address), true, around->address});
+      break;
+    }
   }
 }
 
@@ -110,7 +126,8 @@ std::optional<Instruction> Program::decoded_at(uint64_t pc, const Routine& routi
     uint32_t word = 0;
     std::memcpy(&word, &section.bytes[offset], std::min<size_t>(sizeof word, section.bytes.size() - offset));
     Instruction instruction{decode(word, isa_), pc, this, &routine};
-    instruction.starts_routine = pc == routine.address && routine.symbol.find(".cold") == std::string::npos;
+    instruction.starts_routine =
+        pc == routine.address && !routine.part_of && routine.symbol.find(".cold") == std::string::npos;
     // s0 only restores what the function itself had.
     const bool has_new_value =
         instruction.rs1 != kStackPointer && instruction.rs1 != 8 && instruction.rs1 != 0;
@@ -148,9 +165,10 @@ void Program::place_in_source(Instruction& instruction, std::span<const InlinedC
 void Program::describe(std::span<Instruction> instructions, const Routine& routine) const {
   const auto [own, is_new] = routine_scopes_.try_emplace(&routine);
   if (is_new) {
-    const auto declared = elf_.functions.find(routine.address);
+    const auto declared = elf_.functions.find(routine.part_of.value_or(routine.address));
     if (declared != elf_.functions.end()) own->second.function = declared->second;
-    if (own->second.function.name.empty()) own->second.function.name = plain_name(routine.symbol);
+    if (own->second.function.name.empty() || own->second.function.name.starts_with("__hidden"))
+      own->second.function.name = plain_name(routine.symbol);
   }
   std::vector<std::vector<const InlinedCall*>> calls(instructions.size());
   for (auto call = std::ranges::lower_bound(inlined_calls_, routine.address, {}, &InlinedCall::address);

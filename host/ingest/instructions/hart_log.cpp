@@ -114,8 +114,10 @@ void HartLog::repeat_held(uint64_t times, uint64_t number) {
 }
 
 const Instruction& HartLog::last_of(const LogLine& block) {
+  constexpr uint64_t kLongestBlock = 512;
   const Instruction* last = &recorder_.finder.at(block.pc);
-  for (uint64_t count = 1; count != block.count && !ends_qemus_block(*last); ++count)
+  const uint64_t most = block.count != 0 ? block.count : kLongestBlock;
+  for (uint64_t count = 1; count != most && !ends_qemus_block(*last); ++count)
     last = &recorder_.finder.at(last->next_pc());
   return *last;
 }
@@ -129,7 +131,8 @@ void HartLog::run_block(uint64_t next_pc, uint64_t stop_pc) {
     return;
   }
   const Instruction* last = &last_of(block);
-  const bool runs_through = last->program != nullptr && last->can_lead_to(next_pc);
+  const bool runs_through = last->program != nullptr && last->can_lead_to(next_pc) &&
+                            (!last->is_indirect() || surely_follows(*last, recorder_.finder.at(next_pc)));
   for (uint64_t pc = block.pc; pc != stop_pc && (runs_through || pc != next_pc || pc == block.pc);) {
     const Instruction& instruction = recorder_.finder.at(pc);
     add_instruction({.pc = pc}, block_line_);
@@ -170,9 +173,15 @@ bool HartLog::can_come_next(uint64_t pc) {
   return next.program != nullptr && (held_ == nullptr || surely_follows(*held_, next));
 }
 
+// No later line vouches for the last one's cycle.
 Interval HartLog::finish() {
+  constexpr uint64_t kEnoughToJudge = 100;
   run_block(LogLine::kNone, LogLine::kNone);
   if (held_ != nullptr) settle_cycles(UINT64_MAX);
+  if (held_ != nullptr && traits_.has_cycles && instructions_ > kEnoughToJudge &&
+      held_->unit != code::Unit::kSleep && held_cycle_ - last_cycle_ > last_cycle_ - first_cycle_) {
+    faults_.long_ends.add(held_line_);
+  }
   release_held();
   recorder_.finish();
   if (!traits_.has_cycles || instructions_ == 0) return {};

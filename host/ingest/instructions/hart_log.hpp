@@ -18,7 +18,7 @@ struct LineCount {
 
 // What is wrong with one file.
 struct LogFaults {
-  LineCount garbled, foreign, bad_cycles, restarts, other_words, chained;
+  LineCount garbled, foreign, bad_cycles, restarts, long_ends, other_words, chained;
   std::string first_other_word;
   uint64_t last_unread = 0;  // the number of the last line that is garbled or foreign
   bool is_cut = false;

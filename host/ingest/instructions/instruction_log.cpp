@@ -210,6 +210,8 @@ class LogFile {
                  "the cycles go to the next instruction");
     report_lines(FindingKind::kClockAnomaly, faults_.restarts, "the cycles start again",
                  "the parts are added up");
+    report_lines(FindingKind::kClockAnomaly, faults_.long_ends, "the last instruction takes most of the run",
+                 "its cycle may be garbled");
     report_lines(kCorrupt, faults_.chained, "QEMU chains blocks",
                  "it leaves those out, so run it with -d exec,nochain");
     report_lines(FindingKind::kSymbolsMismatch, faults_.other_words, "the instruction is not the ELF file's",
@@ -229,7 +231,9 @@ class LogFile {
     bool has_met_a_program = false;
     for (uint32_t number = 0; number < harts_.size(); ++number) {
       if (!harts_[number]) continue;
-      conversion_.harts.emplace(number % kMaxHarts, harts_[number]->finish());
+      if (!conversion_.harts.emplace(number % kMaxHarts, harts_[number]->finish()).second &&
+          number < kMaxHarts)
+        conversion_.writer.note(fmt::format("Several logs are of hart {}, and are added up.", number));
       has_met_a_program = has_met_a_program || harts_[number]->has_met_a_program();
       if (number >= kMaxHarts)
         conversion_.writer.note(

@@ -1,6 +1,7 @@
 #include "host/query/diff/code_changes.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "host/base/unicode.hpp"
 #include "host/query/hotspots/hotspots.hpp"
@@ -8,14 +9,34 @@
 namespace opstamp {
 namespace {
 
-using ChangesByText = std::map<std::array<std::string, 2>, CodeChange>;
+using ChangesByText = std::map<std::array<std::string, 3>, CodeChange>;
+
+std::string file_of(uint32_t function, const CodeProfile& code) {
+  return std::filesystem::path(code.file_of(code.function(function).line)).filename();
+}
+
+// Those of several files on one side, such as kernel_main. Any other may have moved to another file.
+void add_shared_names(const hotspots::CallTree& tree, std::set<std::string>& shared) {
+  std::map<std::string_view, std::string> files;
+  for (const hotspots::Row& row : rows_of(tree, hotspots::By::kFunction)) {
+    const std::string file = file_of(row.function, tree.code());
+    const auto [entry, is_new] = files.try_emplace(tree.code().function_name(row.function), file);
+    if (entry->second != file) shared.emplace(entry->first);
+  }
+}
 
 struct CodeSums {
   bool of_instructions = false;
+  std::set<std::string> shared_names;
   ChangesByText functions, lines;
 
   uint64_t figure_of(const CodeCost& cost) const {
     return of_instructions ? cost.instructions : cost.awake_cycles();
+  }
+
+  ChangesByText::key_type key_of(uint32_t function, const CodeProfile& code, std::string text = "") const {
+    const std::string name(code.function_name(function));
+    return {name, shared_names.contains(name) ? file_of(function, code) : "", std::move(text)};
   }
 
   // The new side comes last.
@@ -27,15 +48,15 @@ struct CodeSums {
       change.*side = (change.*side).value_or(0) + figure_of(cost);
     };
     for (const hotspots::Row& row : rows_of(tree, hotspots::By::kFunction)) {
-      CodeChange& change = functions[{std::string(code.function_name(row.function))}];
+      CodeChange& change = functions[key_of(row.function, code)];
       add_to(change, row.function, row.line, row.own);
       change.total_growth +=
           static_cast<int64_t>(side == &CodeChange::next ? figure_of(row.total) : -figure_of(row.total));
     }
     for (const hotspots::HotLine& line : hot_lines_of(tree)) {
       const std::string source = printable(hotspots::source_text(line.line, code));
-      CodeChange& change = lines[{std::string(code.function_name(line.function)),
-                                  source.empty() ? code.place_of(line.line) : source}];
+      CodeChange& change =
+          lines[key_of(line.function, code, source.empty() ? code.place_of(line.line) : source)];
       add_to(change, line.function, line.line, line.cost);
       change.source = source;
     }
@@ -75,8 +96,12 @@ bool counts_instructions(const ComparedSide& base, const ComparedSide& next) {
 CodeChanges code_changes(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs) {
   if (!base.has_code() || !next.has_code()) return {};
   CodeSums sums{counts_instructions(base, next)};
-  sums.add(tree_over(base, pairs, &IndexPairs::value_type::first), &CodeChange::base);
-  sums.add(tree_over(next, pairs, &IndexPairs::value_type::second), &CodeChange::next);
+  const hotspots::CallTree before = tree_over(base, pairs, &IndexPairs::value_type::first);
+  const hotspots::CallTree after = tree_over(next, pairs, &IndexPairs::value_type::second);
+  add_shared_names(before, sums.shared_names);
+  add_shared_names(after, sums.shared_names);
+  sums.add(before, &CodeChange::base);
+  sums.add(after, &CodeChange::next);
   return {those_that_differ(sums.functions), those_that_differ(sums.lines)};
 }
 

@@ -75,6 +75,11 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
   ZoneSelection selection(flags.places, "code");
   selection.learn(info);
   const std::set<uint32_t> harts = harts_in(flags.harts, info);
+  // A RISC's kernel zone is all that is recorded of it.
+  const bool has_kernel_zones =
+      !has_harts(info.chip.arch) && !flags.zones.empty() &&
+      std::ranges::all_of(flags.zones, [](const std::string& name) { return name.ends_with("-KERNEL"); });
+  OpFilter kernel_zones(flags.zones);
   RepeatsByNumber all;
   std::map<size_t, std::string> names;
   std::set<RiscAddress> tracks;
@@ -84,6 +89,9 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
     seen_harts.insert(hart_on(run.where.core));
     if (!harts.empty() && !harts.contains(hart_on(run.where.core))) continue;
     if (!selection.passes(op_name_of(run, table), run.op_id.value_or(OpId::kUntagged), run.where)) continue;
+    if (has_kernel_zones &&
+        !kernel_zones.passes(profile.sites[SiteTable::kernel(run.where.risc)].name, std::nullopt))
+      continue;
     const size_t bit = bit_of_track(run.where, info);
     if (tracks.insert(run.where).second) names[bit] = track_name_of(run, info);
     if (run.op_number != 0) ops.emplace(run.serial, run.serial != 0 ? 0 : run.op_number);
@@ -95,9 +103,11 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
     throw Error(fmt::format("no code is on hart {}; the profile has {}", some_of(harts, std::identity()),
                             some_of(seen_harts, std::identity())));
   }
+  if (all.empty() && has_kernel_zones)
+    throw Error("nothing that is selected ran in " + printable(flags.zones.front()));
   if (all.empty()) throw Error(selection.why_nothing_passed());
   std::set<uint32_t> zones;
-  if (!flags.zones.empty()) zones = zones_matching(flags.zones, code, all);
+  if (!flags.zones.empty() && !has_kernel_zones) zones = zones_matching(flags.zones, code, all);
   return {profile,          table.code,    merged(code, all, zones.empty() ? nullptr : &zones),
           std::move(names), tracks.size(), ops.size()};
 }

@@ -49,8 +49,9 @@ class Explainer::Watch {
     folder_.retire(*instruction, seen);
   }
 
-  void halt(uint32_t pc, uint64_t cycle) {
-    folder_.stop_at(*entry_at(pc).instruction, cycle);
+  // A RISC that has trapped ran no more until the host saw that.
+  void halt(const HaltedRisc& risc, uint64_t cycle) {
+    if (!risc.trap) folder_.stop_at(*entry_at(risc.pc).instruction, cycle);
     folder_.finish();
   }
 
@@ -126,7 +127,7 @@ void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
 
 void Explainer::halt(std::span<const HaltedRisc> halted, uint64_t cycle) {
   for (const HaltedRisc& risc : halted) {
-    if (risc.core != kDispatchCore) watch_of(risc.core, risc.risc).halt(risc.pc, cycle);
+    if (risc.core != kDispatchCore) watch_of(risc.core, risc.risc).halt(risc, cycle);
   }
 }
 
