@@ -32,7 +32,7 @@ foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
 endforeach()
 
 opstamp_library(sim
-  SOURCES exec.cpp fabric.cpp host_link.cpp network.cpp sim_device.cpp thread_team.cpp tile.cpp waves.cpp
+  SOURCES exec.cpp fabric.cpp host_link.cpp sim_device.cpp thread_team.cpp tile.cpp waves.cpp
   PUBLIC opstamp::base
   PRIVATE opstamp_Vtile opstamp_VtileTraced opstamp_Vbare Threads::Threads)
 

@@ -221,28 +221,28 @@ void Fabric::route(const Transfer& transfer) {
   const bool is_read = kind == OPSTAMP_DMA_READ;
   const CoreCoord from = is_read ? peer_of(transfer) : transfer.core;
   const CoreCoord to = is_read ? transfer.core : peer_of(transfer);
-  uint64_t ready = transfer.cycle + 1 + kIssueCycles + (is_read ? network_.signal_cycles(to, from) : 0);
-  if (is_dram(from)) ready = network_.access_dram(from.y, bytes, ready);
-  const Network::Trip trip = network_.send(from, to, bytes, ready);
-  const uint64_t lands =
-      is_dram(to) ? network_.access_dram(to.y, bytes, trip.arrives_cycle) : trip.arrives_cycle;
+  const Network::Passage passage = network_.carry(transfer.cycle, transfer.core, peer_of(transfer), is_read, bytes);
+  const RoutedTransfer routed{transfer.core, transfer.risc, transfer.cycle, is_read, peer_of(transfer),
+                              is_read ? transfer.local : transfer.remote, bytes, moves_block(transfer), kind == OPSTAMP_DMA_ADD, transfer.size, passage.lands_cycle, passage.done_cycle};
+  if (observer_ != nullptr) observer_->routed(routed, network_.uses());
 
   const auto data = std::make_shared<std::vector<std::byte>>();
   if (moves_block(transfer)) {
     const uint32_t source = offset_of(from, is_read ? transfer.remote : transfer.local, bytes);
-    events_.emplace(trip.leaves_cycle, [=, this](uint64_t cycle) {
+    events_.emplace(passage.leaves_cycle, [=, this](uint64_t cycle) {
       const auto block = memory(node_of(from), cycle).subspan(source, bytes);
       data->assign(block.begin(), block.end());
     });
   }
-  const uint32_t target = offset_of(to, is_read ? transfer.local : transfer.remote, bytes);
-  events_.emplace(lands, [=, this](uint64_t cycle) {
+  const uint32_t target = offset_of(to, routed.target_address, bytes);
+  events_.emplace(passage.lands_cycle, [=, this](uint64_t cycle) {
     uint32_t word = 0;
     if (kind == OPSTAMP_DMA_ADD) std::memcpy(&word, &memory(node_of(to), cycle)[target], sizeof word);
     word += transfer.size;
     write(node_of(to), target, moves_block(transfer) ? *data : std::as_bytes(std::span(&word, 1)), cycle);
+    if (observer_ != nullptr) observer_->landed(routed, word);
   });
-  events_.emplace(lands + (is_read ? 0 : network_.signal_cycles(to, from)), [=, this](uint64_t cycle) {
+  events_.emplace(passage.done_cycle, [=, this](uint64_t cycle) {
     Tile& issuer = tile(transfer.core);
     issuer.run_until(cycle);
     issuer.complete_transfer(transfer.risc, is_read);

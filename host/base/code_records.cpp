@@ -1,33 +1,14 @@
 #include "host/base/code_records.hpp"
 
 #include <algorithm>
-#include <protozero/buffer_string.hpp>
-#include <protozero/varint.hpp>
 
-#include "host/base/error.hpp"
+#include "host/base/varints.hpp"
 
 namespace opstamp {
 namespace {
 
 // A row says in a mask which of these follow. `execute` is XORed with `instructions`, which it mostly equals.
 constexpr size_t kCostFields = kCauses.size() + 1;
-
-class Varints {
- public:
-  explicit Varints(std::string_view bytes) : next_(bytes.data()), end_(bytes.data() + bytes.size()) {}
-
-  uint64_t take(uint64_t most = UINT64_MAX) {
-    const uint64_t number = protozero::decode_varint(&next_, end_);
-    if (number > most) throw Error("a number is out of range");
-    return number;
-  }
-  // Of entries that take two bytes or more.
-  size_t take_count() { return take((end_ - next_) / 2); }
-
- private:
-  const char* next_;
-  const char* end_;
-};
 
 std::vector<CodeCosts::Node> unpack_tree(Varints& in) {
   std::vector<CodeCosts::Node> nodes(in.take_count());
@@ -51,7 +32,7 @@ CodeCost unpack_cost(Varints& in) {
 
 std::string pack(const CodeCosts& costs) {
   std::string bytes;
-  const auto put = [&](uint64_t number) { protozero::add_varint_to_buffer(&bytes, number); };
+  const auto put = [&](uint64_t number) { put_varint(bytes, number); };
   for (const auto* tree : {&costs.stacks, &costs.zones}) {
     put(tree->size());
     for (const CodeCosts::Node& node : *tree) {
@@ -80,7 +61,6 @@ std::string pack(const CodeCosts& costs) {
 CodeCosts unpack_costs(std::string_view bytes) {
   Varints in(bytes);
   CodeCosts costs;
-  try {
     costs.stacks = unpack_tree(in);
     costs.zones = unpack_tree(in);
     for (size_t left = in.take_count(); left > 0; --left) {
@@ -90,9 +70,6 @@ CodeCosts unpack_costs(std::string_view bytes) {
       row.instruction = in.take(UINT32_MAX);
       row.cost = unpack_cost(in);
     }
-  } catch (const protozero::exception& error) {
-    throw Error(error.what());
-  }
   return costs;
 }
 

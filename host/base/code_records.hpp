@@ -113,6 +113,15 @@ struct CodeInstruction {
   uint32_t loopless_scopes = 0;  // from its own outward: those that run it at most once a call
 };
 
+// One line, with what it ran inside. Steps name these.
+struct CodePlace {
+  uint32_t number = 0;
+  std::vector<uint32_t> calls;  // instructions, from the outermost
+  uint32_t instruction = 0;     // any of the line's
+  std::vector<uint32_t> zones;  // names, from the outermost
+  bool is_profiler = false;
+};
+
 // What later runs refer to, and no earlier table has.
 struct CodeTable {
   std::vector<CodeName> names;
@@ -122,6 +131,7 @@ struct CodeTable {
   std::vector<CodeInstruction> instructions;
   std::vector<CodeName> disassembly;  // by the instructions' numbers
   std::vector<std::string> notes;     // for the user, on what could not be recorded
+  std::vector<CodePlace> places;
 };
 
 // What one RISC or hart ran in one op, or outside any. A large one is several of these.

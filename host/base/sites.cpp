@@ -1,5 +1,7 @@
 #include "host/base/sites.hpp"
 
+#include "host/base/sync_markers.hpp"
+
 namespace opstamp {
 
 Role role_by_source(std::string_view file, bool is_sum) {
@@ -18,7 +20,12 @@ SiteTable::SiteTable() {
 
 SiteId SiteTable::intern(const Site& site) {
   const auto [entry, is_new] = ids_.try_emplace(site, SiteId{static_cast<uint32_t>(sites_.size())});
-  if (is_new) sites_.push_back(site);
+  if (!is_new) return entry->second;
+  sites_.push_back(site);
+  if (const std::optional<SyncMarker> sync = sync_marker_named(site.name); sync && sync->part == SyncMarker::Part::kWait) {
+    sites_.back().role = Role::kWait;
+    has_keyed_waits_ = true;
+  }
   return entry->second;
 }
 

@@ -45,6 +45,7 @@ class SiteTable {
   SiteId intern(const Site& site);
   const Site& operator[](SiteId id) const { return sites_[index_of(id)]; }
   size_t size() const { return sites_.size(); }
+  bool has_keyed_waits() const { return has_keyed_waits_; }
 
   // The zones that no kernel declares.
   static constexpr SiteId firmware(const RiscAddress& where) {
@@ -63,6 +64,7 @@ class SiteTable {
 
   std::deque<Site> sites_;
   std::map<Site, SiteId> ids_;
+  bool has_keyed_waits_ = false;
 };
 
 }  // namespace opstamp

@@ -72,6 +72,8 @@ void check(const CodeTable& table) {
   }
 }
 
+void check(const StepBatch& batch) { check(batch.where); }
+
 void check(const CodeRun& run) {
   check(run.where);
   if (!run.packed_costs.empty()) unpack_costs(run.packed_costs);

@@ -9,6 +9,7 @@
 
 #include "host/base/code_records.hpp"
 #include "host/base/findings.hpp"
+#include "host/base/steps.hpp"
 
 namespace opstamp {
 
@@ -17,7 +18,7 @@ using Record = std::variant<RunInfo, Image, Launch, Signpost, PageBatch, Witness
                             HostOp, ResultCheck, SyncPoint, GraphEvent, Finding>;
 
 // Their kinds follow on. Add new ones at the end.
-using HartRecord = std::variant<FrameBatch, HartImage, CodeTable, CodeRun>;
+using HartRecord = std::variant<FrameBatch, HartImage, CodeTable, CodeRun, StepBatch>;
 
 // A PageBatch whose pages are still where they were read, at any alignment.
 struct PageBatchView {

@@ -127,13 +127,20 @@ void fields(Is<CodeInstruction> auto& r, auto&& field) {
   field(1, r.number); field(2, r.image); field(3, r.pc); field(4, r.word); field(5, r.scope); field(6, r.line);
   field(7, r.loopless_scopes);
 }
+void fields(Is<CodePlace> auto& r, auto&& field) {
+  field(1, r.number); field(2, r.calls); field(3, r.instruction); field(4, r.zones); field(5, r.is_profiler);
+}
 void fields(Is<CodeTable> auto& r, auto&& field) {
   field(1, r.names); field(2, r.lines); field(3, r.functions); field(4, r.scopes); field(5, r.instructions);
-  field(6, r.disassembly); field(7, r.notes);
+  field(6, r.disassembly); field(7, r.notes); field(8, r.places);
 }
 void fields(Is<CodeRun> auto& r, auto&& field) {
   field(1, r.where); field(2, r.serial); field(3, r.op_id); field(4, r.op_number); field(5, r.has_cycles);
   field(6, r.costs_number); field(7, r.packed_costs);
+}
+void fields(Is<StepBatch> auto& r, auto&& field) {
+  field(1, r.where); field(2, r.serial); field(3, r.first_cycle); field(4, r.packed_steps); field(5, r.buffer_pages);
+  field(6, r.number);
 }
 // clang-format on
 

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(opstamp decode.cpp diff.cpp export.cpp graph.cpp hotspots.cpp no_dispatch.cpp report.cpp shard.cpp zones.cpp)
+add_executable(opstamp decode.cpp diff.cpp explain.cpp export.cpp graph.cpp hotspots.cpp no_dispatch.cpp report.cpp shard.cpp zones.cpp)
 add_executable(opstamp::cli ALIAS opstamp)
 target_sources(opstamp PRIVATE budget_file.cpp completion.cpp console.cpp growing_input.cpp interrupts.cpp watch.cpp)
 target_link_libraries(opstamp PRIVATE opstamp::render opstamp::record CLI11::CLI11)

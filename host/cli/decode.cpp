@@ -9,6 +9,7 @@
 #include "host/cli/progress.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
 #include "host/ingest/instructions/instruction_log.hpp"
+#include "host/render/explain/explain_output.hpp"
 #include "host/render/hotspots/hotspots_text.hpp"
 #include "host/render/text/summary.hpp"
 
@@ -21,6 +22,12 @@ std::string hot_lines_of(const WrittenFolder& result, const std::filesystem::pat
   return fmt::format("{}`opstamp hotspots {}` has every function and line.\n\n",
                      hot_lines_text(hotspots::select(result.profile, result.ops, {}), kHotLines),
                      printable(folder.string()));
+}
+
+std::string limiters_of(const WrittenFolder& result, const std::filesystem::path& folder) {
+  if (!result.ops.waits) return "";
+  return fmt::format("{}`opstamp explain {}` has each op's critical path, and advice.\n\n",
+                     explain::limiters_text(result.ops), printable(folder.string()));
 }
 
 }  // namespace
@@ -41,7 +48,7 @@ int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const
     if (prepare) prepare(progress);
     return folder.write(input, {output.only == "ops", output.strict, progress.of("reading"), output.expect});
   }();
-  print_summary(summary_text(result.profile, result.ops) + '\n' + hot_lines_of(result, output.folder) +
+  print_summary(summary_text(result.profile, result.ops) + '\n' + hot_lines_of(result, output.folder) + limiters_of(result, output.folder) +
                 list_of_written(result.files));
   return result.profile.findings.ok() ? kClean : kFailed;
 }

@@ -12,6 +12,7 @@
 #include "host/cli/console.hpp"
 #include "host/cli/decode_options.hpp"
 #include "host/cli/diff_options.hpp"
+#include "host/cli/explain_options.hpp"
 #include "host/cli/export_options.hpp"
 #include "host/cli/graph_options.hpp"
 #include "host/cli/hotspots_options.hpp"
@@ -46,6 +47,9 @@ int dispatch(int argc, char** argv) {
 
   HotspotsArguments hotspots_arguments;
   const CLI::App* hotspots_command = add_hotspots(app, hotspots_arguments);
+
+  ExplainArguments explain_arguments;
+  const CLI::App* explain_command = add_explain(app, explain_arguments);
 
   DiffArguments diff_arguments;
   const CLI::App* diff_command = add_diff(app, diff_arguments);
@@ -87,6 +91,7 @@ int dispatch(int argc, char** argv) {
   if (report_command->parsed()) return print_report(report_arguments);
   if (zones_command->parsed()) return show_zones(zones_arguments);
   if (hotspots_command->parsed()) return show_hotspots(hotspots_arguments);
+  if (explain_command->parsed()) return explain_ops(explain_arguments);
   if (diff_command->parsed()) return diff_profiles(diff_arguments);
   if (export_command->parsed()) return export_profile(export_arguments);
   if (exec_command->parsed()) return exec(exec_arguments);

@@ -94,6 +94,7 @@ void read_into(Loaded& input, const std::filesystem::path& path, const InputOpti
         "link's capture of firmware built with this version.";
     profile.id_check_is_whole = false;
   }
+  if (input.ops.waits) input.ops.waits->info = profile.run;
   report_unreadable_names(input, options.expect);
   stored.restore(input);
 }

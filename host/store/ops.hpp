@@ -11,6 +11,7 @@
 #include "host/store/op_calls.hpp"
 #include "host/store/op_measures.hpp"
 #include "host/store/timeline.hpp"
+#include "host/store/wait_graph.hpp"
 
 namespace opstamp {
 
@@ -120,6 +121,12 @@ struct Ops {
   OpMeasures measures;
   std::shared_ptr<const CodeProfile> code;  // null unless cycles were recorded by instruction
   bool opens_whole = false;                 // its signposts cut a window only when one is named
+  std::shared_ptr<WaitGraph> waits;         // null unless some were recorded
+
+  // Null if that op has none.
+  const WaitGraph::Op* waits_of(size_t row) const {
+    return waits && serial[row] ? waits->find(serial.or_zero(row), device.or_zero(row)) : nullptr;
+  }
 
  private:
   void reorder(std::span<const size_t> sources);

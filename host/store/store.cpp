@@ -27,6 +27,7 @@ void Store::add_launch(const OpRecord& launch) {
   for (const RiscRun& run : launch.runs) {
     if (runs_ && run.rows && !run.clock_is_sound) runs_->distrust_clock(run);
   }
+  marked_waits_.add(launch, profile, ops);
   for (Fold* fold : folds_) fold->launch(*this, launch);
 }
 

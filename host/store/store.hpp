@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "host/store/marked_waits.hpp"
 #include "host/store/ops.hpp"
 #include "host/store/profile.hpp"
 #include "host/store/runs.hpp"
@@ -64,6 +65,7 @@ class Store {
   std::shared_ptr<RowSpace> space_ = std::make_shared<RowSpace>();
   std::optional<Runs> runs_;
   uint32_t started_runs_ = 0;
+  MarkedWaits marked_waits_;
 };
 
 }  // namespace opstamp

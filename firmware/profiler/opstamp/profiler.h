@@ -6,6 +6,8 @@
 //   OPSTAMP_SUM_ZONE("name");     a scope's total, count, min and max, recorded once a launch
 //   OPSTAMP_DATA("name", value);  a timestamped integer of up to 64 bits
 //   OPSTAMP_EVENT("name");        a timestamp
+//   OPSTAMP_WAIT("name", key);    a wait, to the end of the scope, for a signal of that name and key
+//   OPSTAMP_SIGNAL("name", key);  just before whatever ends such waits
 //
 // Names are string literals. With OPSTAMP_PROFILE defined as 0, markers leave no code and evaluate nothing.
 #ifndef OPSTAMP_PROFILER_H
@@ -193,4 +195,10 @@ OPSTAMP_INLINE void opstamp_leave_zone(const char* scope) {
 #define OPSTAMP_DATA(name, ...) ((void)sizeof("" name), (void)sizeof(opstamp_widen((__VA_ARGS__))))
 
 #endif
+
+#define OPSTAMP_WAIT(name, ...)           \
+  OPSTAMP_ZONE(OPSTAMP_WAIT_PREFIX name); \
+  OPSTAMP_DATA(OPSTAMP_KEY_PREFIX name, __VA_ARGS__)
+#define OPSTAMP_SIGNAL(name, ...) OPSTAMP_DATA(OPSTAMP_SIGNAL_PREFIX name, __VA_ARGS__)
+
 #endif

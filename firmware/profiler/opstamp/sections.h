@@ -12,6 +12,11 @@
 #define OPSTAMP_FUNCTION_MARK 1
 #define OPSTAMP_FUNCTION_NAME_BYTES 96
 
+// A name that starts with one of these is a wait's, its key's or a signal's.
+#define OPSTAMP_WAIT_PREFIX "SYNC-WAIT "
+#define OPSTAMP_KEY_PREFIX "SYNC-KEY "
+#define OPSTAMP_SIGNAL_PREFIX "SYNC-SIGNAL "
+
 // Sites of sum zones are padded, and linked at the address of the running sums.
 #define OPSTAMP_SUMS_SECTION ".opstamp.sums"
 #define OPSTAMP_SUM_BYTES 32

@@ -18,15 +18,6 @@ constexpr size_t kEntriesInATable = 1 << 12;
 constexpr size_t kMaxNameBytes = 1000;
 constexpr size_t kRememberedCosts = 1 << 16;
 
-bool is_library(const DeclaredFunction& function) {
-  constexpr std::array<std::string_view, 8> kNames{"memcpy", "memmove", "memset", "memcmp",
-                                                   "strlen", "strcmp",  "strcpy", "strncmp"};
-  const auto has = [&](std::string_view part) { return function.file.find(part) != std::string::npos; };
-  return (function.name.starts_with("__") && !function.name.starts_with("__wrap_")) ||
-         std::ranges::count(kNames, function.name) != 0 || has("/libgcc/") || has("/newlib/") ||
-         has("/picolibc/");
-}
-
 // The place among `out` of a node of `tree`, which is added with those above it.
 uint32_t place_of(uint32_t node, const auto& tree, auto item_of, std::map<uint32_t, uint32_t>& places,
                   std::vector<CodeCosts::Node>& out) {
@@ -142,6 +133,26 @@ void CodeWriter::write(CodeRun record, const FoldedRun& run, const CycleFolder& 
   }
 }
 
+uint32_t CodeWriter::place_number(const FoldedRun::Place& place, const CycleFolder& folder) {
+  if (place.instruction == nullptr) return 0;
+  CodePlace out{.instruction = instruction_number(*place.instruction), .is_profiler = place.is_profiler};
+  for (uint32_t node = place.stack; node != 0; node = folder.stacks()[node].parent)
+    out.calls.insert(out.calls.begin(), instruction_number(*folder.stacks()[node].site));
+  for (uint32_t zone = place.zone; zone != 0; zone = folder.zones()[zone].parent) {
+    if (const std::string* name = folder.zones()[zone].name) out.zones.insert(out.zones.begin(), name_number(*name));
+  }
+  return places_.of({out.calls, out.instruction, out.zones, out.is_profiler}, [&](uint32_t number) {
+    out.number = number;
+    table_.places.push_back(out);
+    write_table(true);
+  });
+}
+
+void CodeWriter::write(const StepBatch& batch) {
+  write_table();
+  capture_.write_hart_record(batch);
+}
+
 void CodeWriter::write_doubts(const CycleFolder& folder, const RiscAddress& where) {
   const CallStacks::Doubts& doubts = folder.doubts();
   if (folder.stacks().has_left_out_frames())
@@ -175,7 +186,7 @@ void CodeWriter::write_doubts(const CycleFolder& folder, const RiscAddress& wher
 
 void CodeWriter::write_table(bool only_if_large) {
   const size_t entries = table_.names.size() + table_.lines.size() + table_.instructions.size() +
-                         table_.disassembly.size() + table_.notes.size();
+                         table_.disassembly.size() + table_.notes.size() + table_.places.size();
   if (entries >= (only_if_large ? kEntriesInATable : 1))
     capture_.write_hart_record(std::exchange(table_, {}));
 }

@@ -18,6 +18,9 @@ class CodeWriter {
 
   // `record` says whose it is.
   void write(CodeRun record, const FoldedRun& run, const CycleFolder& folder);
+  // For steps to name it by.
+  uint32_t place_number(const FoldedRun::Place& place, const CycleFolder& folder);
+  void write(const StepBatch& batch);
   // Writes what the folder could not be sure of. Call it once for each.
   void write_doubts(const CycleFolder& folder, const RiscAddress& where);
   // A sentence for the user. Repeats are dropped.
@@ -55,6 +58,7 @@ class CodeWriter {
   Numbers<std::string> names_;
   Numbers<std::tuple<uint32_t, uint32_t>> lines_;
   Numbers<std::pair<uint32_t, uint32_t>> functions_;
+  Numbers<std::tuple<std::vector<uint32_t>, uint32_t, std::vector<uint32_t>, bool>> places_;
   std::map<const Scope*, uint32_t> scopes_;
   std::unordered_map<const Instruction*, uint32_t> instructions_;
   std::map<std::pair<uint64_t, uint64_t>, uint32_t> costs_by_hash_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/capture/code/program.hpp"
+
 namespace opstamp::code {
 namespace {
 
@@ -95,12 +97,26 @@ CycleFolder::Tally& CycleFolder::tally() {
   });
 }
 
+bool CycleFolder::is_profilers(const FoldedRun::Row& row) const {
+  return row.instruction->is_profiler || stacks()[row.stack].is_profiler;
+}
+
+uint32_t CycleFolder::place_of(const FoldedRun::Row& row) {
+  const Scope* scope = row.instruction->scope;
+  const uint32_t line = scope == nullptr || is_library(scope->function) ? 0 : row.instruction->line;
+  const auto [entry, is_new] =
+      place_numbers_.try_emplace({row.stack, row.zone, scope, line, is_profilers(row)}, places_.size());
+  if (is_new) places_.push_back({row.stack, row.zone, row.instruction, is_profilers(row)});
+  return entry->second;
+}
+
 CycleFolder::Row& CycleFolder::row_of(const Instruction& instruction) {
   const Task& task = stacks_.task();
   const uint32_t zone = task.zones.empty() ? 0 : task.zones.back();
   Tally& owner = tally();
   const auto [entry, is_new] = owner.rows.try_emplace({uint64_t{task.stack} << 32 | zone, &instruction});
   if (is_new) entry->second = {{task.stack, zone, &instruction}, &owner, no_row_->successors};
+  if (is_new && options_.has_only_ops) entry->second.place = place_of(entry->second);
   return entry->second;
 }
 
@@ -193,7 +209,7 @@ void CycleFolder::end_op(Tally& tally) {
   run.rows.reserve(tally.listed.size());
   for (Row* row : tally.listed) {
     CodeCost& cost = run.rows.emplace_back(*row).cost;
-    if (row->instruction->is_profiler || stacks()[row->stack].is_profiler) {
+    if (is_profilers(*row)) {
       cost.causes = {};
       cost[Cause::kProfiler] = row->cost.cycles();
     }

@@ -31,6 +31,14 @@ struct FoldedRun {
     CodeCost cost;
   };
 
+  // The rows of one line. A library's function is one.
+  struct Place {
+    uint32_t stack = 0;
+    uint32_t zone = 0;
+    const Instruction* instruction = nullptr;
+    bool is_profiler = false;
+  };
+
   uint64_t op_number = 0;
   std::optional<OpId> op_id;
   std::vector<Row> rows;
@@ -66,6 +74,9 @@ class CycleFolder {
   // Of the last to retire.
   uint32_t stack() const { return last_->stack; }
   uint32_t zone() const { return last_->zone; }
+  uint32_t place() const { return last_->place; }
+  // Only with `has_only_ops`. The first is none.
+  const std::vector<FoldedRun::Place>& places() const { return places_; }
 
  private:
   struct Tally;
@@ -73,6 +84,7 @@ class CycleFolder {
   struct Row : FoldedRun::Row {
     Tally* tally = nullptr;
     std::array<Row*, 2> successors{};  // that change nothing but the instruction
+    uint32_t place = 0;
     bool is_listed = false;
   };
 
@@ -106,6 +118,8 @@ class CycleFolder {
   void turn(const Instruction& next, const Retirement& seen);
   void release_held();
   Tally& tally();
+  bool is_profilers(const FoldedRun::Row& row) const;
+  uint32_t place_of(const FoldedRun::Row& row);
   Row& row_of(const Instruction& instruction);
   void obey(const Instruction& instruction, const Retirement& seen);
   void begin_zone(const std::string* name);
@@ -117,6 +131,8 @@ class CycleFolder {
   CallStacks stacks_;
   std::vector<FoldedRun::Zone> zones_{1};
   std::map<std::pair<uint32_t, const std::string*>, uint32_t> zone_numbers_;
+  std::vector<FoldedRun::Place> places_{1};
+  std::map<std::tuple<uint32_t, uint32_t, const Scope*, uint32_t, bool>, uint32_t> place_numbers_;
   const std::string* named_zone_ = nullptr;
   std::deque<Tally> tallies_{1};
   uint64_t ops_ = 0;

@@ -59,6 +59,15 @@ void find_loopless_scopes(std::span<Instruction> instructions) {
 
 }  // namespace
 
+bool is_library(const DeclaredFunction& function) {
+  constexpr std::array<std::string_view, 8> kNames{"memcpy", "memmove", "memset", "memcmp",
+                                                   "strlen", "strcmp",  "strcpy", "strncmp"};
+  const auto has = [&](std::string_view part) { return function.file.find(part) != std::string::npos; };
+  return (function.name.starts_with("__") && !function.name.starts_with("__wrap_")) ||
+         std::ranges::count(kNames, function.name) != 0 || has("/libgcc/") || has("/newlib/") ||
+         has("/picolibc/");
+}
+
 Program::Program(const ElfFile& elf, std::string name, MarkerCode::Port port)
     : elf_(elf),
       name_(std::move(name)),

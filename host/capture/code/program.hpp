@@ -11,6 +11,9 @@
 
 namespace opstamp::code {
 
+// Whether it is the compiler's or the C library's.
+bool is_library(const DeclaredFunction& function);
+
 // Several threads may use it at once.
 class Program {
  public:

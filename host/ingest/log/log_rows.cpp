@@ -9,6 +9,7 @@
 
 #include "host/base/digits.hpp"
 #include "host/base/error.hpp"
+#include "host/base/sync_markers.hpp"
 #include "host/base/text.hpp"
 #include "host/base/track_names.hpp"
 #include "host/ingest/csv/bad_rows.hpp"
@@ -165,13 +166,17 @@ class RowParser {
     return MetaData(table_.cells().subspan(std::min(meta_.value_or(SIZE_MAX), table_.cells().size())));
   }
 
-  // tt-metal leaves counters and NoC events unnamed. Logs from before the "trace id" column pack the latter
+  // tt-metal leaves signals, counters and NoC events unnamed. Logs from before the "trace id" column pack the last
   // in other ways, and those stay plain numbers.
   void name_payload(LogRow& row) {
     if (!text(name_).empty() || !complaint_.empty()) return;
     if (row.type == MarkerType::kData && trace_ && parse_count(text(timer_), false) == kNocTimer) {
       if (const std::optional<std::string_view> name = noc_event_name(row.value))
         row.site = sites_.intern({.name = std::string(*name), .payload = Payload::kNocEvent});
+      return;
+    }
+    if (const auto name = sync_marker_name(parse_count(text(timer_), false).value_or(0)); name && row.type == MarkerType::kData) {
+      row.site = sites_.intern({std::string(*name)});
       return;
     }
     const MetaData meta = meta_data();

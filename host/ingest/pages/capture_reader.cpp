@@ -82,6 +82,7 @@ class CaptureRecords {
   void operator()(const HartImage& image) { frames_ ? frames_->add(image) : void(); }
   void operator()(const CodeTable& table) { code_.add(table); }
   void operator()(const CodeRun& run) { code_.add(run); }
+  void operator()(const StepBatch& batch) { CodeReader::add(batch, store_); }
 
   void operator()(const GraphEvent& event) {
     ops_.appender.add_graph_event(event);

@@ -6,6 +6,18 @@
 
 namespace opstamp {
 
+void CodeReader::add(const CodeTable& table) {
+  code_.add(table);
+  places_.insert(places_.end(), table.places.begin(), table.places.end());
+}
+
+void CodeReader::add(const StepBatch& batch, Store& store) {
+  if (!store.ops.waits) store.ops.waits = std::make_shared<WaitGraph>();
+  store.tracks.add(batch.where, store.profile.run);
+  if (const std::optional<std::string> fault = store.ops.waits->add(batch, store.profile.run.chip))
+    store.profile.findings.add(finding_at(FindingKind::kCorruptData, batch.where, "its waits are malformed: " + *fault));
+}
+
 void CodeReader::add(const OpRecord& launch) {
   for (const RiscRun& run : launch.runs) {
     if (run.firmware.begin_cycle && !is_guest(run))
@@ -52,6 +64,7 @@ void CodeReader::join_to_launches() {
 }
 
 void CodeReader::finish(Store& store) {
+  if (store.ops.waits) store.ops.waits->set_places(places_, code_);
   if (code_.runs.empty()) return;
   if (store.profile.run.frames) join_to_launches();
   for (const CodeProfile::Run& run : code_.runs) store.tracks.add(run.where, store.profile.run);

@@ -1,4 +1,4 @@
-// Reads a capture's cycles by instruction into the store.
+// Reads a capture's cycles by instruction, and its waits, into the store.
 #pragma once
 
 #include "host/store/store.hpp"
@@ -7,7 +7,8 @@ namespace opstamp {
 
 class CodeReader {
  public:
-  void add(const CodeTable& table) { code_.add(table); }
+  void add(const CodeTable& table);
+  static void add(const StepBatch& batch, Store& store);
   void add(const CodeRun& run) { code_.add(run); }
   // Only for the testbench link, whose runs do not know their launches.
   void add(const OpRecord& launch);
@@ -23,6 +24,7 @@ class CodeReader {
   void join_to_launches();
 
   CodeProfile code_;
+  std::vector<CodePlace> places_;
   std::map<CoreCoord, std::vector<Part>> parts_;  // of each hart in launches
 };
 

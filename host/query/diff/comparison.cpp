@@ -41,6 +41,30 @@ void note_id(OpChange& change, const ComparedOp& op) {
     ids.push_back(op.id());
 }
 
+// A RISC's work is its kernel's time less its waits. A zone that grew by more than that has waits inside it.
+void find_work_growth(std::map<NamedZone, ZoneChange>& changes) {
+  std::map<std::string, double> work_ns;  // its growth, on each track whose waits grew or shrank
+  for (const auto& [zone, change] : changes) {
+    if (zone.role == Role::kWait) work_ns[zone.track_name()] -= change.total_growth_ns();
+  }
+  std::erase_if(work_ns, [](const auto& entry) { return entry.second == 0; });
+  for (const auto& [zone, change] : changes) {
+    if (zone.role == Role::kKernel && work_ns.contains(zone.track_name())) work_ns[zone.track_name()] += change.total_growth_ns();
+  }
+  for (auto& [zone, change] : changes) {
+    if (zone.role == Role::kWait || zone.role == Role::kFirmware) continue;
+    change.work_growth_ns = change.peak_growth_ns();
+    const auto work = work_ns.find(zone.track_name());
+    if (work == work_ns.end()) continue;
+    // A kernel's work can grow while its time does not, since it then waits less.
+    if (zone.role == Role::kKernel && change.next && change.next->self_ns > 0) {
+      const double inner_ns = change.total_growth_ns() - change.self_growth_ns();
+      change.work_growth_ns = (work->second - inner_ns) * change.next->peak_self_ns / change.next->self_ns;
+    }
+    change.work_growth_ns = std::clamp(change.work_growth_ns, std::min(work->second, 0.0), std::max(work->second, 0.0));
+  }
+}
+
 std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSide& next,
                                      const IndexPairs& pairs) {
   if (base.zones.empty() || next.zones.empty()) return {};
@@ -60,31 +84,32 @@ std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSid
     add(base, i, &ZoneChange::base);
     add(next, j, &ZoneChange::next);
   }
+  find_work_growth(by_name);
   std::vector<ZoneChange> changes;
   for (const auto& [name, change] : by_name) {
-    if (!change.base || !change.next || std::abs(change.self_growth_ns()) >= 0.5 ||
+    if (!change.base || !change.next || std::abs(change.work_growth_ns) >= 0.5 || std::abs(change.self_growth_ns()) >= 0.5 ||
         std::abs(change.peak_growth_ns()) >= 0.5 ||
-        std::abs(change.next->total_ns - change.base->total_ns) >= 0.5 ||
+        std::abs(change.total_growth_ns()) >= 0.5 ||
         (change.base->count != change.next->count && std::min(change.base->count, change.next->count) != 0))
       changes.push_back(change);
   }
   return changes;
 }
 
-// Firmware zones lie outside the kernel's time, and grow by waiting for it. A kernel zone's self time also
-// grows with its sum zones, which say more. A wait grows with the work that it waits for.
+// A kernel zone's self time also grows with its sum zones, which say more. A wait is named only if no RISC's
+// work explains it, as when transfers have become slower.
 std::string blame(const std::vector<ZoneChange>& changes) {
   const auto weight = [](const ZoneChange& change) {
-    if (change.zone.role == Role::kFirmware) return 0.0;
-    if (change.zone.role == Role::kKernel) return change.peak_growth_ns() / 2;
-    return change.peak_growth_ns() * (change.zone.role == Role::kWait ? 0.6 : 1);
+    if (change.zone.role == Role::kWait) return change.peak_growth_ns() * kWeightOfWaiting;
+    return change.work_growth_ns / (change.zone.role == Role::kKernel ? 2 : 1);
   };
   const auto most = std::ranges::max_element(changes, {}, weight);
   if (most == changes.end() || weight(*most) <= 0) return "";
-  return fmt::format("; the zone that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
-                     most->zone.name, most->zone.track_name(),
+  const bool is_wait = most->zone.role == Role::kWait;
+  return fmt::format("; {} that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
+                     is_wait ? "work has hardly grown, and the wait" : "the zone", most->zone.name, most->zone.track_name(),
                      most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
-                     ns_text(most->peak_growth_ns()));
+                     ns_text(is_wait ? most->peak_growth_ns() : most->work_growth_ns));
 }
 
 std::string blame(const ComparedSide& base, const ComparedSide& next, const std::pair<size_t, size_t>& pair) {

@@ -18,13 +18,20 @@ struct ZoneSum {
   double peak_self_ns = 0;  // on the core that has most in each launch
 };
 
+// Growth in waiting ranks as this much growth in work.
+inline constexpr double kWeightOfWaiting = 0.05;
+
 struct ZoneChange {
   NamedZone zone;  // with its source in the new profile, unless it has vanished
   std::optional<ZoneSum> base, next;
+  double work_growth_ns = 0;  // as peak_growth_ns(), but without waiting
 
   // Work that moves to one core slows the op, and yet leaves the sum over cores as it was.
   double peak_growth_ns() const {
     return next.value_or(ZoneSum{}).peak_self_ns - base.value_or(ZoneSum{}).peak_self_ns;
+  }
+  double total_growth_ns() const {
+    return next.value_or(ZoneSum{}).total_ns - base.value_or(ZoneSum{}).total_ns;
   }
   double self_growth_ns() const {
     return next.value_or(ZoneSum{}).self_ns - base.value_or(ZoneSum{}).self_ns;

@@ -56,6 +56,9 @@ struct Tip {
     kFidelity,
     kHotLine,
     kL1Contention,
+    kDeeperBuffer,
+    kSpreadData,
+    kReadAhead,
   };
   Kind kind = Kind::kFarFromIdeal;
   std::string text;

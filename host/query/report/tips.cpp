@@ -9,6 +9,7 @@
 #include "host/query/report/code_tips.hpp"
 #include "host/query/report/merge.hpp"
 #include "host/query/report/rates.hpp"
+#include "host/query/report/replay_tips.hpp"
 #include "host/query/report/stacked.hpp"
 
 namespace opstamp::report {
@@ -45,9 +46,10 @@ class Adviser {
 
   std::vector<Tip> tips() && {
     on_balance();
-    if (op_.balance && op_.balance->split) on_split(*op_.balance->split);
+    std::optional<std::vector<Tip>> replayed = replay_tips_for(op_);
+    if (op_.balance && op_.balance->split) on_split(*op_.balance->split, replayed.has_value());
     on_devices();
-    for (Tip& tip : code_tips_for(op_)) add(tip.kind, tip.gain_ns, std::move(tip.text));
+    for (Tip& tip : replayed ? std::move(*replayed) : code_tips_for(op_)) add(tip.kind, tip.gain_ns, std::move(tip.text));
     if (!peaks_.is_ours) {
       on_ideal();
       on_core_count();
@@ -115,12 +117,14 @@ class Adviser {
                 : "Choose a grid that divides the tensor; a report on the device log names that core."));
   }
 
-  void on_split(const TimeSplit& split) {
+  void on_split(const TimeSplit& split, bool is_replayed) {
     if (time_ns_ < kLeastSavingNs) return;
     if (split.wait_percent > kMostlyPercent) {
+      if (is_replayed) return;
       add(Kind::kWaiting, op_.balance->slowest_ns * split.wait_percent / 100,
           fmt::format("The slowest core waits {:.0f}% of the time, longest in {}. {}", split.wait_percent,
-                      split.longest_wait, remedy_for_wait(split.longest_wait)));
+                      split.longest_wait,
+ peaks_.is_ours ? "What it waits for is recorded only with --explain." : remedy_for_wait(split.longest_wait)));
     } else if (op_.description().operations && op_.cores && op_.available_cores > cores_) {
       add(Kind::kFewCores, gain_at(*op_.available_cores / cores_) * split.compute_percent / 100,
           fmt::format("The slowest core computes {:.0f}% of the time, and the op uses {} of {:.0f} "

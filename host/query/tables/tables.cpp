@@ -4,35 +4,13 @@
 
 #include "host/query/hotspots/hotspots.hpp"
 #include "host/query/ops/op_arguments.hpp"
+#include "host/query/tables/cells.hpp"
 #include "host/query/tables/interrupts.hpp"
+#include "host/query/tables/step_tables.hpp"
 #include "host/store/point_fields.hpp"
 
 namespace opstamp::tables {
 namespace {
-
-template <typename T>
-Cell cell(const T& value) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return value;
-  } else if constexpr (std::is_integral_v<T>) {
-    return static_cast<uint64_t>(value);
-  } else {
-    return std::string_view(value);
-  }
-}
-Cell cell(OpId id) { return uint64_t{value_of(id)}; }
-Cell cell(Role role) { return kRoleNames.at(static_cast<size_t>(role)); }
-template <typename T>
-Cell cell(const std::optional<T>& value) {
-  return value ? cell(*value) : Cell();
-}
-
-void give(const RowHandler& handle, const auto&... values) { handle(std::array{cell(values)...}); }
-
-template <typename T>
-std::optional<T> only_if(bool is_known, const T& value) {
-  return is_known ? std::optional(value) : std::nullopt;
-}
 
 // A run with the keys of its op and its track.
 struct KeyedRun {
@@ -178,7 +156,6 @@ void counter_rows(const Store& store, const RowHandler& handle) {
     const CounterReading reading = CounterReading::unpack(point.value);
     give(handle, keyed.op, site.name, reading.value, keyed.track, reading.reference_cycles);
   });
-  constexpr std::optional<uint32_t> kUnknown;
   for (size_t op = 0; op < store.ops.size(); ++op) {
     for (const Measure& measure : store.ops.measures[op]) {
       if (measure.kind == Measure::Kind::kListed)
@@ -189,7 +166,7 @@ void counter_rows(const Store& store, const RowHandler& handle) {
 
 void transfer_rows(const Store& store, const RowHandler& handle) {
   each_data_point(store, [&](const KeyedRun& keyed, const Site& site, const Marker& point) {
-    if (!is_transfer(site)) return;
+    if (!is_transfer(site) || (keyed.op && has_recorded_transfers(store.ops, *keyed.op))) return;
     const Transfer transfer = transfer_of(site, point.value);
     const auto part = [](const std::optional<CoreCoord>& core, uint16_t CoreCoord::*axis) {
       return only_if<uint32_t>(core.has_value(), core.value_or(CoreCoord{}).*axis);
@@ -197,8 +174,9 @@ void transfer_rows(const Store& store, const RowHandler& handle) {
     give(handle, keyed.op, keyed.track, site.name, point.cycle, transfer.bytes,
          part(transfer.peer, &CoreCoord::x), part(transfer.peer, &CoreCoord::y),
          part(transfer.last_peer, &CoreCoord::x), part(transfer.last_peer, &CoreCoord::y), transfer.dram_bank,
-         transfer.noc, transfer.virtual_channel, state_of(point, keyed.run));
+         transfer.noc, transfer.virtual_channel, state_of(point, keyed.run), kUnknown, kUnknown, kUnknown, kUnknown, kUnknown, kUnknown, kUnknown, kUnknown);
   });
+  recorded_transfer_rows(store, handle);
 }
 
 void hotspot_rows(const Store& store, const RowHandler& handle) {
@@ -253,9 +231,12 @@ std::vector<Table> all() {
       {"counters", {"op", "name", "value", "track", "reference_cycles"}, counter_rows},
       {"transfers",
        {"op", "track", "name", "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y",
-        "dram_bank", "noc", "vc", "state"},
+        "dram_bank", "noc", "vc", "state", "source", "target", "cycles", "bank_queue_cycles", "link_queue_cycles", "port_queue_cycles", "file", "line"},
        transfer_rows},
       {"hotspots", hotspot_columns(), hotspot_rows},
+      {"waits", {"op", "track", "begin_cycle", "cycles", "kind", "index", "object", "function", "file", "line", "state", "woken_by", "signal_cycle"}, wait_rows},
+      {"queues", {"op", "track", "transfer_cycle", "kind", "resource", "begin_cycle", "cycles"}, queue_rows},
+      {"buffers", {"op", "core_x", "core_y", "buffer", "cycle", "pages"}, buffer_rows},
   };
 }
 

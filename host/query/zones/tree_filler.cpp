@@ -7,9 +7,6 @@
 namespace opstamp {
 namespace {
 
-// Only a log that has lost its ends goes deeper. Its zones are then set side by side.
-constexpr size_t kMaxTreeDepth = 512;
-
 void add_sum(ZoneNode& node, const std::optional<ZoneTotal>& sum) {
   if (!sum) {
     ++node.untimed;
@@ -75,7 +72,7 @@ void TreeFiller::add_corrected_self_times(ZoneTree& tree) {
   size_t kernel = ZoneTree::kRoot;
   path_.assign(1, ZoneTree::kRoot);
   const auto enter = [&](const ZoneRow& zone) {
-    const size_t parent = path_[std::min<size_t>(zone.depth, kMaxTreeDepth - 1)];
+    const size_t parent = path_[std::min<size_t>(zone.depth, ZoneTree::kMaxDepth - 1)];
     const size_t node = tree.child(parent, zone.site);
     if (node >= shares_.size() || !shares_[node].is_entered) [[unlikely]] {
       enter_first(node);

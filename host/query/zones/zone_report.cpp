@@ -11,6 +11,7 @@
 #include "host/base/track_names.hpp"
 #include "host/ingest/load.hpp"
 #include "host/query/zones/tree_filler.hpp"
+#include "host/query/zones/zone_waits.hpp"
 
 namespace opstamp {
 namespace {
@@ -32,9 +33,13 @@ class Grouper final : public Fold {
       markers += run.kept_markers;
       lost_markers_ += run.lost_markers;
     }
-    if (chosen_.size() > 1 && markers >= kLeastSharedMarkers) return fill_on_two_threads(store, markers);
-    for (const auto& [run, tree] : chosen_)
-      filler_.add(*tree, *run, store.profile.sites, store.profile.run.costs, &store.schedule);
+    if (chosen_.size() > 1 && markers >= kLeastSharedMarkers) {
+      fill_on_two_threads(store, markers);
+    } else {
+      for (const auto& [run, tree] : chosen_)
+        filler_.add(*tree, *run, store.profile.sites, store.profile.run.costs, &store.schedule);
+    }
+    for (const auto& [run, tree] : chosen_) add_waiting(*tree, *run, op.launch.serial, store);
   }
 
   void move_into(ZoneReport& report) {

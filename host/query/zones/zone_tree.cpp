@@ -18,6 +18,16 @@ void ZoneNode::add(const ZoneNode& other) {
   add_if_known(passes.corrected_cycles, other.passes.corrected_cycles);
   passes.min_cycles = std::min(passes.min_cycles, other.passes.min_cycles);
   passes.max_cycles = std::max(passes.max_cycles, other.passes.max_cycles);
+  for (const auto& [name, cycles] : other.waits) waits[name] += cycles;
+  has_unplaced_waits = has_unplaced_waits || other.has_unplaced_waits;
+}
+
+std::optional<uint64_t> ZoneNode::waiting_cycles(const SiteTable& sites) const {
+  if (is_sum || has_unplaced_waits) return std::nullopt;
+  if (sites[site].role == Role::kWait) return self_cycles;
+  uint64_t cycles = 0;
+  for (const auto& entry : waits) cycles += entry.second;
+  return std::min(cycles, self_cycles);
 }
 
 ZoneFigures ZoneNode::figures(bool is_corrected) const {

@@ -42,7 +42,11 @@ struct ZoneNode {
   uint64_t untimed = 0;  // that never ended, or whose times cannot be trusted
   PassTotals passes;
   std::optional<uint64_t> away_cycles = 0;  // while its track was switched out or interrupted
+  std::map<std::string, uint64_t> waits;    // the cycles of its self time that it waited, by the wait's name
+  bool has_unplaced_waits = false;          // its kernel has sums of waits, which may lie in any zone
 
+  // Of its raw self time. A zone that marks a wait has nothing else.
+  std::optional<uint64_t> waiting_cycles(const SiteTable& sites) const;
   void add(const ZoneNode& other);
   ZoneFigures figures(bool is_corrected) const;
 };
@@ -54,6 +58,8 @@ class ZoneTree {
   // Recursion can give every zone a path of its own. Past this many, a new path is cut to its last zone,
   // which is set directly under the kernel's.
   static constexpr size_t kMaxPaths = 32768;
+  // Only a log that has lost its ends goes deeper. Its zones are then set side by side.
+  static constexpr size_t kMaxDepth = 512;
 
   // Adds it if need be.
   size_t child(size_t parent, SiteId site, bool is_sum = false) {

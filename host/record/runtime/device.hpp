@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "host/base/run.hpp"
+#include "host/base/steps.hpp"
 
 namespace opstamp {
 
@@ -46,12 +46,30 @@ struct Retired {
   uint32_t contended_cycles = 0;  // since its last, in which it stood still while another RISC had L1's port
 };
 
+struct RoutedTransfer {
+  CoreCoord core;
+  Risc risc = Risc::kBrisc;
+  uint64_t cycle = 0;  // in which its command retired
+  bool is_read = false;
+  CoreCoord peer;
+  uint32_t target_address = 0;
+  uint32_t bytes = 0;
+  bool is_block = false;  // or else it adds or stores `amount`
+  bool is_addition = false;
+  uint32_t amount = 0;
+  uint64_t lands_cycle = 0;
+  uint64_t done_cycle = 0;
+};
+
 class RetireObserver {
  public:
   virtual ~RetireObserver() = default;
   // Each RISC's calls come in program order. Calls for different tiles may come from different
   // threads at once.
   virtual void retired(CoreCoord core, Risc risc, const Retired& instruction) = 0;
+  // These two come while no tile runs. `word` is what an addition or a store left at its target.
+  virtual void routed(const RoutedTransfer& /*transfer*/, std::span<const ResourceUse> /*uses*/) {}
+  virtual void landed(const RoutedTransfer& /*transfer*/, uint32_t /*word*/) {}
 };
 
 // Addresses are L1 addresses as a RISC sees them, or offsets in a dram_bank(). A bad one throws Error.

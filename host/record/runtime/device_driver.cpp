@@ -244,6 +244,7 @@ void DeviceDriver::poll(bool may_skip) {
   }
   const size_t before = flights_.size();
   const bool is_quiet = !end_finished_flights(tiles) && flights_.size() == before;
+  if (context_.explainer != nullptr) context_.explainer->write_settled(now);
   if (options.on_poll) options.on_poll(device_.now_cycles());
   if (flights_.empty()) return;
 

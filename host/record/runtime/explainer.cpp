@@ -5,6 +5,8 @@
 
 #include <utility>
 
+#include "host/record/waits/step_recorder.hpp"
+
 namespace opstamp {
 
 ExplainedCode::Image::Image(const ElfFile& elf, const std::string& name, uint32_t base, size_t bytes)
@@ -29,17 +31,19 @@ void ExplainedCode::add_image(uint32_t id, const Kernel& kernel) {
 // One RISC. It keeps a copy of the registers, which gives the address of each load and store.
 class Explainer::Watch {
  public:
-  Watch(const RiscAddress& where, const ExplainedCode& code, bool is_our_core)
+  Watch(const RiscAddress& where, const ExplainedCode& code, bool is_our_core, waits::TileWrites& tile)
       : where_(where),
         code_(code),
         is_our_core_(is_our_core),
         folder_({.is_our_core = is_our_core, .has_only_ops = true},
-                [this](code::FoldedRun run) { runs_.emplace_back(serial_, std::move(run)); }) {}
+                [this](code::FoldedRun run) { runs_.emplace_back(serial_, std::move(run)); }),
+ steps_(where, folder_, tile) {}
 
-  void retire(const Retired& retired) {
+  waits::StepRecorder& steps() { return steps_; }
+
+  [[gnu::always_inline]] void retire(const Retired& retired) {
     const auto [instruction, probe] = entry_at(retired.pc);
     const uint32_t address = registers_[instruction->rs1] + instruction->immediate;
-    if (instruction->rd != 0) registers_[instruction->rd] = retired.value;
     code::Retirement seen{
         .cycle = retired.cycle, .value = retired.value, .contended_cycles = retired.contended_cycles};
     if (instruction->unit == code::Unit::kLoad || instruction->unit == code::Unit::kStore)
@@ -47,11 +51,16 @@ class Explainer::Watch {
     if (probe != 0 || (address == serial_address_ && instruction->unit == code::Unit::kStore))
       learn_launch(probe, address, retired.value);
     folder_.retire(*instruction, seen);
+    steps_.retire(*instruction, retired, address, registers_);
+    if (instruction->mark != code::Mark::kNone) obey(*instruction, retired);
+    registers_[instruction->rd] = retired.value;
+    registers_[0] = 0;
   }
 
   // A RISC that has trapped ran no more until the host saw that.
   void halt(const HaltedRisc& risc, uint64_t cycle) {
     if (!risc.trap) folder_.stop_at(*entry_at(risc.pc).instruction, cycle);
+    steps_.halt(cycle);
     folder_.finish();
   }
 
@@ -60,6 +69,7 @@ class Explainer::Watch {
     for (const auto& [serial, run] : runs_) {
       if (serial == launch.serial) writer.write({where_, serial, launch.op_id}, run, folder_);
     }
+    steps_.write_until(launch.serial, writer);
     std::erase_if(runs_, [&](const auto& run) { return run.first <= launch.serial; });
   }
 
@@ -68,6 +78,15 @@ class Explainer::Watch {
  private:
   const ExplainedCode::Image::Entry& entry_at(uint32_t pc) const {
     return (pc >= OPSTAMP_KERNEL_BASE && kernel_ != nullptr ? *kernel_ : code_.firmware).at(pc);
+  }
+
+  // A marker has the time at which it sampled the clock.
+  void obey(const code::Instruction& instruction, const Retired& retired) {
+    const uint64_t cycle = instruction.unit == code::Unit::kLoad ? retired.clock_read_cycle : retired.cycle;
+    if (instruction.mark == code::Mark::kOpEnd) steps_.end_kernel(cycle);
+    if (instruction.mark != code::Mark::kOpBegin) return;
+    if (const auto order = code_.launches.find(serial_); order != code_.launches.end())
+      steps_.begin_kernel(serial_, *order->second.program, cycle);
   }
 
   Cause cause_at(uint32_t address, bool is_store) const {
@@ -93,7 +112,7 @@ class Explainer::Watch {
     } else if (probe == OPSTAMP_PROBE_BARE_LAUNCH_BEGIN) {
       serial_ = value;
       const auto launch = code_.launches.find(value);
-      use_image(launch != code_.launches.end() ? launch->second.images.at(index_of(where_.risc)) : 0);
+      use_image(launch != code_.launches.end() ? launch->second.launch.images.at(index_of(where_.risc)) : 0);
     }
   }
 
@@ -101,28 +120,47 @@ class Explainer::Watch {
   const ExplainedCode& code_;
   bool is_our_core_;
   code::CycleFolder folder_;
+  waits::StepRecorder steps_;
   const ExplainedCode::Image* kernel_ = nullptr;
-  std::array<uint32_t, 32> registers_{};
+  waits::Registers registers_{};
   uint32_t serial_ = 0;
   uint32_t serial_address_ = 0;
   std::vector<std::pair<uint32_t, code::FoldedRun>> runs_;  // with their serials
 };
 
 Explainer::Explainer(uint16_t device, const Chip& chip, ExplainedCode& code)
-    : device_(device), chip_(chip), code_(code), watches_(cores_of(chip).size() * kRiscs.size()) {}
+    : chip_(chip), code_(code), tiles_(cores_of(chip).size()) {
+  for (const CoreCoord core : cores_of(chip)) {
+    for (const Risc risc : kRiscs) {
+      watches_.push_back(std::make_unique<Watch>(RiscAddress{device, core, risc}, code, chip.cpu == Chip().cpu,
+                                                 tiles_[index_of(core, chip)]));
+    }
+  }
+}
 
 Explainer::~Explainer() = default;
 
 Explainer::Watch& Explainer::watch_of(CoreCoord core, Risc risc) {
-  std::unique_ptr<Watch>& watch = watches_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
-  if (!watch)
-    watch = std::make_unique<Watch>(RiscAddress{device_, core, risc}, code_, chip_.cpu == Chip().cpu);
-  return *watch;
+  return *watches_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
 }
 
 void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
   if (core != kDispatchCore) watch_of(core, risc).retire(instruction);
   if (next_ != nullptr) next_->retired(core, risc, instruction);
+}
+
+void Explainer::routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses) {
+  if (transfer.core != kDispatchCore) watch_of(transfer.core, transfer.risc).steps().routed(transfer, uses);
+}
+
+void Explainer::landed(const RoutedTransfer& transfer, uint32_t word) {
+  const CoreCoord target = transfer.is_read ? transfer.core : transfer.peer;
+  if (transfer.core != kDispatchCore && target != kDispatchCore && !is_dram(target))
+    watch_of(transfer.core, transfer.risc).steps().landed(transfer, word, tiles_[index_of(target, chip_)]);
+}
+
+void Explainer::write_settled(uint64_t cycle) {
+  for (const std::unique_ptr<Watch>& watch : watches_) watch->steps().write_settled(cycle, code_.writer);
 }
 
 void Explainer::halt(std::span<const HaltedRisc> halted, uint64_t cycle) {
@@ -138,9 +176,7 @@ void Explainer::end(const Launch& launch) {
 }
 
 void Explainer::finish() {
-  for (const std::unique_ptr<Watch>& watch : watches_) {
-    if (watch) watch->write_doubts(code_.writer);
-  }
+  for (const std::unique_ptr<Watch>& watch : watches_) watch->write_doubts(code_.writer);
 }
 
 }  // namespace opstamp

@@ -1,4 +1,5 @@
-// `run --explain`: watches one device's retire trace, and records where its kernels' cycles go.
+// `run --explain`: watches one device's retire trace, and records where its kernels' cycles go,
+// and what they wait for.
 #pragma once
 
 #include <memory>
@@ -6,7 +7,8 @@
 #include "host/capture/code/code_writer.hpp"
 #include "host/capture/code/program.hpp"
 #include "host/record/runtime/device.hpp"
-#include "host/record/runtime/executable.hpp"
+#include "host/record/runtime/launch_order.hpp"
+#include "host/record/waits/sync_words.hpp"
 
 namespace opstamp {
 
@@ -39,7 +41,7 @@ class ExplainedCode {
 
   Image firmware;
   std::map<uint32_t, Image> kernels;
-  std::map<uint32_t, Launch> launches;  // that have not ended, by serial
+  std::map<uint32_t, LaunchOrder> launches;  // that have not ended, by serial
   code::CodeWriter writer;
 };
 
@@ -51,7 +53,11 @@ class Explainer final : public RetireObserver {
   // It must see the firmware boot, which the audit must not.
   void pass_on_to(RetireObserver* observer) { next_ = observer; }
   void retired(CoreCoord core, Risc risc, const Retired& instruction) override;
+  void routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses) override;
+  void landed(const RoutedTransfer& transfer, uint32_t word) override;
 
+  // Call it now and then, so that memory does not grow with a launch's waits.
+  void write_settled(uint64_t cycle);
   // Ends the kernels that were still running.
   void halt(std::span<const HaltedRisc> halted, uint64_t cycle);
   // Writes what it has of that launch.
@@ -63,10 +69,10 @@ class Explainer final : public RetireObserver {
 
   Watch& watch_of(CoreCoord core, Risc risc);
 
-  uint16_t device_;
   Chip chip_;
   ExplainedCode& code_;
   RetireObserver* next_ = nullptr;
+  std::vector<waits::TileWrites> tiles_;
   std::vector<std::unique_ptr<Watch>> watches_;  // for each RISC of the grid
 };
 

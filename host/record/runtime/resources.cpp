@@ -17,6 +17,25 @@ uint64_t room_for(const CircularBufferSpec& buffer) {
   return in_cache_lines(uint64_t{buffer.page_bytes} * buffer.pages);
 }
 
+// All but the tensors.
+LaunchResources start_resources(const Program& program, CoreCoord core, uint32_t circular_buffers_address,
+                                std::vector<uint32_t>& words) {
+  words.resize(sizeof(LaunchResources) / sizeof(uint32_t));
+  LaunchResources header;
+  header.args = append_list(words, program.args);
+  if (const auto own = program.core_args.find(core); own != program.core_args.end()) {
+    header.args.count += append_list(words, own->second).count;
+  }
+  std::vector<CircularBufferState> buffers;
+  for (const CircularBufferSpec& buffer : program.circular_buffers) {
+    buffers.push_back({circular_buffers_address, buffer.page_bytes, buffer.pages});
+    circular_buffers_address += room_for(buffer);
+  }
+  header.circular_buffers = append_list(words, buffers);
+  header.semaphores = append_list(words, std::vector<uint32_t>(program.semaphores));
+  return header;
+}
+
 }  // namespace
 
 uint64_t circular_buffer_bytes(const Program& program) {
@@ -35,21 +54,15 @@ uint64_t resource_bytes(const Program& program) {
   return in_cache_lines(bytes);
 }
 
+LaunchResources lists_for(const Program& program, CoreCoord core) {
+  std::vector<uint32_t> words;
+  return start_resources(program, core, 0, words);
+}
+
 std::vector<uint32_t> resources_for(const Program& program, CoreCoord core,
                                     uint32_t circular_buffers_address) {
-  std::vector<uint32_t> words(sizeof(LaunchResources) / sizeof(uint32_t));
-  LaunchResources header;
-  header.args = append_list(words, program.args);
-  if (const auto own = program.core_args.find(core); own != program.core_args.end()) {
-    header.args.count += append_list(words, own->second).count;
-  }
-  std::vector<CircularBufferState> buffers;
-  for (const CircularBufferSpec& buffer : program.circular_buffers) {
-    buffers.push_back({circular_buffers_address, buffer.page_bytes, buffer.pages});
-    circular_buffers_address += room_for(buffer);
-  }
-  header.circular_buffers = append_list(words, buffers);
-  header.semaphores = append_list(words, std::vector<uint32_t>(program.semaphores));
+  std::vector<uint32_t> words;
+  LaunchResources header = start_resources(program, core, circular_buffers_address, words);
   std::vector<TensorView> tensors;
   tensors.reserve(program.tensors.size());
   for (const auto& tensor : program.tensors)

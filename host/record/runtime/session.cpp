@@ -158,7 +158,7 @@ void Session::catch_up(DeviceDriver& driver) {
 void Session::send(std::vector<LaunchOrder> orders, const std::vector<OnDone>& on_done) {
   for (size_t i = 0; i < orders.size(); ++i) {
     capture_.write(orders[i].launch);
-    if (explained_) explained_->launches[orders[i].launch.serial] = orders[i].launch;
+    if (explained_) explained_->launches[orders[i].launch.serial] = orders[i];
     Unfinished& launch = unfinished_[orders[i].launch.serial] = {
         i < on_done.size() ? on_done[i] : OnDone(), {}, devices_.size()};
     while (launch.start_ns.size() < devices_.size()) launch.start_ns.push_back(wall_ns());

@@ -1,5 +1,6 @@
 #include "host/base/json_text.hpp"
 #include "host/render/hotspots/hotspots_files.hpp"
+#include "host/render/text/findings_list.hpp"
 
 namespace opstamp::hotspots {
 namespace {
@@ -84,19 +85,12 @@ std::string as_json(const Hotspots& hotspots, const View& view) {
     json["callers"] = std::move(callers[row.function]);
     json["callees"] = std::move(callees[row.function]);
   }
-  const Findings& findings = hotspots.profile.findings;
-  Json::array_t problems;
-  for (const Finding& finding : findings.all()) {
-    problems.push_back({{"kind", name_of(finding.kind)},
-                        {"severity", findings.is_error(finding.kind) ? "error" : "warning"},
-                        {"message", finding.message}});
-  }
   return json_text(Json{{"cycles", writer.cycles(whole)},
                         {"instructions", whole.instructions},
                         {"causes", writer.causes(whole)},
                         {"rows", std::move(listed)},
                         {"notes", hotspots.code->notes},
-                        {"findings", std::move(problems)}},
+                        {"findings", findings_list(hotspots.profile.findings)}},
                    1) +
          '\n';
 }

@@ -20,6 +20,7 @@
 #include "host/render/html/html_report.hpp"
 #include "host/render/html/json.hpp"
 #include "host/render/html/op_notes.hpp"
+#include "host/render/html/waits_json.hpp"
 #include "host/render/text/summary.hpp"
 
 namespace opstamp {
@@ -401,6 +402,7 @@ void HtmlReport::write(const std::filesystem::path& path, const Loaded& input) {
       {"verdict", page::verdict_json(input, source, cuts)},
       {"advice", page::advice_json(lines, source.peaks, balances_)},
       {"code", page::code_json(input, cuts)},
+      {"waits", page::waits_json(input.ops, clock, cuts)},
       {"opensWhole", input.ops.opens_whole},
       {"rowCount", lines.size()},
       {"siteCount", input.profile.sites.size()},

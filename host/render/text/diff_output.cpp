@@ -112,9 +112,10 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   for (const OpChange& op : comparison.ops) {
     for (const ZoneChange& zone : op.zones) zones.emplace_back(&op, &zone);
   }
-  // Firmware zones mostly repeat the news, since they wait for the kernels.
+  // Work comes first. Waits follow from it, and firmware zones mostly repeat the news.
   std::ranges::stable_sort(zones, {}, [](const auto& entry) {
-    return std::pair(entry.second->zone.role == Role::kFirmware, -std::abs(entry.second->peak_growth_ns()));
+    return std::tuple(entry.second->zone.role == Role::kFirmware, -std::max(std::abs(entry.second->work_growth_ns),
+ kWeightOfWaiting * std::abs(entry.second->peak_growth_ns())));
   });
   if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
   zones.resize(zones.size() - table.left_out);

@@ -72,12 +72,17 @@ bool any_zone(const ZoneReport& report, auto test) {
   });
 }
 
+bool has_waiting(const ZoneReport& report) {
+  return any_zone(report, [&](const ZoneNode& node) { return node.waiting_cycles(report.profile.sites).value_or(0) != 0; });
+}
+
 }  // namespace
 
 std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
   std::string text = fmt::format("{} times, in cycles at {} MHz, summed over the {} that ran each zone.\n",
                                  is_corrected ? "Corrected" : "Raw", mhz_of(report.profile.run.chip),
                                  has_harts(report.profile.run.chip.arch) ? "harts" : "RISCs");
+  const bool shows_waiting = has_waiting(report);
   for (const ZoneGroup& group : report.groups) {
     std::vector<TextTable::Column> columns{
         {"Zone", true},  {"Count"}, {"Total"},
@@ -85,9 +90,13 @@ std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
         {"p99"},         {"Max"},   {is_corrected ? "Raw total" : "Corrected"},
         {"Source", true}};
     if (report.has_running_times) columns.insert(columns.begin() + kRunningColumn, {"Running"});
+    if (shows_waiting) columns.insert(std::prev(columns.end()), {"Waiting"});
     TextTable table(std::move(columns));
-    for (const size_t node : group.tree.in_order())
-      table.add(table_row(group.tree[node], report, is_corrected));
+    for (const size_t node : group.tree.in_order()) {
+      std::vector<std::string> row = table_row(group.tree[node], report, is_corrected);
+      if (shows_waiting) row.insert(std::prev(row.end()), figure_cell(group.tree[node].waiting_cycles(report.profile.sites)));
+      table.add(std::move(row));
+    }
     text += fmt::format("\n{}{}{}", printable(heading_of(group)), group.labels.empty() ? "" : "\n",
                         table.render());
   }
@@ -95,13 +104,14 @@ std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
 }
 
 std::string zones_as_csv(const ZoneReport& report) {
+  const bool shows_waiting = has_waiting(report);
   std::string text = "GROUP,PATH,ZONE,KIND,COUNT,UNTIMED";
   for (const std::string_view kind : {"", " CORRECTED"}) {
     for (const std::string_view name : {"TOTAL", "SELF", "MIN", "MEDIAN", "P99", "MAX"})
       text += fmt::format(",{}{} [cycles]", name, kind);
   }
-  text += fmt::format(",PERCENTILES,SOURCE LINE,SOURCE FILE{}\n",
-                      report.has_running_times ? ",RUNNING [cycles]" : "");
+  text += fmt::format(",PERCENTILES,SOURCE LINE,SOURCE FILE{}{}\n",
+                      report.has_running_times ? ",RUNNING [cycles]" : "", shows_waiting ? ",WAITING [cycles]" : "");
   for (const ZoneGroup& group : report.groups) {
     const std::vector<std::string> paths = paths_of(group.tree, report.profile.sites);
     for (const size_t i : group.tree.in_order()) {
@@ -116,9 +126,10 @@ std::string zones_as_csv(const ZoneReport& report) {
         for (const auto& number : {one.total, one.self, one.min, one.median, one.p99, one.max})
           text += "," + csv_number(number);
       }
-      text += fmt::format(",{},{},{}{}\n", raw.is_exact && corrected.is_exact ? "exact" : "within 0.1%",
+      text += fmt::format(",{},{},{}{}{}\n", raw.is_exact && corrected.is_exact ? "exact" : "within 0.1%",
                           site.line, csv_text(site.file),
-                          report.has_running_times ? "," + csv_number(raw.running) : "");
+                          report.has_running_times ? "," + csv_number(raw.running) : "",
+ shows_waiting ? "," + csv_number(node.waiting_cycles(report.profile.sites)) : "");
     }
   }
   return text;
@@ -131,8 +142,12 @@ std::string zones_as_folded(const ZoneReport& report, bool is_corrected) {
     for (const std::string& label : group.labels) prefix += frame_text(label) + ";";
     const std::vector<std::string> paths = paths_of(group.tree, report.profile.sites);
     for (size_t i = 1; i < group.tree.size(); ++i) {
-      if (const uint64_t self = group.tree[i].figures(is_corrected).self.value_or(0))
-        stacks[prefix + paths[i]] += self;
+      uint64_t self = group.tree[i].figures(is_corrected).self.value_or(0);
+      for (const auto& [name, cycles] : group.tree[i].waits) {
+        if (self != 0) stacks[prefix + paths[i] + ";" + frame_text(name)] += std::min(self, cycles);
+        self -= std::min(self, cycles);
+      }
+      if (self != 0) stacks[prefix + paths[i]] += self;
     }
   }
   std::string text;
@@ -143,7 +158,11 @@ std::string zones_as_folded(const ZoneReport& report, bool is_corrected) {
 std::string notes_on_zones(const ZoneReport& report, bool is_corrected) {
   std::string text;
   if (any_zone(report, [](const ZoneNode& node) { return node.is_sum; }))
-    text += "A sum zone may overlap any zone of its kernel, so it is in no self time and no folded stack.\n";
+    text += "A sum zone may overlap any zone of its kernel, so it is taken from no self time.\n";
+  if (has_waiting(report))
+    text += "Waiting is the part of the raw self time that was spent in waits. Folded stacks give it frames of its own.\n";
+  if (any_zone(report, [](const ZoneNode& node) { return node.has_unplaced_waits; }))
+    text += "Some self times include waits that only sums record. `run --explain` shows which zones have them.\n";
   if (any_zone(report, [](const ZoneNode& node) { return node.untimed != 0; }))
     text += "An untimed zone never ended, or has a time that cannot be trusted. It is in no figure.\n";
   if (any_zone(report, [&](const ZoneNode& node) { return !node.figures(is_corrected).is_exact; }))

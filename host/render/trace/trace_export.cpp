@@ -10,6 +10,7 @@
 #include "host/query/ops/common_clock.hpp"
 #include "host/render/trace/export_input.hpp"
 #include "host/render/trace/op_tracks.hpp"
+#include "host/render/trace/wait_tracks.hpp"
 
 namespace opstamp {
 namespace {
@@ -46,7 +47,7 @@ class MarkerTracks {
 
   // It shares its rank with the hart's own track.
   void add_turns(CoreCoord core, std::span<const Schedule::Turn> turns) {
-    const TrackId track = writer_.add_track(place_of({0, core}), name_of(core, run_) + ", running");
+    const TrackId track = writer_.add_track(trace_place_of({0, core}), name_of(core, run_) + ", running");
     for (const Schedule::Turn& turn : turns) {
       writer_.begin({track, clock_.ns_at(0, turn.begin_cycle), label_of(turn.name)});
       writer_.end(track, clock_.ns_at(0, turn.end_cycle));
@@ -63,14 +64,9 @@ class MarkerTracks {
     std::map<std::string, CounterId> counters;
   };
 
-  static TrackPlace place_of(const RiscAddress& where) {
-    const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
-    return {where.device, static_cast<int32_t>(core * kRiscValues + index_of(where.risc))};
-  }
-
   Track& track_of(const RiscAddress& where) {
     const auto [entry, is_new] = tracks_.try_emplace(where);
-    if (is_new) entry->second.id = writer_.add_track(place_of(where), describe(where, run_));
+    if (is_new) entry->second.id = writer_.add_track(trace_place_of(where), describe(where, run_));
     return entry->second;
   }
 
@@ -78,7 +74,7 @@ class MarkerTracks {
     const auto [entry, is_new] = track.counters.try_emplace(name);
     if (is_new)
       entry->second =
-          writer_.add_counter(place_of(where), fmt::format("{}: {}", describe(where, run_), name));
+          writer_.add_counter(trace_place_of(where), fmt::format("{}: {}", describe(where, run_), name));
     return entry->second;
   }
 
@@ -159,6 +155,8 @@ Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                       [&](const RiscRun& run) { tracks.end_run(run); });
   store.schedule.each_hart([&](CoreCoord core, const auto& turns) { tracks.add_turns(core, turns); });
   write_op_tracks(store.ops, clock, tracks.cut_offs(), *writer);
+  constexpr uint64_t kFirstWakeArrow = uint64_t{1} << 40;  // far past those of the ops
+  write_wait_tracks(store.ops, clock, kFirstWakeArrow, *writer);
   writer->commit();
   return std::move(store.profile);
 }
