@@ -37,6 +37,14 @@
  *            groups: {op: string, track: string, nodes: CodeNode[]}[],
  *            functions: [name: string, line: Figure, isLibrary: boolean][],
  *            lines: [file: number, line: number, text: string | null][], files: string[], notes: string[]}} Code
+ * @typedef {[x: number, y: number, index: number, pages: number, cyclesAndPages: number[]]} PackedBuffer
+ * @typedef {{waits: number[][], path: number[], buffers: PackedBuffer[]}} Drawing
+ *   Each run has five numbers a wait: the gap before it, its cycles, its label, the run that woke it (-1 if unknown,
+ *   and -2 if it never ended) and the cycles since that signal. A segment has its cycles, its run and its label.
+ * @typedef {{row: number, device: number, cycles: number, beginCycle: number, texts: string[],
+ *            runs: [x: number, y: number, risc: number, workCycles: number, waitCycles: number][],
+ *            traffic: [x: Figure, y: number, part: number, label: number, bytes: number, busyCycles: number,
+ *                      queuedCycles: number][], drawing?: Drawing}} OpWaits
  */
 
 /**
@@ -49,6 +57,7 @@
  * @property {Verdict} verdict
  * @property {{headline: string, points: [text: string, rowNumber: number][]}[]} advice
  * @property {Code | null} code cycles by function and line
+ * @property {{ops: OpWaits[], labels: string[]} | null} waits
  * @property {boolean} opensWhole whether the window starts at the start, whatever the signposts
  * @property {number} rowCount more than there are ops, if some were left out
  * @property {Record<number, string>} trackNames of RISCs, levels of interrupt and tasks

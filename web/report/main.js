@@ -7,6 +7,7 @@ import { fillSites, unpackOps } from "./data.js";
 import { OpStrip } from "./op_strip.js";
 import { Overview } from "./overview.js";
 import { Timeline } from "./timeline.js";
+import { showUse } from "./use_grid.js";
 import { showCuts, showVerdict } from "./verdict.js";
 
 /** @param {import("./data.js").Profile} profile */
@@ -17,6 +18,7 @@ function showProfile(profile) {
   const choose = (row) => {
     overview.mark(ops[row]);
     showChosenOp(profile, ops[row], choose);
+    showUse(profile, ops[row]);
     timeline?.mark(ops[row]);
     strip?.mark(ops[row]);
   };

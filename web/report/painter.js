@@ -3,6 +3,8 @@ import { grouped } from "../common/dom.js";
 import { HUES, themeColour } from "../common/theme.js";
 import { SPAN_FLAGS } from "./spans.js";
 import { duration } from "./units.js";
+import { paintArrows, paintItems } from "./wait_painter.js";
+import { ItemRow } from "./waits.js";
 
 /**
  * @typedef {import("./lanes.js").Strip} Strip
@@ -13,6 +15,8 @@ import { duration } from "./units.js";
  * @property {number} fromNs
  * @property {number} toNs
  * @property {boolean} isSearching
+ * @property {boolean} showsArrows
+ * @property {[number, number] | null} range that is selected, in ns
  * @property {{strip: Strip, index: number} | null} focus
  * @property {import("./data.js").Op | null} chosen
  * @property {(row: SpanRow, index: number) => string} nameOf
@@ -35,9 +39,10 @@ export class Painter {
     this.width = width;
     this.scale = (width - GUTTER) / (scene.toNs - scene.fromNs);
     this.hues = [...Array(HUES).keys()].map((hue) => themeColour(`hue-${hue}`));
-    this.colours = Object.fromEntries(["panel", "ink", "muted", "line", "faint", "chosen", "bad", "on-hue"]
+    this.colours = Object.fromEntries(["panel", "ink", "muted", "line", "faint", "chosen", "bad", "on-hue", "accent"]
       .map((name) => [name, themeColour(name)]));
     this.hiddenZones = 0;
+    this.arrows = 0;
   }
 
   /** @param {number} ns */
@@ -142,7 +147,8 @@ export class Painter {
       this.fill(this.colours.chosen, x, lane.top, this.x(chosen.endNs ?? Infinity) - x, lane.height);
     }
     for (const strip of lane.strips) {
-      if (strip.row.kind !== "mark") this.spans(strip, null, isSearching ? 0.2 : 1);
+      if (strip.row instanceof ItemRow) paintItems(this, lane, strip, strip.row);
+      else if (strip.row.kind !== "mark") this.spans(strip, null, isSearching ? 0.2 : 1);
       this.spans(strip, strip.row.matches, 1);
       this.flags(strip);
       if (focus?.strip !== strip) continue;
@@ -195,10 +201,16 @@ export class Painter {
     pen.lineWidth = 2;
     pen.save();
     pen.translate(0, AXIS - scrollTop);
-    for (const lane of this.scene.lanes) {
-      if (lane.top + lane.height > scrollTop && lane.top < scrollTop + height) this.lane(lane, scrollTop);
-    }
+    const lanes = this.scene.lanes.filter((lane) => lane.top + lane.height > scrollTop && lane.top < scrollTop + height);
+    for (const lane of lanes) this.lane(lane, scrollTop);
+    if (this.scene.showsArrows) this.arrows = paintArrows(this, lanes);
     pen.restore();
+    if (this.scene.range !== null) {
+      const [left, right] = this.scene.range.map((ns) => Math.max(GUTTER, this.x(ns)));
+      pen.globalAlpha = 0.15;
+      this.fill(this.colours.accent, left, 0, right - left, height);
+      pen.globalAlpha = 1;
+    }
     this.axis(height);
   }
 }

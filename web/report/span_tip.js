@@ -2,6 +2,7 @@
 import { byId, counted, element, grouped } from "../common/dom.js";
 import { SPAN_FLAGS } from "./spans.js";
 import { duration, sourceLine } from "./units.js";
+import { ItemRow } from "./waits.js";
 
 /**
  * @typedef {{lane: import("./lanes.js").Lane, strip: import("./lanes.js").Strip, index: number,
@@ -21,7 +22,9 @@ export function describeSpan(profile, ops, { lane, strip: { row }, index, last }
   const count = row.count(index, last);
   const ns = row.ends[last] - row.begins[index];
   let title = row.kind === "op" ? ops[site].label : profile.sites[site]?.[0];
-  if (row.kind === "mark") {
+  if (row instanceof ItemRow) {
+    title = row.items[index].title + (count > 1 ? `, and ${grouped(count - 1)} more; zoom in` : "");
+  } else if (row.kind === "mark") {
     title = flags & SPAN_FLAGS.loss ? `${row.value(index)?.toLocaleString("en-US")} markers lost` : "Damage";
     title += row.count(index, index) > 1 ? ` in ${counted(row.count(index, index), "launch")}` : " in this launch";
   } else if (count > 1) {
@@ -33,7 +36,8 @@ export function describeSpan(profile, ops, { lane, strip: { row }, index, last }
   const opId = row.opIds[index];
   return [
     `${title}${value === null ? "" : ` = ${value}`}`,
-    opId >= 0 ? `op id ${opId}${op?.id === opId ? `, ${op.name}` : ""}` : lane.name === "running" ? "" : "several ops",
+    ...(row instanceof ItemRow ? row.items[index].lines ?? [] : [opId >= 0
+      ? `op id ${opId}${op?.id === opId ? `, ${op.name}` : ""}` : lane.name === "running" ? "" : "several ops"]),
     row.kind === "op" || site < 0 ? "" : sourceLine(profile.sites[site]),
     `${ns > 0 ? `${duration(ns)}, ${grouped(Math.round((ns * profile.clockMhz) / 1000))} cycles, ` : ""}` +
       `at ${duration(row.begins[index], 1)}`,

@@ -4,7 +4,7 @@ import { timelineNs } from "./data.js";
 export const SPAN_FLAGS = { stall: 1, open: 2, untrusted: 4, loss: 8, damage: 16 };
 const HAS_VALUE = 128;
 
-/** @typedef {"zone" | "point" | "mark" | "op"} SpanKind */
+/** @typedef {"zone" | "point" | "mark" | "op" | "wait" | "path" | "level"} SpanKind */
 
 export class SpanRow {
   /**

@@ -1,8 +1,9 @@
 // The timeline's view, and what the pointer and the keyboard do to it.
 import { byId, counted, grouped } from "../common/dom.js";
 import { HUES } from "../common/theme.js";
-import { layOutLanes } from "./lanes.js";
+import { makeLanes, stackLanes } from "./lanes.js";
 import { AXIS, BLOCK_PIXELS, GUTTER, Painter } from "./painter.js";
+import { showRangeStatistics } from "./range_statistics.js";
 import { findMatches, nextMatch } from "./search.js";
 import { describeSpan, showTip } from "./span_tip.js";
 import { stacksOf } from "./stack_chart.js";
@@ -43,8 +44,9 @@ export class Timeline {
     this.onChoose = onChoose;
     this.box = byId("lanes", HTMLElement);
     this.canvas = byId("canvas", HTMLCanvasElement);
-    const { lanes, height, lastNs } = layOutLanes(profile, ops);
-    this.height = height + AXIS;
+    const { lanes, lastNs } = makeLanes(profile, ops);
+    this.allLanes = lanes;
+    this.height = 0;
     this.lastNs = lastNs;
     this.isDrawDue = false;
     /** @type {Hit | null} */
@@ -57,16 +59,46 @@ export class Timeline {
     /** @type {import("./painter.js").Scene} */
     this.scene = {
       lanes, signposts: placeSignposts(ops, lastNs), fromNs: 0, toNs: lastNs, isSearching: false, focus: null,
-      chosen: null,
+      chosen: null, showsArrows: true, range: null,
       nameOf: (row, i) =>
         (row.kind === "op" ? `${row.opIds[i]}: ${ops[row.sites[i]].name}` : profile.sites[row.sites[i]][0]),
       hueOf: (row, i) =>
         (row.kind === "op" ? opHues.get(ops[row.sites[i]].name) : siteHues[row.sites[i]]) ?? HUES - 1,
     };
-    this.box.style.maxHeight = `${this.height + 8}px`;
+    this.listenToChoices();
     this.listenToPointer();
     this.listenToControls();
     new ResizeObserver(() => this.redraw()).observe(this.box);
+  }
+
+  listenToChoices() {
+    const [fold, arrows] = ["fold-idle", "show-arrows"].map((id) => byId(id, HTMLInputElement));
+    const idle = this.allLanes.filter((lane) => lane.isIdle).length;
+    byId("idle-count", HTMLElement).textContent = counted(idle, "idle lane");
+    fold.parentElement?.toggleAttribute("hidden", idle === 0);
+    for (const part of document.querySelectorAll(".of-waits")) part.toggleAttribute("hidden", this.profile.waits === null);
+    const apply = () => {
+      this.scene.lanes = this.allLanes.filter((lane) => !(fold.checked && lane.isIdle));
+      this.scene.showsArrows = arrows.checked;
+      this.height = stackLanes(this.scene.lanes) + AXIS;
+      this.box.style.maxHeight = `${this.height + 8}px`;
+      this.redraw();
+    };
+    for (const choice of [fold, arrows]) choice.addEventListener("change", apply);
+    apply();
+  }
+
+  /** @param {[number, number] | null} range */
+  select(range) {
+    this.scene.range = range;
+    showRangeStatistics(this.scene);
+    this.redraw();
+  }
+
+  /** @param {number} offsetX */
+  nsAt(offsetX) {
+    const { fromNs, toNs } = this.scene;
+    return fromNs + ((toNs - fromNs) * Math.min(Math.max(0, offsetX - GUTTER), this.plotWidth)) / this.plotWidth;
   }
 
   redraw() {
@@ -87,6 +119,7 @@ export class Timeline {
     pen.scale(devicePixelRatio, devicePixelRatio);
     const painter = new Painter(pen, this.scene, width);
     painter.paint(scrollTop, height);
+    this.canvas.dataset.arrows = `${painter.arrows}`;
     const { grainCycles, tooDeep } = this.profile.timeline;
     const { fromNs, toNs } = this.scene;
     byId("timeline-status", HTMLElement).textContent = [
@@ -169,7 +202,7 @@ export class Timeline {
     const strip = lane?.strips.find(isUnder);
     if (lane === undefined || strip === undefined) return null;
     const pixelNs = (this.scene.toNs - this.scene.fromNs) / this.plotWidth;
-    const ns = this.scene.fromNs + (offsetX - GUTTER) * pixelNs;
+    const ns = this.nsAt(offsetX);
     const row = strip.row;
     const index = [0, 3].map((slack) => [row.seek(ns - slack * pixelNs), slack])
       .find(([i, slack]) => row.begins[i] <= ns + slack * pixelNs)?.[0];
@@ -199,7 +232,10 @@ export class Timeline {
   listenToPointer() {
     const canvas = this.canvas;
     let [lastX, draggedPixels] = [0, 0];
+    /** @type {number | null} */
+    let anchorNs = null;
     canvas.addEventListener("pointerdown", (event) => {
+      anchorNs = event.shiftKey ? this.nsAt(event.offsetX) : null;
       [lastX, draggedPixels] = [event.clientX, 0];
       canvas.setPointerCapture(event.pointerId);
     });
@@ -208,7 +244,9 @@ export class Timeline {
         return showTip(this.describe(this.hitAt(event)), event.clientX, event.clientY);
       }
       draggedPixels += Math.abs(event.clientX - lastX);
-      this.pan((lastX - event.clientX) / this.plotWidth);
+      const ns = this.nsAt(event.offsetX);
+      if (anchorNs === null) this.pan((lastX - event.clientX) / this.plotWidth);
+      else if (ns !== anchorNs) this.select([Math.min(ns, anchorNs), Math.max(ns, anchorNs)]);
       lastX = event.clientX;
     });
     canvas.addEventListener("pointerleave", () => showTip([]));
@@ -238,19 +276,25 @@ export class Timeline {
   listenToControls() {
     /** @type {Record<string, (() => void) | undefined>} */
     const keys = { "+": () => this.zoom(0.5), "=": () => this.zoom(0.5), "-": () => this.zoom(2),
-      0: () => this.setView(0, this.lastNs), ArrowLeft: () => this.pan(-0.2), ArrowRight: () => this.pan(0.2) };
+      0: () => this.setView(0, this.lastNs), ArrowLeft: () => this.pan(-0.2), ArrowRight: () => this.pan(0.2),
+      s: () => this.select([this.scene.fromNs, this.scene.toNs]), Escape: () => this.select(null) };
     this.box.addEventListener("keydown", (event) => {
       const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : keys[event.key];
       if (action !== undefined) event.preventDefault();
       action?.();
     });
-    for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-all", "0"]]) {
+    for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-all", "0"], ["select-view", "s"]]) {
       byId(id, HTMLElement).addEventListener("click", () => keys[key]?.());
     }
     byId("op-show", HTMLElement).addEventListener("click", () => this.showChosen());
     const search = byId("search", HTMLInputElement);
     search.addEventListener("input", () => {
       const words = search.value.trim().toLowerCase();
+      // A match may be in a folded lane.
+      const fold = byId("fold-idle", HTMLInputElement);
+      if (words !== "" && fold.checked && findMatches(this.profile, this.ops, this.allLanes.filter((lane) => lane.isIdle), words) > 0) {
+        fold.click();
+      }
       const count = findMatches(this.profile, this.ops, this.scene.lanes, words);
       byId("matches", HTMLElement).textContent = words === "" ? "" : counted(count, "match");
       this.scene.isSearching = words !== "";

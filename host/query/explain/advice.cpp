@@ -49,7 +49,7 @@ std::vector<Advice> tries_for(const Explanation& found) {
                      {.kind = WhatIf::Kind::kSpread, .node = hot->node}});
   }
   if (found.percent(found.path.read_cycles) >= kLeastGainPercent)
-    tries.push_back({"Issue each read before waiting for the last", {.kind = WhatIf::Kind::kReadAhead}});
+    tries.push_back({"Read ahead by one transfer, into a page of its own", {.kind = WhatIf::Kind::kReadAhead}});
   return tries;
 }
 

@@ -32,10 +32,11 @@ std::optional<std::vector<Tip>> replay_tips_for(const RatedLine& op) {
     const Tip::Kind kind = tip_kind_of(advice.change.kind);
     if (std::ranges::count(tips, kind, &Tip::kind) != 0) continue;
     tips.push_back({kind,
-                    fmt::format("{}{}: a replay gives {}{}.", tips.empty() ? found.sentence() + " " : "", advice.text,
+                    fmt::format("{}: a replay gives {}{}.", advice.text,
                                 found.doubts.empty() ? "" : "roughly ", explain::describe_prediction(advice.predicted_cycles, found.subject.cycles())),
                     static_cast<double>(found.subject.cycles() - advice.predicted_cycles) * ns_per_cycle});
   }
+  if (!tips.empty()) tips.front().text += " " + found.sentence();
   return tips;
 }
 

@@ -32,8 +32,10 @@ std::string path_text(const Explanation& found) {
   }
   for (const auto& [resource, cycles] : found.path.queued) parts.emplace_back(cycles, cost_of(resource), "queued at " + describe(resource));
   for (const auto& [cost, waits] : {std::pair(Cost::kLatency, &found.path.latency), std::pair(Cost::kUnknown, &found.path.unknown)}) {
+    std::map<std::string, uint64_t> by_line;
     for (const auto& [spot, cycles] : *waits)
-      parts.emplace_back(cycles, cost, fmt::format("waits in {}, on {}", describe(subject.graph.place(spot.second)), risc(spot.first)));
+      by_line[fmt::format("waits in {}, on {}", describe(subject.graph.place(spot.second)), risc(spot.first))] += cycles;
+    for (const auto& [what, cycles] : by_line) parts.emplace_back(cycles, cost, what);
   }
   parts.emplace_back(found.path[Cost::kDispatch], Cost::kDispatch, "a kernel starts after the op's first");
   std::ranges::stable_sort(parts, std::greater(), [](const auto& part) { return std::get<0>(part); });
