@@ -221,9 +221,13 @@ void Fabric::route(const Transfer& transfer) {
   const bool is_read = kind == OPSTAMP_DMA_READ;
   const CoreCoord from = is_read ? peer_of(transfer) : transfer.core;
   const CoreCoord to = is_read ? transfer.core : peer_of(transfer);
-  const Network::Passage passage = network_.carry(transfer.cycle, transfer.core, peer_of(transfer), is_read, bytes);
-  const RoutedTransfer routed{transfer.core, transfer.risc, transfer.cycle, is_read, peer_of(transfer),
-                              is_read ? transfer.local : transfer.remote, bytes, moves_block(transfer), kind == OPSTAMP_DMA_ADD, transfer.size, passage.lands_cycle, passage.done_cycle};
+  const Network::Passage passage =
+      network_.carry(transfer.cycle, transfer.core, peer_of(transfer), is_read, bytes);
+  const RoutedTransfer routed{
+      transfer.core, transfer.risc,         transfer.cycle,
+      is_read,       peer_of(transfer),     is_read ? transfer.local : transfer.remote,
+      bytes,         moves_block(transfer), kind == OPSTAMP_DMA_ADD,
+      transfer.size, passage.lands_cycle,   passage.done_cycle};
   if (observer_ != nullptr) observer_->routed(routed, network_.uses());
 
   const auto data = std::make_shared<std::vector<std::byte>>();

@@ -61,15 +61,15 @@ std::string pack(const CodeCosts& costs) {
 CodeCosts unpack_costs(std::string_view bytes) {
   Varints in(bytes);
   CodeCosts costs;
-    costs.stacks = unpack_tree(in);
-    costs.zones = unpack_tree(in);
-    for (size_t left = in.take_count(); left > 0; --left) {
-      CodeCosts::Row& row = costs.rows.emplace_back();
-      row.stack = in.take(costs.stacks.size());
-      row.zone = in.take(costs.zones.size());
-      row.instruction = in.take(UINT32_MAX);
-      row.cost = unpack_cost(in);
-    }
+  costs.stacks = unpack_tree(in);
+  costs.zones = unpack_tree(in);
+  for (size_t left = in.take_count(); left > 0; --left) {
+    CodeCosts::Row& row = costs.rows.emplace_back();
+    row.stack = in.take(costs.stacks.size());
+    row.zone = in.take(costs.zones.size());
+    row.instruction = in.take(UINT32_MAX);
+    row.cost = unpack_cost(in);
+  }
   return costs;
 }
 

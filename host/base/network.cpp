@@ -19,7 +19,8 @@ Network::Router Network::router_of(CoreCoord node) const {
 CoreCoord Network::node_at(Router router) const {
   const auto y = static_cast<uint16_t>(router.y);
   if (router.x == 0) return {kDispatchCore.x, y};
-  return router.x > static_cast<int>(chip_.grid_x) ? dram_bank(y) : CoreCoord{static_cast<uint16_t>(router.x - 1), y};
+  return router.x > static_cast<int>(chip_.grid_x) ? dram_bank(y)
+                                                   : CoreCoord{static_cast<uint16_t>(router.x - 1), y};
 }
 
 uint64_t& Network::free_cycle(Router router, Resource::Part link) {
@@ -56,12 +57,14 @@ Network::Trip Network::send(CoreCoord from, CoreCoord to, uint64_t bytes, uint64
 uint64_t Network::access_dram(uint32_t bank, uint64_t bytes, uint64_t ready_cycle) {
   uint64_t& free = bank_free_cycles_[bank];
   const uint64_t busy = (bytes + kDramBytesPerCycle - 1) / kDramBytesPerCycle;
-  uses_.push_back({{dram_bank(bank), Resource::kBank}, ready_cycle, free - std::min(free, ready_cycle), busy});
+  uses_.push_back(
+      {{dram_bank(bank), Resource::kBank}, ready_cycle, free - std::min(free, ready_cycle), busy});
   free = std::max(free, ready_cycle) + busy;
   return free + kDramLatencyCycles;
 }
 
-Network::Passage Network::carry(uint64_t cycle, CoreCoord issuer, CoreCoord peer, bool is_read, uint64_t bytes) {
+Network::Passage Network::carry(uint64_t cycle, CoreCoord issuer, CoreCoord peer, bool is_read,
+                                uint64_t bytes) {
   uses_.clear();
   const CoreCoord from = is_read ? peer : issuer;
   const CoreCoord to = is_read ? issuer : peer;

@@ -22,7 +22,8 @@ SiteId SiteTable::intern(const Site& site) {
   const auto [entry, is_new] = ids_.try_emplace(site, SiteId{static_cast<uint32_t>(sites_.size())});
   if (!is_new) return entry->second;
   sites_.push_back(site);
-  if (const std::optional<SyncMarker> sync = sync_marker_named(site.name); sync && sync->part == SyncMarker::Part::kWait) {
+  if (const std::optional<SyncMarker> sync = sync_marker_named(site.name);
+      sync && sync->part == SyncMarker::Part::kWait) {
     sites_.back().role = Role::kWait;
     has_keyed_waits_ = true;
   }

@@ -39,7 +39,8 @@ void unpack_transfer(Varints& in, RiscStep& step) {
 void unpack_step(Varints& in, uint64_t work_cycle, RiscStep& step) {
   const uint64_t head = in.take((SyncObject::kKey + 1) * 16 - 1);
   if (head % 8 > RiscStep::kEnd) throw Error("a step is of no known kind");
-  step = {.kind = static_cast<RiscStep::Kind>(head % 8), .work_cycle = work_cycle, .work = std::move(step.work)};
+  step = {
+      .kind = static_cast<RiscStep::Kind>(head % 8), .work_cycle = work_cycle, .work = std::move(step.work)};
   step.adds = head / 8 % 2 != 0;
   step.object.kind = static_cast<SyncObject::Kind>(head / 16);
   step.end_cycle = step.begin_cycle = work_cycle + in.take(kLongestStep);
@@ -71,12 +72,14 @@ void pack(const RiscStep& step, std::string& bytes) {
   if (step.kind == RiscStep::kWait) {
     put(step.end_cycle - step.begin_cycle, step.outcome);
     if (step.outcome == RiscStep::Outcome::kWoken)
-      put(step.peer.x, step.peer.y, step.waker, step.end_cycle - step.ready_cycle, step.ready_cycle - step.waker_cycle);
+      put(step.peer.x, step.peer.y, step.waker, step.end_cycle - step.ready_cycle,
+          step.ready_cycle - step.waker_cycle);
     return;
   }
   if (step.kind != RiscStep::kEnd) put(step.peer.x, step.peer.y);
   if (!step.is_transfer()) return;
-  put(step.bytes, step.lands_cycle - step.begin_cycle, step.done_cycle - step.lands_cycle, step.queues.size());
+  put(step.bytes, step.lands_cycle - step.begin_cycle, step.done_cycle - step.lands_cycle,
+      step.queues.size());
   for (const ResourceUse& queue : step.queues) {
     put(queue.resource.node.x, queue.resource.node.y, queue.resource.part, queue.cycle - step.begin_cycle,
         queue.queued_cycles);

@@ -31,7 +31,8 @@ constexpr auto kTtMetalSyncs = std::to_array<TtMetalSync>({
 
 std::optional<SyncMarker> sync_marker_named(std::string_view name) {
   using Prefix = std::pair<std::string_view, SyncMarker::Part>;
-  for (const auto& [prefix, part] : {Prefix(OPSTAMP_WAIT_PREFIX, SyncMarker::Part::kWait), Prefix(OPSTAMP_KEY_PREFIX, SyncMarker::Part::kKey),
+  for (const auto& [prefix, part] : {Prefix(OPSTAMP_WAIT_PREFIX, SyncMarker::Part::kWait),
+                                     Prefix(OPSTAMP_KEY_PREFIX, SyncMarker::Part::kKey),
                                      Prefix(OPSTAMP_SIGNAL_PREFIX, SyncMarker::Part::kSignal)}) {
     if (name.starts_with(prefix)) return SyncMarker{part, SyncObject::kKey, name.substr(prefix.size())};
   }

@@ -9,7 +9,9 @@
 
 namespace opstamp {
 
-inline void put_varint(std::string& bytes, uint64_t number) { protozero::add_varint_to_buffer(&bytes, number); }
+inline void put_varint(std::string& bytes, uint64_t number) {
+  protozero::add_varint_to_buffer(&bytes, number);
+}
 
 // Each call throws Error if the bytes do not hold what it asks for.
 class Varints {

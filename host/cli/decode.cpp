@@ -48,8 +48,8 @@ int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const
     if (prepare) prepare(progress);
     return folder.write(input, {output.only == "ops", output.strict, progress.of("reading"), output.expect});
   }();
-  print_summary(summary_text(result.profile, result.ops) + '\n' + hot_lines_of(result, output.folder) + limiters_of(result, output.folder) +
-                list_of_written(result.files));
+  print_summary(summary_text(result.profile, result.ops) + '\n' + hot_lines_of(result, output.folder) +
+                limiters_of(result, output.folder) + list_of_written(result.files));
   return result.profile.findings.ok() ? kClean : kFailed;
 }
 

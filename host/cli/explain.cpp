@@ -14,13 +14,15 @@ namespace opstamp::cli {
 int explain_ops(const ExplainArguments& arguments) {
   explain::SlowPasses slow_passes;
   explain::Options options{.slow_passes = &slow_passes};
-  for (const std::string& change : arguments.changes) options.changes.push_back(explain::WhatIf::parse(change));
+  for (const std::string& change : arguments.changes)
+    options.changes.push_back(explain::WhatIf::parse(change));
   const Loaded input = [&] {
     Progress progress;
-    return load(arguments.input, {.folds = {&slow_passes}}, {arguments.expect, arguments.strict, progress.of_reading()});
+    return load(arguments.input, {.folds = {&slow_passes}},
+                {arguments.expect, arguments.strict, progress.of_reading()});
   }();
-  const std::vector<size_t> rows =
-      at_place(arguments.input.string(), [&] { return explain::select(input, arguments.ops, options.changes); });
+  const std::vector<size_t> rows = at_place(
+      arguments.input.string(), [&] { return explain::select(input, arguments.ops, options.changes); });
   const std::string findings = finding_lines(input.profile.findings);
   if (arguments.json) {
     explain::write_json(input, rows, options, print_result);

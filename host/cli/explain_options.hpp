@@ -8,12 +8,15 @@ namespace opstamp::cli {
 
 inline CLI::App* add_explain(CLI::App& app, ExplainArguments& arguments) {
   CLI::App* command = app.add_subcommand("explain", "Say what limits each op, and what a fix would gain");
-  command->add_option("input", arguments.input, "An output folder, a capture or a device log")->required()->type_name("PATH");
+  command->add_option("input", arguments.input, "An output folder, a capture or a device log")
+      ->required()
+      ->type_name("PATH");
   add_op(*command, arguments.ops);
   add_list(*command, "--what-if", arguments.changes, "CHANGE",
            "Predict the time with zone:NAME=FACTOR, function:NAME=FACTOR, line:FILE:LINE=FACTOR or "
            "buffer:INDEX=PAGES; repeats");
-  add_number(*command, "--top", arguments.top, 0, UINT32_MAX, "How many of the longest ops the text has; 0 for all");
+  add_number(*command, "--top", arguments.top, 0, UINT32_MAX,
+             "How many of the longest ops the text has; 0 for all");
   command->add_flag("--json", arguments.json, "Every op with its whole critical path, as JSON");
   add_expect(*command, arguments.expect);
   add_strict(*command, arguments.strict);

@@ -29,7 +29,12 @@ std::optional<CoreCoord> core_addressed_by(uint64_t address) {
 class MarkedWaits::Track {
  public:
   Track(MarkedWaits& owner, const RiscRun& run, uint32_t serial, const Profile& profile, WaitGraph& graph)
-      : owner_(owner), run_(run), profile_(profile), graph_(graph), cursor_(run), batch_{run.origin.where, serial} {
+      : owner_(owner),
+        run_(run),
+        profile_(profile),
+        graph_(graph),
+        cursor_(run),
+        batch_{run.origin.where, serial} {
     cycle_ = run.kernel.begin_cycle;
   }
 
@@ -37,7 +42,8 @@ class MarkedWaits::Track {
   // The next, which the caller may change; or null.
   RiscStep* step() {
     while (!step_ && !is_done_) {
-      if (!cursor_.advance(1, [&](const Marker& marker, MarkerCursor::Step at) { take(marker, at); })) finish();
+      if (!cursor_.advance(1, [&](const Marker& marker, MarkerCursor::Step at) { take(marker, at); }))
+        finish();
     }
     return step_ ? &*step_ : nullptr;
   }
@@ -86,8 +92,12 @@ class MarkedWaits::Track {
     if (wait_ && at.depth <= wait_depth_) end_wait(RiscStep::Outcome::kPassed);
     places_.resize(std::min<size_t>(places_.size(), at.depth));
     const std::optional<SyncMarker>& sync = owner_.markers_[index_of(marker.site)];
-    const bool is_named = at.opens && profile_.sites[marker.site].role != Role::kKernel && profile_.sites[marker.site].role != Role::kFirmware;
-    if (at.opens) places_.push_back(is_named && at.depth < kDeepestPlace ? owner_.place_in(place(), marker.site, profile_.sites, graph_) : place());
+    const bool is_named = at.opens && profile_.sites[marker.site].role != Role::kKernel &&
+                          profile_.sites[marker.site].role != Role::kFirmware;
+    if (at.opens)
+      places_.push_back(is_named && at.depth < kDeepestPlace
+                            ? owner_.place_in(place(), marker.site, profile_.sites, graph_)
+                            : place());
     if (!sync) return;
     if (at.opens && sync->part == SyncMarker::Part::kWait && !wait_) {
       wait_ = begin_step(RiscStep::kWait, place());
@@ -95,10 +105,12 @@ class MarkedWaits::Track {
     } else if (marker.type != MarkerType::kData) {
       return;
     } else if (sync->part == SyncMarker::Part::kKey) {
-      if (wait_ && wait_->object.kind == SyncObject::kNone) wait_->object = owner_.object_of(*sync, marker.value, graph_);
+      if (wait_ && wait_->object.kind == SyncObject::kNone)
+        wait_->object = owner_.object_of(*sync, marker.value, graph_);
     } else if (!wait_ && !step_) {
       step_ = begin_step(RiscStep::kSignal, place());
-      std::tie(step_->object, step_->count, step_->adds) = std::tuple(owner_.object_of(*sync, marker.value, graph_), 1, true);
+      std::tie(step_->object, step_->count, step_->adds) =
+          std::tuple(owner_.object_of(*sync, marker.value, graph_), 1, true);
       address_ = sync->part == SyncMarker::Part::kRemoteSignal ? std::optional(marker.value) : std::nullopt;
     }
   }
@@ -140,7 +152,8 @@ class MarkedWaits::Track {
 // Goes through all tracks' steps in the order that they ended, so each wait finds the signals before it.
 class MarkedWaits::Launch {
  public:
-  explicit Launch(const MarkerCosts& costs) : passing_cycles_(kLongestPassingCycles + costs.zone_cycles + costs.data_cycles) {}
+  explicit Launch(const MarkerCosts& costs)
+      : passing_cycles_(kLongestPassingCycles + costs.zone_cycles + costs.data_cycles) {}
 
   std::deque<Track> tracks;
 
@@ -148,15 +161,18 @@ class MarkedWaits::Launch {
     using Next = std::tuple<uint64_t, bool, size_t>;
     std::priority_queue<Next, std::vector<Next>, std::greater<>> waiting;
     const auto queue = [&](size_t track) {
-      if (const RiscStep* step = tracks[track].step()) waiting.emplace(step->end_cycle, step->kind == RiscStep::kWait, track);
+      if (const RiscStep* step = tracks[track].step())
+        waiting.emplace(step->end_cycle, step->kind == RiscStep::kWait, track);
     };
     for (size_t track = 0; track < tracks.size(); ++track) queue(track);
     while (!waiting.empty()) {
       const size_t number = std::get<2>(waiting.top());
       waiting.pop();
       RiscStep& step = *tracks[number].step();
-      if (step.kind == RiscStep::kSignal && step.object.kind != SyncObject::kNone) signal(step, tracks[number]);
-      if (step.kind == RiscStep::kWait && step.outcome == RiscStep::Outcome::kPassed) resolve(step, tracks[number]);
+      if (step.kind == RiscStep::kSignal && step.object.kind != SyncObject::kNone)
+        signal(step, tracks[number]);
+      if (step.kind == RiscStep::kWait && step.outcome == RiscStep::Outcome::kPassed)
+        resolve(step, tracks[number]);
       tracks[number].write_step();
       queue(number);
     }
@@ -175,7 +191,8 @@ class MarkedWaits::Launch {
   void signal(RiscStep& step, const Track& track) {
     if (const std::optional<uint64_t> address = track.address()) {
       const std::optional<CoreCoord> core = core_addressed_by(*address);
-      const bool is_known = std::ranges::any_of(tracks, [&](const Track& other) { return other.where().core == core; });
+      const bool is_known =
+          std::ranges::any_of(tracks, [&](const Track& other) { return other.where().core == core; });
       step.peer = is_known ? *core : kAnyCore;
     }
     Signals& signals = signals_[{step.object.kind == SyncObject::kKey ? kAnyCore : step.peer, step.object}];
@@ -184,15 +201,19 @@ class MarkedWaits::Launch {
   }
 
   void resolve(RiscStep& wait, const Track& track) {
-    const auto is_inside = [&](const Signals& signals) { return signals.count != 0 && signals.last_cycle > wait.begin_cycle; };
-    const Signals* signals = &signals_[{wait.object.kind == SyncObject::kKey ? kAnyCore : track.where().core, wait.object}];
+    const auto is_inside = [&](const Signals& signals) {
+      return signals.count != 0 && signals.last_cycle > wait.begin_cycle;
+    };
+    const Signals* signals =
+        &signals_[{wait.object.kind == SyncObject::kKey ? kAnyCore : track.where().core, wait.object}];
     wait.count = signals->count;
     if (!is_inside(*signals) && wait.object.kind == SyncObject::kSemaphore) {
       const Signals& unaddressed = signals_[{kAnyCore, wait.object}];
       if (unaddressed.other_cycle <= wait.begin_cycle) signals = &unaddressed;
     }
     if (is_inside(*signals)) {
-      std::tie(wait.outcome, wait.peer, wait.waker) = std::tuple(RiscStep::Outcome::kWoken, signals->last.core, signals->last.risc);
+      std::tie(wait.outcome, wait.peer, wait.waker) =
+          std::tuple(RiscStep::Outcome::kWoken, signals->last.core, signals->last.risc);
       wait.waker_cycle = wait.ready_cycle = signals->last_cycle;
     } else if (wait.end_cycle - wait.begin_cycle > passing_cycles_) {
       wait.outcome = RiscStep::Outcome::kUnknown;
@@ -206,7 +227,9 @@ class MarkedWaits::Launch {
 uint32_t MarkedWaits::place_in(uint32_t outer, SiteId site, const SiteTable& sites, WaitGraph& graph) {
   const auto [entry, is_new] = places_.try_emplace({outer, site});
   if (!is_new) return entry->second;
-  WaitGraph::Place place{.zones = graph.place(outer).zones, .file = sites[site].file, .line = sites[site].line,
+  WaitGraph::Place place{.zones = graph.place(outer).zones,
+                         .file = sites[site].file,
+                         .line = sites[site].line,
                          .is_profiler = sites[site].role == Role::kStall};
   place.zones.push_back(sites[site].name);
   return entry->second = graph.add_place(std::move(place));
@@ -215,7 +238,8 @@ uint32_t MarkedWaits::place_in(uint32_t outer, SiteId site, const SiteTable& sit
 SyncObject MarkedWaits::object_of(const SyncMarker& marker, uint64_t key, WaitGraph& graph) {
   if (marker.kind != SyncObject::kKey) return {marker.kind, static_cast<uint32_t>(key)};
   const auto [entry, is_new] = keys_.try_emplace({marker.family, key}, graph.keys.size());
-  if (is_new) graph.keys.push_back(fmt::format(fmt::runtime(key < 1 << 16 ? "{} {}" : "{} {:#x}"), marker.family, key));
+  if (is_new)
+    graph.keys.push_back(fmt::format(fmt::runtime(key < 1 << 16 ? "{} {}" : "{} {:#x}"), marker.family, key));
   return {SyncObject::kKey, entry->second};
 }
 
@@ -232,7 +256,9 @@ void MarkedWaits::add(const OpRecord& launch, const Profile& profile, Ops& ops) 
   for (const RiscRun& run : launch.runs) {
     if (!run.kernel.begin_cycle && !(is_guest(run) && run.kept_markers != 0)) continue;
     has_loss = has_loss || run.lost_markers != 0 || run.is_damaged || !run.clock_is_sound;
-    walk_zones(run, sites, [&](const ZoneRow& zone) { has_wait = has_wait || markers_[index_of(zone.site)]; }, [](const ZoneRow& /*zone*/) {});
+    walk_zones(
+        run, sites, [&](const ZoneRow& zone) { has_wait = has_wait || markers_[index_of(zone.site)]; },
+        [](const ZoneRow& /*zone*/) {});
     if (run.clock_is_sound) steps.tracks.emplace_back(*this, run, launch.launch.serial, profile, *ops.waits);
   }
   if (!has_wait) return;

@@ -43,8 +43,12 @@ std::optional<size_t> WaitGraph::Op::find(CoreCoord core, Risc risc) const {
   return is_there ? std::optional<size_t>(run - runs.begin()) : std::nullopt;
 }
 
-uint64_t WaitGraph::Op::begin_cycle() const { return std::ranges::min_element(runs, {}, &Run::begin_cycle)->begin_cycle(); }
-uint64_t WaitGraph::Op::end_cycle() const { return std::ranges::max_element(runs, {}, &Run::end_cycle)->end_cycle; }
+uint64_t WaitGraph::Op::begin_cycle() const {
+  return std::ranges::min_element(runs, {}, &Run::begin_cycle)->begin_cycle();
+}
+uint64_t WaitGraph::Op::end_cycle() const {
+  return std::ranges::max_element(runs, {}, &Run::end_cycle)->end_cycle;
+}
 bool WaitGraph::Op::has_ended() const { return std::ranges::all_of(runs, &Run::has_ended); }
 
 std::optional<std::string> WaitGraph::add(const StepBatch& batch, const Chip& chip) {
@@ -62,18 +66,21 @@ std::optional<std::string> WaitGraph::add(const StepBatch& batch, const Chip& ch
   std::optional<size_t> place = owner.find(batch.where.core, batch.where.risc);
   if (!place && batch.number != 0) return std::nullopt;
   if (!place) {
-    const auto next = std::ranges::lower_bound(owner.runs, row_order_of(batch.where.core, batch.where.risc), {}, row_order_of_run);
+    const auto next = std::ranges::lower_bound(owner.runs, row_order_of(batch.where.core, batch.where.risc),
+                                               {}, row_order_of_run);
     place = next - owner.runs.begin();
     owner.runs.insert(next, {.where = batch.where, .end_cycle = batch.first_cycle});
     owner.buffer_pages = batch.buffer_pages;
   }
   Run& run = owner.runs[*place];
-  if (batch.number != run.batches.size() || batch.first_cycle != run.end_cycle || run.has_ended) return std::nullopt;
+  if (batch.number != run.batches.size() || batch.first_cycle != run.end_cycle || run.has_ended)
+    return std::nullopt;
   owner.has_loss = had_loss;
   owner.steps += checked_.size();
   run.end_cycle = checked_.back().end_cycle;
   run.has_ended = checked_.back().kind == RiscStep::kEnd;
-  run.batches.push_back({keep(batch.packed_steps), batch.first_cycle, static_cast<uint32_t>(batch.packed_steps.size())});
+  run.batches.push_back(
+      {keep(batch.packed_steps), batch.first_cycle, static_cast<uint32_t>(batch.packed_steps.size())});
   return std::nullopt;
 }
 
@@ -111,7 +118,8 @@ const WaitGraph::Place& WaitGraph::place(uint32_t number) const {
 
 void WaitGraph::read(const Batch& batch, std::vector<RiscStep>& steps) const {
   if (batch.offset < kResidentBytes)
-    return unpack_steps(std::string_view(resident_).substr(batch.offset, batch.bytes), batch.first_cycle, steps);
+    return unpack_steps(std::string_view(resident_).substr(batch.offset, batch.bytes), batch.first_cycle,
+                        steps);
   std::string bytes(batch.bytes, '\0');
   file_.read_at(batch.offset - kResidentBytes, std::as_writable_bytes(std::span(bytes)));
   unpack_steps(bytes, batch.first_cycle, steps);

@@ -53,7 +53,8 @@ class WaitGraph {
     bool has_ended() const;
   };
 
-  // A batch that does not follow its run's last is dropped. So is a malformed one, and this returns its fault.
+  // A batch that does not follow its run's last is dropped. So is a malformed one, and this returns its
+  // fault.
   std::optional<std::string> add(const StepBatch& batch, const Chip& chip);
   void set_places(std::span<const CodePlace> places, const CodeProfile& code);
   // For markers. Its number is none of a capture's.

@@ -113,7 +113,8 @@ void kernel_main() {
   *done = 1;
 })");
   ASSERT_STATUS(run(kOneTile + on_every_risc("") + "circular_buffers = [{}]\n", {"--explain"}), 0);
-  EXPECT_THAT(show({"report"}), ContainsRegex("L1 contention.* in kernel_main at k.cpp:7 \\(TRISC_1"));
+  EXPECT_THAT(show({"hotspots"}), ContainsRegex("kernel_main at k.cpp:7, on TRISC_1 .*L1 contention"));
+  EXPECT_THAT(show({"report"}), ContainsRegex("L1's port limits it: TRISC_1 .* in kernel_main at k.cpp:7"));
 }
 
 TEST_F(Explain, DeviceTimeIsUnchangedAndMarkersAreNotNeeded) {

@@ -86,12 +86,14 @@ class Pipeline:
         return f"[[step]]\nop = 'pipeline'\n{kernels}args = {args}\ntensors = ['x']\nsemaphores = 2\ncircular_buffers = [{buffers}]\n"
 
 
-def run(cli, folder, pipelines):
+def record(cli, folder, pipelines):
     """Records them as the ops of one run, in folder/out."""
     (folder / "pipeline.cpp").write_text(KERNEL)
     head = f"[device]\ngrid = {list(pipelines[0].grid)}\n[tensor.x]\nshape = [64, 64]\nlayout = 'row_major'\n"
     (folder / "w.toml").write_text(head + "".join(pipeline.step() for pipeline in pipelines))
-    subprocess.run([cli, "run", folder / "w.toml", "--explain", "-o", folder / "out"], check=True, capture_output=True)
+    subprocess.run(
+        [cli, "run", folder / "w.toml", "--explain", "-o", folder / "out"], check=True, capture_output=True
+    )
     return folder / "out"
 
 
@@ -103,7 +105,7 @@ def predictions(cli, folder, seed):
     """For no change and then each change: its flag, the cycles before, those predicted, and those of a rerun."""
     base = Pipeline.drawn(seed)
     changes = base.changes(seed)
-    out = run(cli, folder, [base, *changes.values()])
+    out = record(cli, folder, [base, *changes.values()])
     first, *reruns = explained(cli, out)
     yield "", first["cycles"], first["predicted_cycles"], first["cycles"]
     for flag, rerun in zip(changes, reruns, strict=True):

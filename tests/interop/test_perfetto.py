@@ -6,7 +6,9 @@ from collections import Counter, defaultdict, namedtuple
 from pathlib import Path
 
 import pytest
+from pipelines import Pipeline, explained, record
 from profile_csv import name_in_log, of_type, read_log, read_ops
+from standalone import CLI
 from trace_processor import TraceProcessor
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden/v1"
@@ -175,6 +177,21 @@ def test_demo(export, demo):
     argmax = next(one for one in host if one.name == "Argmax")
     last, following = trace.on(", ops")[4:6]
     assert last.ts + last.dur < argmax.ts <= argmax.ts + argmax.dur == measured.ts < following.ts
+
+
+def test_waits_have_arrows_and_buffers_have_counters(export, tmp_path):
+    out = record(CLI, tmp_path, [Pipeline((2, 1), 10, (2,), (20, 100), (0, 0))])
+    (op,) = explained(CLI, out)
+    trace = export(out)
+    waits = [
+        one for one in trace.on(r"core \(0,0\), BRISC, waits") if one.name == "wait for room in buffer 0"
+    ]
+    arrows = [(a, b) for a, b in trace.flows if a.name == "room in buffer 0" and "(0,0)" in a.track]
+    assert len(waits) == len(arrows) == 8
+    assert all("NCRISC, signals" in a.track and "BRISC, waits" in b.track and a.ts <= b.ts for a, b in arrows)
+    pages = trace.counters["device 0, core (0,0): pages in buffer 0"]
+    assert (len(pages), max(pages), pages[-1]) == (20, 2, 0)
+    assert sum(one.dur for one in trace.on("critical path")) == op["cycles"]
 
 
 def test_a_hung_op_and_its_open_zones_run_to_the_halt(export, run):

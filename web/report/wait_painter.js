@@ -35,7 +35,7 @@ export function paintItems(painter, lane, { top, height }, row) {
     painter.fill(colours.line, x, top, width, height - 1);
     pen.globalAlpha = 1;
     const left = Math.max(x, painter.x(painter.scene.fromNs)) + 3;
-    if (last === first) painter.label(colours.ink, row.items[first].title, left, top + height / 2, x + width - left - 2);
+    if (last === first) painter.label(colours.ink, row.items[first].label ?? "", left, top + height / 2, x + width - left - 2);
   });
 }
 

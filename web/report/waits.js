@@ -5,7 +5,7 @@ import { SPAN_FLAGS, SpanRow } from "./spans.js";
 
 /**
  * @typedef {{begin: number, end: number, title: string, lines?: string[], isOpen?: boolean, level?: number,
- *            from?: {lane: string, ns: number}}} Item
+ *            label?: string, from?: {lane: string, ns: number}}} Item
  *   `level` is how full a buffer is, from 0 to 1. `from` is where an arrow to it starts.
  * @typedef {{device: number, x: number, y: number, risc: number, waits: Item[], path: Item[]}} RiscItems
  * @typedef {{device: number, x: number, y: number, index: number, levels: Item[]}} BufferItems
@@ -92,7 +92,8 @@ export class WaitItems {
       const begin = this.ns(op, cycle + gap);
       cycle += gap + cycles;
       /** @type {Item} */
-      const item = { begin, end: this.ns(op, cycle), title: `Waits for ${this.labels[label]}`,
+      const item = { begin, end: this.ns(op, cycle), label: this.labels[label],
+        title: `Waits for ${this.labels[label]}`,
         isOpen: waker === OPEN_WAIT, lines: waker === OPEN_WAIT ? [] : ["What woke it was not recorded."] };
       if (waker >= 0) {
         const { key, name } = this.risc(op, waker);

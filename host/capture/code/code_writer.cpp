@@ -139,7 +139,8 @@ uint32_t CodeWriter::place_number(const FoldedRun::Place& place, const CycleFold
   for (uint32_t node = place.stack; node != 0; node = folder.stacks()[node].parent)
     out.calls.insert(out.calls.begin(), instruction_number(*folder.stacks()[node].site));
   for (uint32_t zone = place.zone; zone != 0; zone = folder.zones()[zone].parent) {
-    if (const std::string* name = folder.zones()[zone].name) out.zones.insert(out.zones.begin(), name_number(*name));
+    if (const std::string* name = folder.zones()[zone].name)
+      out.zones.insert(out.zones.begin(), name_number(*name));
   }
   return places_.of({out.calls, out.instruction, out.zones, out.is_profiler}, [&](uint32_t number) {
     out.number = number;

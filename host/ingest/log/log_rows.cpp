@@ -101,6 +101,9 @@ class RowParser {
     ids.trace_id = count_or_zero<uint32_t>(trace_);
     ids.replay = count_or_zero<uint32_t>(replay_);
     ids.is_traced = !text(trace_).empty();
+    // The streaming profiler's log has a process id where the op id should be, and the op id as a trace's.
+    if (ids.is_traced && ids.replay == 0 && text(file_) == "streaming")
+      ids = {.device = ids.device, .op_id = OpId{ids.trace_id}};
     row.cycle = count<uint64_t>(time_);
     row.line = static_cast<uint32_t>(table_.line());
     if (name_) {
@@ -166,8 +169,8 @@ class RowParser {
     return MetaData(table_.cells().subspan(std::min(meta_.value_or(SIZE_MAX), table_.cells().size())));
   }
 
-  // tt-metal leaves signals, counters and NoC events unnamed. Logs from before the "trace id" column pack the last
-  // in other ways, and those stay plain numbers.
+  // tt-metal leaves signals, counters and NoC events unnamed. Logs from before the "trace id" column pack the
+  // last in other ways, and those stay plain numbers.
   void name_payload(LogRow& row) {
     if (!text(name_).empty() || !complaint_.empty()) return;
     if (row.type == MarkerType::kData && trace_ && parse_count(text(timer_), false) == kNocTimer) {
@@ -175,7 +178,8 @@ class RowParser {
         row.site = sites_.intern({.name = std::string(*name), .payload = Payload::kNocEvent});
       return;
     }
-    if (const auto name = sync_marker_name(parse_count(text(timer_), false).value_or(0)); name && row.type == MarkerType::kData) {
+    if (const auto name = sync_marker_name(parse_count(text(timer_), false).value_or(0));
+        name && row.type == MarkerType::kData) {
       row.site = sites_.intern({std::string(*name)});
       return;
     }

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "host/base/sync_markers.hpp"
 #include "host/base/track_names.hpp"
 
 namespace opstamp {
@@ -121,13 +122,47 @@ std::set<DeviceCore> find_dispatch_cores(RowSorter& rows, const SiteTable& sites
   return cores;
 }
 
+// The streaming profiler's signals and keys have no op id. Each belongs to the kernel that its RISC was in.
+class KernelStarts {
+ public:
+  KernelStarts(RowSorter& rows, const SiteTable& sites) : sites_(sites) {
+    const auto is_untagged = [](const auto& entry) { return entry.first.op_id == OpId::kUntagged; };
+    if (!sites.has_keyed_waits() || std::ranges::none_of(rows.groups(), is_untagged)) return;
+    for (const auto& entry : rows.groups()) {
+      rows.sorted(entry.second).each([&](const LogRow& row, uint64_t /*index*/) {
+        if (row.role == LogRow::Role::kKernel && row.type == MarkerType::kZoneStart)
+          starts_.emplace(Key(entry.first.device, row.place(), row.cycle), entry.first);
+      });
+    }
+  }
+
+  bool is_empty() const { return starts_.empty(); }
+
+  void adopt(const LogRow& row, LogIds& ids) const {
+    if (ids.op_id != OpId::kUntagged || row.type != MarkerType::kData ||
+        !sync_marker_named(sites_[row.site].name))
+      return;
+    const auto after = starts_.upper_bound({ids.device, row.place(), row.cycle});
+    if (after == starts_.begin()) return;
+    const auto& [key, kernels] = *std::prev(after);
+    if (std::get<0>(key) == ids.device && std::get<1>(key) == row.place()) ids = kernels;
+  }
+
+ private:
+  using Key = std::tuple<uint16_t, uint64_t, uint64_t>;  // a device, a RISC and a cycle
+
+  const SiteTable& sites_;
+  std::map<Key, LogIds> starts_;
+};
+
 }  // namespace
 
 std::unique_ptr<RowSorter> regrouped(RowSorter& rows, size_t held_rows, Profile& profile) {
   if (const std::string& arch = profile.run.chip.arch; arch == Chip().arch || has_harts(arch)) return nullptr;
   std::map<uint16_t, uint64_t> wraps = find_wraps(rows, profile.findings);
   const std::set<DeviceCore> dispatchers = find_dispatch_cores(rows, profile.sites);
-  if (wraps.empty() && dispatchers.empty()) return nullptr;
+  const KernelStarts kernels(rows, profile.sites);
+  if (wraps.empty() && dispatchers.empty() && kernels.is_empty()) return nullptr;
   auto mended = std::make_unique<RowSorter>(held_rows);
   for (const auto& entry : rows.groups()) {
     const LogIds& old_ids = entry.first;
@@ -136,6 +171,7 @@ std::unique_ptr<RowSorter> regrouped(RowSorter& rows, size_t held_rows, Profile&
       mended->add([&](LogIds& ids, LogRow& row) {
         ids = old_ids;
         row = old_row;
+        kernels.adopt(row, ids);
         if (row.cycle < wrapped_below) row.cycle += kWrapCycles;
         if (!dispatchers.contains({ids.device, row.core})) return true;
         if (row.type == MarkerType::kZoneStart) row.value = value_of(ids.op_id);

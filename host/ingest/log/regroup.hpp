@@ -1,4 +1,5 @@
-// Mends what only the whole of a tt-metal log shows: that a clock wrapped, and which cores only dispatch.
+// Mends what only the whole of a tt-metal log shows: that a clock wrapped, which cores only dispatch, and
+// which ops signals belong to.
 #pragma once
 
 #include "host/ingest/log/row_sorter.hpp"

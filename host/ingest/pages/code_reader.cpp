@@ -15,7 +15,8 @@ void CodeReader::add(const StepBatch& batch, Store& store) {
   if (!store.ops.waits) store.ops.waits = std::make_shared<WaitGraph>();
   store.tracks.add(batch.where, store.profile.run);
   if (const std::optional<std::string> fault = store.ops.waits->add(batch, store.profile.run.chip))
-    store.profile.findings.add(finding_at(FindingKind::kCorruptData, batch.where, "its waits are malformed: " + *fault));
+    store.profile.findings.add(
+        finding_at(FindingKind::kCorruptData, batch.where, "its waits are malformed: " + *fault));
 }
 
 void CodeReader::add(const OpRecord& launch) {

@@ -49,7 +49,8 @@ void find_work_growth(std::map<NamedZone, ZoneChange>& changes) {
   }
   std::erase_if(work_ns, [](const auto& entry) { return entry.second == 0; });
   for (const auto& [zone, change] : changes) {
-    if (zone.role == Role::kKernel && work_ns.contains(zone.track_name())) work_ns[zone.track_name()] += change.total_growth_ns();
+    if (zone.role == Role::kKernel && work_ns.contains(zone.track_name()))
+      work_ns[zone.track_name()] += change.total_growth_ns();
   }
   for (auto& [zone, change] : changes) {
     if (zone.role == Role::kWait || zone.role == Role::kFirmware) continue;
@@ -61,7 +62,8 @@ void find_work_growth(std::map<NamedZone, ZoneChange>& changes) {
       const double inner_ns = change.total_growth_ns() - change.self_growth_ns();
       change.work_growth_ns = (work->second - inner_ns) * change.next->peak_self_ns / change.next->self_ns;
     }
-    change.work_growth_ns = std::clamp(change.work_growth_ns, std::min(work->second, 0.0), std::max(work->second, 0.0));
+    change.work_growth_ns =
+        std::clamp(change.work_growth_ns, std::min(work->second, 0.0), std::max(work->second, 0.0));
   }
 }
 
@@ -87,8 +89,8 @@ std::vector<ZoneChange> zone_changes(const ComparedSide& base, const ComparedSid
   find_work_growth(by_name);
   std::vector<ZoneChange> changes;
   for (const auto& [name, change] : by_name) {
-    if (!change.base || !change.next || std::abs(change.work_growth_ns) >= 0.5 || std::abs(change.self_growth_ns()) >= 0.5 ||
-        std::abs(change.peak_growth_ns()) >= 0.5 ||
+    if (!change.base || !change.next || std::abs(change.work_growth_ns) >= 0.5 ||
+        std::abs(change.self_growth_ns()) >= 0.5 || std::abs(change.peak_growth_ns()) >= 0.5 ||
         std::abs(change.total_growth_ns()) >= 0.5 ||
         (change.base->count != change.next->count && std::min(change.base->count, change.next->count) != 0))
       changes.push_back(change);
@@ -106,10 +108,11 @@ std::string blame(const std::vector<ZoneChange>& changes) {
   const auto most = std::ranges::max_element(changes, {}, weight);
   if (most == changes.end() || weight(*most) <= 0) return "";
   const bool is_wait = most->zone.role == Role::kWait;
-  return fmt::format("; {} that grew most is \"{}\" on {}{}, by {} ns of self time on its busiest core",
-                     is_wait ? "work has hardly grown, and the wait" : "the zone", most->zone.name, most->zone.track_name(),
-                     most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
-                     ns_text(is_wait ? most->peak_growth_ns() : most->work_growth_ns));
+  return fmt::format("; {} that grew most is \"{}\" on {}{}, by {} ns of {} on its busiest core",
+                     is_wait ? "work has hardly grown, and the wait" : "the zone", most->zone.name,
+                     most->zone.track_name(), most->zone.source.empty() ? "" : " (" + most->zone.source + ")",
+                     ns_text(is_wait ? most->peak_growth_ns() : most->work_growth_ns),
+                     is_wait || most->work_growth_ns == most->peak_growth_ns() ? "self time" : "work");
 }
 
 std::string blame(const ComparedSide& base, const ComparedSide& next, const std::pair<size_t, size_t>& pair) {

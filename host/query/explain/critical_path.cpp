@@ -47,7 +47,8 @@ class PathWalker {
     double sum = 0;
     for (const RiscStep::Work& work : step.work) sum += static_cast<double>(work.cycles);
     for (const RiscStep::Work& work : step.work) {
-      if (work.cycles != 0) totals_.work[{run_, work.place}] += cycles * static_cast<double>(work.cycles) / sum;
+      if (work.cycles != 0)
+        totals_.work[{run_, work.place}] += cycles * static_cast<double>(work.cycles) / sum;
     }
     if (sum == 0 && cycles != 0) totals_.work[{run_, step.place}] += cycles;
     if (step.contended_cycles != 0) totals_.contended[run_] += step.contended_cycles;
@@ -63,7 +64,8 @@ class PathWalker {
     const bool is_own = *waker == run_;
     if (is_own && cycle > wait.begin_cycle) return std::nullopt;
     cursor.go_back_to(cycle);
-    while (cursor.step() != nullptr && cursor.step()->kind == RiscStep::kWait && cursor.step()->begin_cycle == cycle)
+    while (cursor.step() != nullptr && cursor.step()->kind == RiscStep::kWait &&
+           cursor.step()->begin_cycle == cycle)
       cursor.previous();
     return *waker;
   }
@@ -76,11 +78,13 @@ class PathWalker {
       return false;
     }
     const bool is_woken = wait.outcome == RiscStep::Outcome::kWoken;
-    if (is_woken) totals_.latency[spot] += go_back(std::max(wait.ready_cycle, wait.begin_cycle), Cost::kLatency);
+    if (is_woken)
+      totals_.latency[spot] += go_back(std::max(wait.ready_cycle, wait.begin_cycle), Cost::kLatency);
     if (is_woken && wait.ready_cycle <= wait.begin_cycle) return false;
     const uint64_t begin_cycle = wait.begin_cycle;
     const uint64_t waker_cycle = wait.waker_cycle;
-    if (is_woken && wait.object.kind == SyncObject::kPopped) totals_.full_buffers.emplace(wait.object.index, spot);
+    if (is_woken && wait.object.kind == SyncObject::kPopped)
+      totals_.full_buffers.emplace(wait.object.index, spot);
     const std::optional<uint32_t> waker = is_woken ? find_waker(wait) : std::nullopt;
     if (!waker) {
       totals_.unknown[spot] += go_back(begin_cycle, Cost::kUnknown);
@@ -88,7 +92,8 @@ class PathWalker {
     }
     run_ = *waker;
     const RiscStep* signal = cursors_[run_].step();
-    if (signal != nullptr && signal->begin_cycle == waker_cycle && signal->is_transfer()) add_transfer(*signal, spot);
+    if (signal != nullptr && signal->begin_cycle == waker_cycle && signal->is_transfer())
+      add_transfer(*signal, spot);
     // Only a damaged capture lacks the step.
     const uint64_t known_cycle = signal != nullptr ? signal->end_cycle : op_.runs[run_].begin_cycle();
     if (known_cycle < cycle_) totals_.unknown[spot] += go_back(known_cycle, Cost::kUnknown);
@@ -130,7 +135,8 @@ void each_segment(const Subject& subject, const std::function<void(const Segment
 
 std::string describe(const Segment& segment, const Subject& subject) {
   if (segment.is_queue()) return "queued at " + describe(segment.resource);
-  return std::string(name_of(segment.cost)) + " on " + describe_risc(subject.op.runs[segment.run].where, subject.run);
+  return std::string(name_of(segment.cost)) + " on " +
+         describe_risc(subject.op.runs[segment.run].where, subject.run);
 }
 
 // Before each op comes the last to have ended when it began. Ops that ran beside it are not on the chain.
@@ -145,7 +151,8 @@ std::vector<OpChain> chains_of(const Ops& ops) {
     std::ranges::stable_sort(links, {}, &OpChain::Link::end_cycle);
     OpChain& chain = chains.emplace_back(OpChain{device});
     for (auto link = links.rbegin(); link != links.rend(); ++link) {
-      if (chain.links.empty() || link->end_cycle <= chain.links.back().begin_cycle) chain.links.push_back(*link);
+      if (chain.links.empty() || link->end_cycle <= chain.links.back().begin_cycle)
+        chain.links.push_back(*link);
     }
     std::ranges::reverse(chain.links);
   }

@@ -28,7 +28,8 @@ std::vector<PathLine> lines_on(const PathTotals& path, const WaitGraph& graph) {
   }
   std::vector<PathLine> lines;
   lines.reserve(sums.size());
-  for (const auto& [key, sum] : sums) lines.push_back({key.first, sum.place, static_cast<uint64_t>(std::llround(sum.cycles))});
+  for (const auto& [key, sum] : sums)
+    lines.push_back({key.first, sum.place, static_cast<uint64_t>(std::llround(sum.cycles))});
   std::ranges::stable_sort(lines, std::greater(), &PathLine::cycles);
   return lines;
 }
@@ -38,18 +39,24 @@ std::vector<std::string> doubts_of(const Explanation& found, std::optional<uint6
   const Subject& subject = found.subject;
   std::vector<std::string> doubts;
   if (unchanged_cycles != subject.cycles()) {
-    doubts.push_back(fmt::format("With no change, the replay {}, so the kernels are tied in a way that it does not model.",
-                                 unchanged_cycles ? "takes " + counted(*unchanged_cycles, "cycle") : "hangs"));
+    doubts.push_back(
+        fmt::format("With no change, the replay {}, so the kernels are tied in a way that it does not model.",
+                    unchanged_cycles ? "takes " + counted(*unchanged_cycles, "cycle") : "hangs"));
   }
   if (found.survey.unknown_waits != 0)
-    doubts.push_back(fmt::format("The replay keeps the length of {} with no recorded cause.", counted(found.survey.unknown_waits, "wait")));
+    doubts.push_back(fmt::format("The replay keeps the length of {} with no recorded cause.",
+                                 counted(found.survey.unknown_waits, "wait")));
   if (found.survey.flag_waits != 0)
-    doubts.emplace_back("It waits on words of its own. A test of one that passed at once is not tied to its write.");
+    doubts.emplace_back(
+        "It waits on words of its own. A test of one that passed at once is not tied to its write.");
   if (subject.op.is_from_markers)
-    doubts.emplace_back("Markers do not say how many signals a wait needs, so each needs all that it had. A gain may be greater.");
+    doubts.emplace_back(
+        "Markers do not say how many signals a wait needs, so each needs all that it had. A gain may be "
+        "greater.");
   if (found.percent(found.path.contended_cycles) >= kLeastContendedPercent) {
-    doubts.push_back(fmt::format("RISCs contend for L1 in {:.0f}% of the critical path. The replay does not work that out anew.",
-                                 found.percent(found.path.contended_cycles)));
+    doubts.push_back(fmt::format(
+        "RISCs contend for L1 in {:.0f}% of the critical path. The replay does not work that out anew.",
+        found.percent(found.path.contended_cycles)));
   }
   return doubts;
 }
@@ -58,16 +65,27 @@ std::vector<std::string> notes_of(const Explanation& found) {
   const Subject& subject = found.subject;
   std::vector<std::string> notes;
   if (subject.op.has_loss)
-    notes.push_back(fmt::format("Some of its {} were lost, so the path may be wrong.", subject.op.is_from_markers ? "markers" : "steps"));
-  if (const auto most = std::ranges::max_element(found.path.unknown, {}, [](const auto& entry) { return entry.second; });
+    notes.push_back(fmt::format("Some of its {} were lost, so the path may be wrong.",
+                                subject.op.is_from_markers ? "markers" : "steps"));
+  if (const auto most =
+          std::ranges::max_element(found.path.unknown, {}, [](const auto& entry) { return entry.second; });
       found.path[Cost::kUnknown] != 0) {
-    notes.push_back(fmt::format("{:.0f}% of the path is waits whose cause was not recorded, most in {} on {}.",
-                                found.percent(found.path[Cost::kUnknown]), describe(subject.graph.place(most->first.second)),
-                                describe_risc(subject.op.runs[most->first.first].where, subject.run)));
+    notes.push_back(fmt::format(
+        "{:.0f}% of the path is waits whose cause was not recorded, most in {} on {}.",
+        found.percent(found.path[Cost::kUnknown]), describe(subject.graph.place(most->first.second)),
+        describe_risc(subject.op.runs[most->first.first].where, subject.run)));
   }
+  const auto is_guest = [](const WaitGraph::Run& run) {
+    return is_task(run.where.risc) || is_interrupt(run.where.risc);
+  };
+  if (std::ranges::any_of(subject.op.runs, is_guest))
+    notes.emplace_back(
+        "Tasks or interrupts share a hart. Time that one spent switched out, or between its markers, counts "
+        "as its work.");
   const auto [begin, end] = subject.ops.kernel(subject.row);
   if (begin && end && *end - *begin != subject.cycles())
-    notes.push_back(fmt::format("The ops table gives its kernels another span, of {}.", counted(*end - *begin, "cycle")));
+    notes.push_back(
+        fmt::format("The ops table gives its kernels another span, of {}.", counted(*end - *begin, "cycle")));
   return notes;
 }
 
@@ -75,7 +93,8 @@ std::vector<std::string> notes_of(const Explanation& found) {
 
 Explanation::Explanation(const Subject& of, const Options& options) : subject(of), survey(of) {
   if (!subject.op.has_ended()) {
-    if (!subject.op.has_loss || std::ranges::any_of(survey.runs, [](const Survey::Run& run) { return run.open_wait.has_value(); }))
+    if (!subject.op.has_loss ||
+        std::ranges::any_of(survey.runs, [](const Survey::Run& run) { return run.open_wait.has_value(); }))
       hang = hang_of(subject, survey);
     notes = notes_of(*this);
     return;
@@ -89,7 +108,8 @@ Explanation::Explanation(const Subject& of, const Options& options) : subject(of
     predicted_cycles = replay.cycles_with({});
     doubts = doubts_of(*this, predicted_cycles);
     if (predicted_cycles) advice = advice_for(*this, replay, *predicted_cycles);
-    is_changed = std::ranges::any_of(options.changes, [&](const WhatIf& change) { return change.touches(subject, survey); });
+    is_changed = std::ranges::any_of(options.changes,
+                                     [&](const WhatIf& change) { return change.touches(subject, survey); });
     predicted_cycles = is_changed ? replay.cycles_with(options.changes) : predicted_cycles;
   }
   limiter = limiter_of(*this, options.slow_passes);
@@ -98,8 +118,9 @@ Explanation::Explanation(const Subject& of, const Options& options) : subject(of
 std::string Explanation::sentence() const {
   if (limiter) return limiter->sentence;
   if (hang) return hang->sentence;
-  return subject.op.has_ended() ? "What limits it is not known: most of its path is waits whose cause was not recorded."
-                                : "What limits it is not known: the record of its kernels is not whole.";
+  return subject.op.has_ended()
+             ? "What limits it is not known: most of its path is waits whose cause was not recorded."
+             : "What limits it is not known: the record of its kernels is not whole.";
 }
 
 double Explanation::percent(uint64_t cycles) const {
@@ -107,7 +128,8 @@ double Explanation::percent(uint64_t cycles) const {
 }
 
 std::string describe_prediction(uint64_t predicted_cycles, uint64_t cycles) {
-  const double change = static_cast<double>(predicted_cycles) / static_cast<double>(std::max<uint64_t>(cycles, 1)) - 1;
+  const double change =
+      static_cast<double>(predicted_cycles) / static_cast<double>(std::max<uint64_t>(cycles, 1)) - 1;
   return fmt::format("{} ({:+.1f}%)", counted(predicted_cycles, "cycle"), 100 * change);
 }
 

@@ -17,9 +17,9 @@ struct PathLine {
 
 struct Limiter {
   Cost cost = Cost::kCompute;
-  CoreCoord core;             // of a link or a port, its own; otherwise that of `run`
-  uint32_t run = 0;           // that works, or that waits longest for it
-  uint32_t place = 0;         // where it does
+  CoreCoord core;                 // of a link or a port, its own; otherwise that of `run`
+  uint32_t run = 0;               // that works, or that waits longest for it
+  uint32_t place = 0;             // where it does
   std::optional<uint32_t> index;  // of a buffer or a bank
   std::string sentence;
 };

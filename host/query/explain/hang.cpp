@@ -38,7 +38,8 @@ class HangFinder {
   std::set<size_t> partners_of(const RiscStep& wait, size_t run) const {
     ObjectKey key = key_of(wait, runs_[run]);
     if (wait.object.kind == SyncObject::kTrisc) {
-      const auto trisc = subject_.op.find(key.first, static_cast<Risc>(index_of(Risc::kTrisc0) + wait.object.index));
+      const auto trisc =
+          subject_.op.find(key.first, static_cast<Risc>(index_of(Risc::kTrisc0) + wait.object.index));
       return trisc ? std::set{*trisc} : std::set<size_t>{};
     }
     const auto own = survey_.users.find(key);
@@ -54,7 +55,8 @@ class HangFinder {
     const bool is_local = wait.object.is_buffer() || wait.object.kind == SyncObject::kTrisc;
     std::set<size_t> left;
     for (size_t other = 0; other < runs_.size(); ++other) {
-      if (other != run && !runs_[other].has_ended && (!is_local || runs_[other].where.core == runs_[run].where.core))
+      if (other != run && !runs_[other].has_ended &&
+          (!is_local || runs_[other].where.core == runs_[run].where.core))
         left.insert(other);
     }
     return left;
@@ -63,10 +65,14 @@ class HangFinder {
   Hang::Waiter waiter(size_t run) const {
     const std::optional<RiscStep>& wait = survey_.runs[run].open_wait;
     if (!wait) return {run, std::nullopt, name(run) + " was not in a recorded wait."};
-    const std::string start = fmt::format("{} waits in {} for {}", name(run), describe(subject_.graph.place(wait->place)),
-                                          describe(wait->object, subject_));
-    if (wait->object.is_barrier() || wait->object.kind == SyncObject::kNone) return {run, std::nullopt, start + "."};
-    const auto names = [&](const std::set<size_t>& runs) { return some_of(runs, [&](size_t other) { return name(other); }); };
+    const std::string start =
+        fmt::format("{} waits in {} for {}", name(run), describe(subject_.graph.place(wait->place)),
+                    describe(wait->object, subject_));
+    if (wait->object.is_barrier() || wait->object.kind == SyncObject::kNone)
+      return {run, std::nullopt, start + "."};
+    const auto names = [&](const std::set<size_t>& runs) {
+      return some_of(runs, [&](size_t other) { return name(other); });
+    };
     const std::set<size_t> partners = partners_of(*wait, run);
     std::set<size_t> left = partners.empty() ? others_left(*wait, run) : partners;
     std::erase_if(left, [&](size_t other) { return runs_[other].has_ended; });
@@ -74,16 +80,22 @@ class HangFinder {
     if (!partners.empty() && left.empty())
       return {run, awaited, fmt::format("{}, from {}, which has finished.", start, names(partners))};
     if (!partners.empty()) return {run, awaited, fmt::format("{}, from {}.", start, names(left))};
-    if (awaited) return {run, awaited, fmt::format("{}. Nobody has signalled that, and only {} still can.", start, names(left))};
-    return {run, awaited, fmt::format("{}. Nobody has signalled that{}.", start,
-                                      left.empty() ? ", and no RISC that could is left" : ", so it is not known who should")};
+    if (awaited)
+      return {run, awaited,
+              fmt::format("{}. Nobody has signalled that, and only {} still can.", start, names(left))};
+    return {
+        run, awaited,
+        fmt::format("{}. Nobody has signalled that{}.", start,
+                    left.empty() ? ", and no RISC that could is left" : ", so it is not known who should")};
   }
 
   std::string sentence_of(const Hang& hang) const {
     if (!hang.cycle.empty()) {
       std::vector<std::string> names;
-      for (size_t i = 1; i <= hang.cycle.size(); ++i) names.push_back(name(hang.cycle[i % hang.cycle.size()]));
-      return fmt::format("Deadlock: {} waits for {}.", name(hang.cycle.front()), fmt::join(names, ", which waits for "));
+      for (size_t i = 1; i <= hang.cycle.size(); ++i)
+        names.push_back(name(hang.cycle[i % hang.cycle.size()]));
+      return fmt::format("Deadlock: {} waits for {}.", name(hang.cycle.front()),
+                         fmt::join(names, ", which waits for "));
     }
     const auto is_waiting = [&](const Hang::Waiter& waiter) {
       const std::optional<RiscStep>& wait = survey_.runs[waiter.run].open_wait;

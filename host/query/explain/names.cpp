@@ -22,7 +22,8 @@ std::string describe(const Resource& resource) {
   constexpr std::array<std::string_view, 4> kWays{"east", "west", "south", "north"};
   const std::string node = describe_node(resource.node);
   if (resource.part == Resource::kBank) return describe_node(resource.node);
-  if (resource.part < Resource::kInject) return fmt::format("the link {} of {}", kWays.at(resource.part), node);
+  if (resource.part < Resource::kInject)
+    return fmt::format("the link {} of {}", kWays.at(resource.part), node);
   return fmt::format("the port {} {}{}", resource.part == Resource::kInject ? "out of" : "into", node,
                      is_dram(resource.node) ? "" : "'s L1");
 }
@@ -34,7 +35,8 @@ std::string describe_risc(const RiscAddress& where, const RunInfo& run) {
 
 std::string describe(const WaitGraph::Place& place) {
   std::string text = place.function;
-  if (text.empty()) text = place.zones.empty() ? "code outside zones" : fmt::format("zone \"{}\"", place.zones.back());
+  if (text.empty())
+    text = place.zones.empty() ? "code outside zones" : fmt::format("zone \"{}\"", place.zones.back());
   if (place.line != 0) text += " at " + place.short_line();
   return printable(text);
 }
@@ -59,8 +61,9 @@ std::string describe(const SyncObject& object, const Subject& subject) {
 
 std::string_view zone_name_of(const SyncObject& object) {
   constexpr std::array<std::string_view, SyncObject::kKey + 1> kNames{
-      "WAIT", "CB-WAIT-FRONT", "CB-RESERVE-BACK", "SEMAPHORE-WAIT", "TRISC-SYNC", "FLAG-WAIT",
-      "DMA-READ-BARRIER", "DMA-WRITE-BARRIER", "WAIT"};
+      "WAIT",       "CB-WAIT-FRONT", "CB-RESERVE-BACK",  "SEMAPHORE-WAIT",
+      "TRISC-SYNC", "FLAG-WAIT",     "DMA-READ-BARRIER", "DMA-WRITE-BARRIER",
+      "WAIT"};
   return kNames.at(object.kind);
 }
 

@@ -73,9 +73,11 @@ class Replay::Pass {
 
   void spread_from(CoreCoord node) {
     hot_node_ = node;
-    for (uint32_t bank = 0; is_dram(node) && bank < dram_banks(chip_); ++bank) other_nodes_.push_back(dram_bank(bank));
+    for (uint32_t bank = 0; is_dram(node) && bank < dram_banks(chip_); ++bank)
+      other_nodes_.push_back(dram_bank(bank));
     for (const WaitGraph::Run& run : op_.runs) {
-      if (!is_dram(node) && std::ranges::count(other_nodes_, run.where.core) == 0) other_nodes_.push_back(run.where.core);
+      if (!is_dram(node) && std::ranges::count(other_nodes_, run.where.core) == 0)
+        other_nodes_.push_back(run.where.core);
     }
   }
 
@@ -117,7 +119,8 @@ class Replay::Pass {
   }
 
   Count& count_of(const RiscStep& step, uint32_t number) {
-    if (step.object.is_barrier()) return tracks_[number].finished[step.object.kind == SyncObject::kReads ? 0 : 1];
+    if (step.object.is_barrier())
+      return tracks_[number].finished[step.object.kind == SyncObject::kReads ? 0 : 1];
     return counts_[key_of(step, op_.runs[number])];
   }
 
@@ -140,7 +143,8 @@ class Replay::Pass {
     const bool is_moved = step.peer == hot_node_ && step.object.kind == SyncObject::kNone;
     const CoreCoord peer = is_moved ? other_nodes_[moved_++ % other_nodes_.size()] : step.peer;
     if (!network_) network_.emplace(chip_);
-    const sim::Network::Passage passage = network_->carry(cycle, op_.runs[number].where.core, peer, is_read, step.bytes);
+    const sim::Network::Passage passage =
+        network_->carry(cycle, op_.runs[number].where.core, peer, is_read, step.bytes);
     const std::pair key(number, track.issued[0] + track.issued[1]);
     Delay delay;
     if (learnt_ != nullptr) {
@@ -154,28 +158,34 @@ class Replay::Pass {
       return cycle + std::max<int64_t>(0, static_cast<int64_t>(modelled - cycle) + added);
     };
     ++track.issued[is_read ? 0 : 1];
-    schedule({after(passage.done_cycle, delay.done_cycles), number, &track.finished[is_read ? 0 : 1], 1, true});
+    schedule(
+        {after(passage.done_cycle, delay.done_cycles), number, &track.finished[is_read ? 0 : 1], 1, true});
     if (step.object.kind != SyncObject::kNone && !step.object.is_barrier())
-      schedule({after(passage.lands_cycle, delay.landing_cycles), number, &count_of(step, number), step.count, step.adds});
+      schedule({after(passage.lands_cycle, delay.landing_cycles), number, &count_of(step, number), step.count,
+                step.adds});
   }
 
   int64_t needed_by(const RiscStep& wait, const Track& track) const {
     if (wait.object.kind == SyncObject::kReads) return track.issued[0] - wait.count - (reads_ahead_ ? 1 : 0);
     if (wait.object.kind == SyncObject::kWrites) return track.issued[1] - wait.count;
-    const auto added = wait.object.kind == SyncObject::kPopped ? added_pages_.find(wait.object.index) : added_pages_.end();
+    const auto added =
+        wait.object.kind == SyncObject::kPopped ? added_pages_.find(wait.object.index) : added_pages_.end();
     return wait.count - (added != added_pages_.end() ? added->second : 0);
   }
 
   void begin_wait(const RiscStep& wait, uint32_t number, uint64_t cycle) {
     Track& track = tracks_[number];
     const uint64_t cycles = wait.end_cycle - wait.begin_cycle;
-    if (wait.object.kind == SyncObject::kNone || wait.outcome == RiscStep::Outcome::kUnknown) return go_on(number, cycle + cycles);
+    if (wait.object.kind == SyncObject::kNone || wait.outcome == RiscStep::Outcome::kUnknown)
+      return go_on(number, cycle + cycles);
     Count& count = count_of(wait, number);
     track.needed = needed_by(wait, track);
     track.wait_cycle = cycle;
     if (count.value < track.needed) return count.waiters.push_back(number);
     const uint64_t passing = replay_.survey_.passing.at(wait.object.kind).value_or(kUsualPassingCycles);
-    go_on(number, cycle + (wait.is_blocked() && wait.ready_cycle > wait.begin_cycle ? std::min(passing, cycles) : cycles));
+    go_on(number,
+          cycle + (wait.is_blocked() && wait.ready_cycle > wait.begin_cycle ? std::min(passing, cycles)
+                                                                            : cycles));
   }
 
   // A wait that passed at once may still do so, if the signal comes before its test.

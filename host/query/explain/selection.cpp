@@ -12,7 +12,8 @@ namespace {
 
 std::string_view how_to_record_waits(const Ops& ops) {
   if (ops.chip.arch == Chip().arch) return "rerun with --explain, and give that run's folder";
-  return "they come from `opstamp run --explain`, from OPSTAMP_WAIT and OPSTAMP_SIGNAL markers inside ops, or from "
+  return "they come from `opstamp run --explain`, from OPSTAMP_WAIT and OPSTAMP_SIGNAL markers inside ops, "
+         "or from "
          "the SYNC- events of tt-metal's device log";
 }
 
@@ -29,18 +30,21 @@ void require_touched(const WhatIf& change, const Store& store, const std::vector
   const std::string start = fmt::format("--what-if \"{}\"", printable(change.text()));
   if (!has_code && change.kind != WhatIf::Kind::kZone && change.kind != WhatIf::Kind::kLine)
     throw Error(start + ": markers record no functions and no depths of buffers; only a zone can be changed");
-  throw Error(fmt::format("{}: no selected op has that; they have {}", start, choices.empty() ? "none" : some_of(choices, printable)));
+  throw Error(fmt::format("{}: no selected op has that; they have {}", start,
+                          choices.empty() ? "none" : some_of(choices, printable)));
 }
 
 }  // namespace
 
-std::vector<size_t> select(const Store& store, const std::vector<std::string>& patterns, std::span<const WhatIf> changes) {
+std::vector<size_t> select(const Store& store, const std::vector<std::string>& patterns,
+                           std::span<const WhatIf> changes) {
   const Ops& ops = store.ops;
   if (!ops.waits) throw Error(fmt::format("the profile has no waits; {}", how_to_record_waits(ops)));
   OpFilter filter(patterns);
   std::vector<size_t> rows;
   for (size_t row = 0; row < ops.size(); ++row) {
-    if (ops.kind(row) == OpKind::kDevice && filter.passes(ops.name[row], ops.op_id[row]) && ops.waits_of(row) != nullptr)
+    if (ops.kind(row) == OpKind::kDevice && filter.passes(ops.name[row], ops.op_id[row]) &&
+        ops.waits_of(row) != nullptr)
       rows.push_back(row);
   }
   if (const std::string complaint = filter.complaint(); !complaint.empty()) throw Error(complaint);

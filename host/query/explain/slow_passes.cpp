@@ -9,14 +9,16 @@ void SlowPasses::launch(const Store& store, const OpRecord& op) {
   for (const RiscRun& run : op.runs) {
     if (run.lost_markers != 0 || run.is_damaged || !run.clock_is_sound) continue;
     std::map<SiteId, Pass> by_site;
-    walk_zones(run, sites, [](const ZoneRow& /*zone*/) {}, [&](const ZoneRow& zone) {
-      if (sites[zone.site].role != Role::kUser || !zone.is_exact()) return;
-      const uint64_t cycles = zone.cycles() - zone.stall_cycles;
-      Pass& pass = by_site[zone.site];
-      ++pass.count;
-      pass.usual_cycles += cycles;
-      if (cycles > pass.cycles) std::tie(pass.cycles, pass.number) = std::pair(cycles, pass.count);
-    });
+    walk_zones(
+        run, sites, [](const ZoneRow& /*zone*/) {},
+        [&](const ZoneRow& zone) {
+          if (sites[zone.site].role != Role::kUser || !zone.is_exact()) return;
+          const uint64_t cycles = zone.cycles() - zone.stall_cycles;
+          Pass& pass = by_site[zone.site];
+          ++pass.count;
+          pass.usual_cycles += cycles;
+          if (cycles > pass.cycles) std::tie(pass.cycles, pass.number) = std::pair(cycles, pass.count);
+        });
     for (auto& [site, pass] : by_site) {
       if (pass.count < kLeastPasses) continue;
       pass.usual_cycles = (pass.usual_cycles - pass.cycles) / (pass.count - 1);

@@ -8,7 +8,8 @@ namespace {
 void add_wait(const RiscStep& step, Survey::Run& run, Survey& survey) {
   const uint64_t cycles = step.end_cycle - step.begin_cycle;
   (step.is_blocked() ? run.wait_cycles : run.work_cycles) += cycles;
-  if (step.outcome == RiscStep::Outcome::kPassed && cycles != 0) survey.passing.at(step.object.kind).add(cycles);
+  if (step.outcome == RiscStep::Outcome::kPassed && cycles != 0)
+    survey.passing.at(step.object.kind).add(cycles);
   if (step.outcome == RiscStep::Outcome::kWoken && step.ready_cycle > step.begin_cycle)
     survey.waking.at(step.object.kind).add(step.end_cycle - step.ready_cycle);
   if (step.outcome == RiscStep::Outcome::kOpen) run.open_wait = step;
@@ -38,7 +39,8 @@ Survey::Survey(const Subject& subject) : runs(subject.op.runs.size()) {
         sum.bytes += step.bytes;
         sum.busy_cycles += use.busy_cycles;
       }
-      for (const ResourceUse& queue : step.queues) traffic[queue.resource].queued_cycles += queue.queued_cycles;
+      for (const ResourceUse& queue : step.queues)
+        traffic[queue.resource].queued_cycles += queue.queued_cycles;
     });
   }
 }

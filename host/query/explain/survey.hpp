@@ -24,7 +24,8 @@ using ObjectKey = std::pair<CoreCoord, SyncObject>;
 // Of the object that a step of that run waits for or signals.
 inline ObjectKey key_of(const RiscStep& step, const WaitGraph::Run& run) {
   if (step.object.kind == SyncObject::kKey) return {{}, step.object};
-  return {step.kind == RiscStep::kWait || step.kind == RiscStep::kRead ? run.where.core : step.peer, step.object};
+  return {step.kind == RiscStep::kWait || step.kind == RiscStep::kRead ? run.where.core : step.peer,
+          step.object};
 }
 
 struct Survey {

@@ -25,8 +25,10 @@ WhatIf WhatIf::parse(std::string_view text) {
   const size_t equals = text.rfind('=');
   const auto* kind = std::ranges::find(kWhatIfNames, text.substr(0, colon));
   if (kind == kWhatIfNames.end() || equals == std::string_view::npos || colon >= equals - 1)
-    throw refuse("a change is zone:NAME=FACTOR, function:NAME=FACTOR, line:FILE:LINE=FACTOR or buffer:INDEX=PAGES");
-  WhatIf change{static_cast<Kind>(kind - kWhatIfNames.begin()), std::string(text.substr(colon + 1, equals - colon - 1))};
+    throw refuse(
+        "a change is zone:NAME=FACTOR, function:NAME=FACTOR, line:FILE:LINE=FACTOR or buffer:INDEX=PAGES");
+  WhatIf change{static_cast<Kind>(kind - kWhatIfNames.begin()),
+                std::string(text.substr(colon + 1, equals - colon - 1))};
   const std::string_view value = text.substr(equals + 1);
   if (change.kind == Kind::kBuffer) {
     const auto index = exact_number<uint32_t>(change.name);
@@ -39,7 +41,8 @@ WhatIf WhatIf::parse(std::string_view text) {
   }
   change.factor = exact_number<double>(value).value_or(-1);
   if (change.factor < 0 || change.factor > kGreatestFactor)
-    throw refuse(fmt::format("the factor must be a number from 0 to {}; 0.5 halves the time", kGreatestFactor));
+    throw refuse(
+        fmt::format("the factor must be a number from 0 to {}; 0.5 halves the time", kGreatestFactor));
   return change;
 }
 
@@ -61,12 +64,15 @@ bool WhatIf::scales(const WaitGraph::Place& place) const {
 
 bool WhatIf::touches(const Subject& subject, const Survey& survey) const {
   if (kind == Kind::kBuffer) return index < subject.op.buffer_pages.size();
-  return kind > Kind::kBuffer ||
-         std::ranges::any_of(survey.places, [&](uint32_t place) { return scales(subject.graph.place(place)); });
+  return kind > Kind::kBuffer || std::ranges::any_of(survey.places, [&](uint32_t place) {
+           return scales(subject.graph.place(place));
+         });
 }
 
-void WhatIf::list_choices(const Subject& subject, const Survey& survey, std::set<std::string>& choices) const {
-  for (size_t i = 0; kind == Kind::kBuffer && i < subject.op.buffer_pages.size(); ++i) choices.insert(std::to_string(i));
+void WhatIf::list_choices(const Subject& subject, const Survey& survey,
+                          std::set<std::string>& choices) const {
+  for (size_t i = 0; kind == Kind::kBuffer && i < subject.op.buffer_pages.size(); ++i)
+    choices.insert(std::to_string(i));
   for (const uint32_t number : survey.places) {
     const WaitGraph::Place& place = subject.graph.place(number);
     if (place.is_profiler) continue;

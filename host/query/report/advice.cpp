@@ -105,7 +105,8 @@ std::vector<std::string> advise_on_run(const std::vector<RatedLine>& ops) {
   }
   if (!ops.empty() && ops.front().ops->chip.arch == Chip().arch && !ops.front().ops->code)
     advice.emplace_back(
-        "To see what limits an op, and which function and line take its time, rerun with --explain and report on its folder.");
+        "To see what limits an op, and which function and line take its time, rerun with --explain and "
+        "report on its folder.");
   return advice;
 }
 

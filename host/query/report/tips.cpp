@@ -49,7 +49,8 @@ class Adviser {
     std::optional<std::vector<Tip>> replayed = replay_tips_for(op_);
     if (op_.balance && op_.balance->split) on_split(*op_.balance->split, replayed.has_value());
     on_devices();
-    for (Tip& tip : replayed ? std::move(*replayed) : code_tips_for(op_)) add(tip.kind, tip.gain_ns, std::move(tip.text));
+    for (Tip& tip : replayed ? std::move(*replayed) : code_tips_for(op_))
+      add(tip.kind, tip.gain_ns, std::move(tip.text));
     if (!peaks_.is_ours) {
       on_ideal();
       on_core_count();
@@ -124,7 +125,8 @@ class Adviser {
       add(Kind::kWaiting, op_.balance->slowest_ns * split.wait_percent / 100,
           fmt::format("The slowest core waits {:.0f}% of the time, longest in {}. {}", split.wait_percent,
                       split.longest_wait,
- peaks_.is_ours ? "What it waits for is recorded only with --explain." : remedy_for_wait(split.longest_wait)));
+                      peaks_.is_ours ? "What it waits for is recorded only with --explain."
+                                     : remedy_for_wait(split.longest_wait)));
     } else if (op_.description().operations && op_.cores && op_.available_cores > cores_) {
       add(Kind::kFewCores, gain_at(*op_.available_cores / cores_) * split.compute_percent / 100,
           fmt::format("The slowest core computes {:.0f}% of the time, and the op uses {} of {:.0f} "

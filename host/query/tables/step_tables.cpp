@@ -25,20 +25,27 @@ void each_step_in(const Store& store, auto visit) {
 
 void wait_rows(const Store& store, const RowHandler& handle) {
   constexpr std::array<std::string_view, 4> kStates{"passed", "woken", "unknown", "open"};
-  each_step_in(store, [&](const Subject& subject, const RiscAddress& where, auto track, const RiscStep& step) {
-    if (step.kind != RiscStep::kWait || (step.begin_cycle == step.end_cycle && !step.is_blocked())) return;
-    const WaitGraph::Place& place = subject.graph.place(step.place);
-    const bool is_woken = step.outcome == RiscStep::Outcome::kWoken;
-    const bool has_index = step.object.kind != SyncObject::kNone && step.object.kind != SyncObject::kKey && !step.object.is_barrier();
-    give(handle, subject.row, track, step.begin_cycle, only_if(step.outcome != RiscStep::Outcome::kOpen, step.end_cycle - step.begin_cycle),
-         explain::kind_name_of(step.object), only_if(has_index, step.object.index), explain::describe(step.object, subject), place.function,
-         place.file, only_if(place.line != 0, place.line), kStates.at(static_cast<size_t>(step.outcome)),
-         is_woken ? store.tracks.find({where.device, step.peer, step.waker}) : std::nullopt, only_if(is_woken, step.waker_cycle));
-  });
+  each_step_in(
+      store, [&](const Subject& subject, const RiscAddress& where, auto track, const RiscStep& step) {
+        if (step.kind != RiscStep::kWait || (step.begin_cycle == step.end_cycle && !step.is_blocked()))
+          return;
+        const WaitGraph::Place& place = subject.graph.place(step.place);
+        const bool is_woken = step.outcome == RiscStep::Outcome::kWoken;
+        const bool has_index = step.object.kind != SyncObject::kNone &&
+                               step.object.kind != SyncObject::kKey && !step.object.is_barrier();
+        give(handle, subject.row, track, step.begin_cycle,
+             only_if(step.outcome != RiscStep::Outcome::kOpen, step.end_cycle - step.begin_cycle),
+             explain::kind_name_of(step.object), only_if(has_index, step.object.index),
+             explain::describe(step.object, subject), place.function, place.file,
+             only_if(place.line != 0, place.line), kStates.at(static_cast<size_t>(step.outcome)),
+             is_woken ? store.tracks.find({where.device, step.peer, step.waker}) : std::nullopt,
+             only_if(is_woken, step.waker_cycle));
+      });
 }
 
 void queue_rows(const Store& store, const RowHandler& handle) {
-  each_step_in(store, [&](const Subject& subject, const RiscAddress& /*where*/, auto track, const RiscStep& step) {
+  each_step_in(store, [&](const Subject& subject, const RiscAddress& /*where*/, auto track,
+                          const RiscStep& step) {
     for (const ResourceUse& queue : step.queues) {
       give(handle, subject.row, track, step.begin_cycle, explain::name_of(explain::cost_of(queue.resource)),
            explain::describe(queue.resource), queue.cycle, queue.queued_cycles);
@@ -60,19 +67,23 @@ bool has_recorded_transfers(const Ops& ops, size_t op) {
 }
 
 void recorded_transfer_rows(const Store& store, const RowHandler& handle) {
-  each_step_in(store, [&](const Subject& subject, const RiscAddress& where, auto track, const RiscStep& step) {
-    if (!step.is_transfer()) return;
-    std::map<explain::Cost, uint64_t> queued;
-    for (const ResourceUse& queue : step.queues) queued[explain::cost_of(queue.resource)] += queue.queued_cycles;
-    const bool is_read = step.kind == RiscStep::kRead;
-    const bool has_core = !is_dram(step.peer);
-    const WaitGraph::Place& place = subject.graph.place(step.place);
-    give(handle, subject.row, track, std::string_view(is_read ? "DMA-READ" : "DMA-WRITE"), step.begin_cycle, step.bytes,
-         only_if(has_core, step.peer.x), only_if(has_core, step.peer.y), kUnknown, kUnknown, only_if(!has_core, step.peer.y), kUnknown,
-         kUnknown, std::string_view("exact"), explain::describe_node(is_read ? step.peer : where.core),
-         explain::describe_node(is_read ? where.core : step.peer), step.done_cycle - step.begin_cycle, queued[explain::Cost::kDramBank],
-         queued[explain::Cost::kLink], queued[explain::Cost::kL1Port], place.file, only_if(place.line != 0, place.line));
-  });
+  each_step_in(
+      store, [&](const Subject& subject, const RiscAddress& where, auto track, const RiscStep& step) {
+        if (!step.is_transfer()) return;
+        std::map<explain::Cost, uint64_t> queued;
+        for (const ResourceUse& queue : step.queues)
+          queued[explain::cost_of(queue.resource)] += queue.queued_cycles;
+        const bool is_read = step.kind == RiscStep::kRead;
+        const bool has_core = !is_dram(step.peer);
+        const WaitGraph::Place& place = subject.graph.place(step.place);
+        give(handle, subject.row, track, std::string_view(is_read ? "DMA-READ" : "DMA-WRITE"),
+             step.begin_cycle, step.bytes, only_if(has_core, step.peer.x), only_if(has_core, step.peer.y),
+             kUnknown, kUnknown, only_if(!has_core, step.peer.y), kUnknown, kUnknown,
+             std::string_view("exact"), explain::describe_node(is_read ? step.peer : where.core),
+             explain::describe_node(is_read ? where.core : step.peer), step.done_cycle - step.begin_cycle,
+             queued[explain::Cost::kDramBank], queued[explain::Cost::kLink], queued[explain::Cost::kL1Port],
+             place.file, only_if(place.line != 0, place.line));
+      });
 }
 
 }  // namespace opstamp::tables

@@ -14,10 +14,12 @@ class WaitSharer {
 
   // `node` is null for time that is in no figure.
   void share_until(uint64_t cycle, ZoneNode* node) {
-    for (const RiscStep* step = nullptr; (step = cursor_.step()) != nullptr && step->begin_cycle < cycle; cursor_.next()) {
+    for (const RiscStep* step = nullptr; (step = cursor_.step()) != nullptr && step->begin_cycle < cycle;
+         cursor_.next()) {
       const uint64_t from = std::max(step->begin_cycle, cycle_);
       const uint64_t to = std::min(step->end_cycle, cycle);
-      if (node != nullptr && step->is_blocked() && to > from) node->waits[std::string(explain::zone_name_of(step->object))] += to - from;
+      if (node != nullptr && step->is_blocked() && to > from)
+        node->waits[std::string(explain::zone_name_of(step->object))] += to - from;
       if (step->end_cycle > cycle) break;
     }
     cycle_ = std::max(cycle_, cycle);
@@ -40,7 +42,9 @@ const WaitGraph::Run* recorded_run(const RiscRun& run, uint32_t serial, const Op
 
 void add_waiting(ZoneTree& tree, const RiscRun& run, uint32_t serial, const Store& store) {
   const SiteTable& sites = store.profile.sites;
-  const auto is_wait = [&](const Marker& total) { return sites[total.site].role == Role::kWait && total.value != 0; };
+  const auto is_wait = [&](const Marker& total) {
+    return sites[total.site].role == Role::kWait && total.value != 0;
+  };
   const WaitGraph::Run* recorded = recorded_run(run, serial, store.ops);
   const bool has_sums = recorded == nullptr && std::ranges::any_of(run.totals, is_wait);
   if (recorded == nullptr && !has_sums) return;
@@ -49,13 +53,16 @@ void add_waiting(ZoneTree& tree, const RiscRun& run, uint32_t serial, const Stor
   std::vector<std::pair<size_t, bool>> open{{ZoneTree::kRoot, false}};  // and whether it is timed
   const auto share_until = [&](uint64_t cycle) {
     const auto [node, is_timed] = open.back();
-    if (sharer) sharer->share_until(cycle, is_timed && sites[tree[node].site].role != Role::kWait ? &tree[node] : nullptr);
+    if (sharer)
+      sharer->share_until(cycle,
+                          is_timed && sites[tree[node].site].role != Role::kWait ? &tree[node] : nullptr);
   };
   std::optional<size_t> kernel;
   bool has_own_zones = run.lost_markers != 0;
   const auto enter = [&](const ZoneRow& zone) {
     share_until(zone.begin_cycle);
-    const size_t node = tree.child(open[std::min<size_t>(zone.depth, ZoneTree::kMaxDepth - 1)].first, zone.site);
+    const size_t node =
+        tree.child(open[std::min<size_t>(zone.depth, ZoneTree::kMaxDepth - 1)].first, zone.site);
     open.emplace_back(node, zone.is_exact());
     const Role role = sites[zone.site].role;
     if (role == Role::kKernel && zone.is_exact()) kernel = node;
@@ -69,7 +76,8 @@ void add_waiting(ZoneTree& tree, const RiscRun& run, uint32_t serial, const Stor
   if (!has_sums || !kernel) return;
   tree[*kernel].has_unplaced_waits |= has_own_zones;
   for (const Marker& total : run.totals) {
-    if (!has_own_zones && is_wait(total) && total.trust == Trust::kExact) tree[*kernel].waits[sites[total.site].name] += total.value;
+    if (!has_own_zones && is_wait(total) && total.trust == Trust::kExact)
+      tree[*kernel].waits[sites[total.site].name] += total.value;
   }
 }
 

@@ -37,7 +37,7 @@ class Explainer::Watch {
         is_our_core_(is_our_core),
         folder_({.is_our_core = is_our_core, .has_only_ops = true},
                 [this](code::FoldedRun run) { runs_.emplace_back(serial_, std::move(run)); }),
- steps_(where, folder_, tile) {}
+        steps_(where, folder_, tile) {}
 
   waits::StepRecorder& steps() { return steps_; }
 
@@ -132,8 +132,8 @@ Explainer::Explainer(uint16_t device, const Chip& chip, ExplainedCode& code)
     : chip_(chip), code_(code), tiles_(cores_of(chip).size()) {
   for (const CoreCoord core : cores_of(chip)) {
     for (const Risc risc : kRiscs) {
-      watches_.push_back(std::make_unique<Watch>(RiscAddress{device, core, risc}, code, chip.cpu == Chip().cpu,
-                                                 tiles_[index_of(core, chip)]));
+      watches_.push_back(std::make_unique<Watch>(RiscAddress{device, core, risc}, code,
+                                                 chip.cpu == Chip().cpu, tiles_[index_of(core, chip)]));
     }
   }
 }

@@ -50,7 +50,8 @@ class PollFinder {
 
   // One that was still going on then.
   const Poll* running_at(uint64_t cycle) const {
-    const bool is_running = latest_->pc != 0 && latest_->repeats > kRepeatsOfAHang && cycle - latest_->last_cycle <= kLongestPass;
+    const bool is_running =
+        latest_->pc != 0 && latest_->repeats > kRepeatsOfAHang && cycle - latest_->last_cycle <= kLongestPass;
     return is_running ? latest_ : nullptr;
   }
 

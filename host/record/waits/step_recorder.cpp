@@ -23,7 +23,8 @@ bool is_in_l1(uint32_t address) { return address - OPSTAMP_L1_BASE < OPSTAMP_L1_
 
 void StepRecorder::begin_kernel(uint32_t serial, const Program& program, uint64_t cycle) {
   Kernel& kernel = kernels_.emplace_back(Kernel{.batch = {where_, serial}, .end_cycle = cycle});
-  for (const CircularBufferSpec& buffer : program.circular_buffers) kernel.batch.buffer_pages.push_back(buffer.pages);
+  for (const CircularBufferSpec& buffer : program.circular_buffers)
+    kernel.batch.buffer_pages.push_back(buffer.pages);
   words_.lists = lists_for(program, where_.core);
   take_work();
   contended_cycles_ = 0;
@@ -101,8 +102,9 @@ void StepRecorder::take_store(const code::Instruction& store, const Retired& ret
   if (store.is_profiler || (!is_in_l1(address) && address != OPSTAMP_REG_DMA_COMMAND)) return;
   if (wait_) end_wait(cycle_, false);
   if (address == OPSTAMP_REG_DMA_COMMAND) {
-    RiscStep& step = add((retired.value & OPSTAMP_DMA_KIND_MASK) == OPSTAMP_DMA_READ ? RiscStep::kRead : RiscStep::kWrite,
-                     retired.cycle, retired.cycle);
+    RiscStep& step =
+        add((retired.value & OPSTAMP_DMA_KIND_MASK) == OPSTAMP_DMA_READ ? RiscStep::kRead : RiscStep::kWrite,
+            retired.cycle, retired.cycle);
     // One that cannot be made is never routed.
     step.peer = where_.core;
     step.lands_cycle = step.done_cycle = retired.cycle;
@@ -119,7 +121,8 @@ void StepRecorder::take_store(const code::Instruction& store, const Retired& ret
 
 RiscStep* StepRecorder::step_at(uint64_t cycle) {
   for (auto kernel = kernels_.rbegin(); kernel != kernels_.rend(); ++kernel) {
-    for (auto step = kernel->steps.rbegin(); step != kernel->steps.rend() && step->begin_cycle >= cycle; ++step) {
+    for (auto step = kernel->steps.rbegin(); step != kernel->steps.rend() && step->begin_cycle >= cycle;
+         ++step) {
       if (step->begin_cycle == cycle && step->is_transfer()) return &*step;
     }
   }
@@ -138,7 +141,8 @@ void StepRecorder::routed(const RoutedTransfer& transfer, std::span<const Resour
   }
   if (!transfer.is_block && !is_dram(transfer.peer)) {
     step->object = words_.object_at(transfer.target_address);
-    std::tie(step->count, step->adds) = std::pair(static_cast<int32_t>(transfer.amount), transfer.is_addition);
+    std::tie(step->count, step->adds) =
+        std::pair(static_cast<int32_t>(transfer.amount), transfer.is_addition);
   }
   std::vector<Issued>& issued = issued_[transfer.is_read ? 0 : 1];
   if (issued.size() == kMostIssued) issued.erase(issued.begin(), issued.begin() + kMostIssued / 2);
@@ -147,7 +151,8 @@ void StepRecorder::routed(const RoutedTransfer& transfer, std::span<const Resour
 
 void StepRecorder::landed(const RoutedTransfer& transfer, uint32_t word, TileWrites& target) {
   if (kernels_.empty()) return;
-  const bool is_count = !transfer.is_block && words_.object_at(transfer.target_address).kind != SyncObject::kNone;
+  const bool is_count =
+      !transfer.is_block && words_.object_at(transfer.target_address).kind != SyncObject::kNone;
   (is_count ? target.to_counts : target.others)
       .add({transfer.target_address, transfer.bytes, word, kernels_.back().batch.serial, transfer.lands_cycle,
             transfer.cycle, this});
@@ -205,8 +210,9 @@ RiscStep& StepRecorder::add(RiscStep::Kind kind, uint64_t begin_cycle, uint64_t 
   Kernel& kernel = kernels_.back();
   begin_cycle = std::max(begin_cycle, kernel.end_cycle);
   end_cycle = std::max(end_cycle, begin_cycle);
-  return kernel.steps.emplace_back(RiscStep{kind, std::exchange(kernel.end_cycle, end_cycle), begin_cycle, end_cycle,
-                                        take_work(), std::exchange(contended_cycles_, 0), folder_.place()});
+  return kernel.steps.emplace_back(RiscStep{kind, std::exchange(kernel.end_cycle, end_cycle), begin_cycle,
+                                            end_cycle, take_work(), std::exchange(contended_cycles_, 0),
+                                            folder_.place()});
 }
 
 void StepRecorder::write_batch(Kernel& kernel, code::CodeWriter& writer) {
@@ -218,7 +224,8 @@ void StepRecorder::write_batch(Kernel& kernel, code::CodeWriter& writer) {
   };
   StepBatch& batch = kernel.batch;
   batch.first_cycle = kernel.steps.front().work_cycle;
-  for (size_t left = kStepsInABatch; left > 0 && !kernel.steps.empty() && batch.packed_steps.size() < kMostBatchBytes; --left) {
+  for (size_t left = kStepsInABatch;
+       left > 0 && !kernel.steps.empty() && batch.packed_steps.size() < kMostBatchBytes; --left) {
     RiscStep& step = kernel.steps.front();
     renumber(step.place);
     for (RiscStep::Work& work : step.work) renumber(work.place);
@@ -241,7 +248,8 @@ void StepRecorder::write_settled(uint64_t cycle, code::CodeWriter& writer) {
 }
 
 void StepRecorder::write_until(uint32_t serial, code::CodeWriter& writer) {
-  for (; kernels_.size() > (is_in_kernel_ ? 1 : 0) && kernels_.front().batch.serial <= serial; kernels_.pop_front()) {
+  for (; kernels_.size() > (is_in_kernel_ ? 1 : 0) && kernels_.front().batch.serial <= serial;
+       kernels_.pop_front()) {
     while (!kernels_.front().steps.empty()) write_batch(kernels_.front(), writer);
   }
 }

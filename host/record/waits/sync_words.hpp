@@ -16,12 +16,15 @@ struct SyncWords {
   SyncObject object_at(uint32_t word_address) const {
     const uint32_t offset = word_address - address;
     if (offset >= lists.semaphores.offset + lists.semaphores.count * sizeof(uint32_t)) return {};
-    if (offset >= lists.semaphores.offset) return {SyncObject::kSemaphore, (offset - lists.semaphores.offset) / 4};
+    if (offset >= lists.semaphores.offset)
+      return {SyncObject::kSemaphore, (offset - lists.semaphores.offset) / 4};
     if (offset >= lists.circular_buffers.offset) {
       constexpr uint32_t kBytes = sizeof(CircularBufferState);
       const uint32_t inside = offset - lists.circular_buffers.offset;
-      if (inside % kBytes == offsetof(CircularBufferState, pushed)) return {SyncObject::kPushed, inside / kBytes};
-      if (inside % kBytes == offsetof(CircularBufferState, popped)) return {SyncObject::kPopped, inside / kBytes};
+      if (inside % kBytes == offsetof(CircularBufferState, pushed))
+        return {SyncObject::kPushed, inside / kBytes};
+      if (inside % kBytes == offsetof(CircularBufferState, popped))
+        return {SyncObject::kPopped, inside / kBytes};
     }
     const uint32_t arrival = offset - offsetof(LaunchResources, trisc_arrivals);
     return arrival < sizeof lists.trisc_arrivals ? SyncObject{SyncObject::kTrisc, arrival / 4} : SyncObject{};

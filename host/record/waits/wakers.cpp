@@ -40,14 +40,16 @@ void StepRecorder::find_signal(const WaitTest& test, RiscStep& step) {
     if (static_cast<int32_t>(write.value - step.count) >= 0 && write.cycle <= test.cycle) first = &write;
     return write.cycle > test.cycle || first == &write;
   });
-  if (first != nullptr && first->cycle + kLongestStoreCycles >= step.begin_cycle) return set_waker(*first, step);
+  if (first != nullptr && first->cycle + kLongestStoreCycles >= step.begin_cycle)
+    return set_waker(*first, step);
   // It waited for the count to fall, or for some bits of it.
   find_flag(test, tile_.to_counts, step);
 }
 
 void StepRecorder::set_waker(const L1Write& write, RiscStep& step) {
-  std::tie(step.outcome, step.peer, step.waker, step.waker_cycle, step.ready_cycle) = std::tuple(
-      RiscStep::Outcome::kWoken, write.writer->where_.core, write.writer->where_.risc, write.step_cycle, write.cycle);
+  std::tie(step.outcome, step.peer, step.waker, step.waker_cycle, step.ready_cycle) =
+      std::tuple(RiscStep::Outcome::kWoken, write.writer->where_.core, write.writer->where_.risc,
+                 write.step_cycle, write.cycle);
 }
 
 // The last write that the test can have seen.
@@ -73,8 +75,11 @@ void StepRecorder::find_flag(const WaitTest& test, RecentWrites& writes, RiscSte
 
 // Nothing if the word is no count, and nobody else has written it.
 std::optional<RiscStep> StepRecorder::wait_for(const WaitTest& test, const Wait& wait, bool is_open) {
-  RiscStep step{.kind = RiscStep::kWait, .begin_cycle = wait.begin_cycle, .object = words_.object_at(test.address)};
-  step.outcome = is_open ? RiscStep::Outcome::kOpen : wait.has_slept ? RiscStep::Outcome::kUnknown : RiscStep::Outcome::kPassed;
+  RiscStep step{
+      .kind = RiscStep::kWait, .begin_cycle = wait.begin_cycle, .object = words_.object_at(test.address)};
+  step.outcome = is_open          ? RiscStep::Outcome::kOpen
+                 : wait.has_slept ? RiscStep::Outcome::kUnknown
+                                  : RiscStep::Outcome::kPassed;
   if (test.address == OPSTAMP_REG_DMA_READS || test.address == OPSTAMP_REG_DMA_WRITES) {
     step.object = {test.address == OPSTAMP_REG_DMA_READS ? SyncObject::kReads : SyncObject::kWrites};
     step.count = is_open ? 0 : test.value;
@@ -90,7 +95,8 @@ std::optional<RiscStep> StepRecorder::wait_for(const WaitTest& test, const Wait&
     step.count = int64_t{test.value} + test.slack(1, INT32_MAX / 2) + 1;
     return step;
   }
-  const uint32_t most = std::min<uint32_t>(test.value, INT32_MAX / 2) + (step.object.kind == SyncObject::kPopped ? kMostPages : 0);
+  const uint32_t most = std::min<uint32_t>(test.value, INT32_MAX / 2) +
+                        (step.object.kind == SyncObject::kPopped ? kMostPages : 0);
   step.count = int64_t{test.value} - test.slack(-1, most);
   if (wait.has_slept) find_signal(test, step);
   return step;
@@ -119,7 +125,9 @@ void StepRecorder::end_wait(uint64_t cycle, bool is_open) {
   }
   // In an open wait, the last test is the one that failed.
   if (is_open && steps.size() > 1) steps.erase(steps.begin(), std::prev(steps.end()));
-  const auto rank = [](const RiscStep& step) { return std::pair(step.ready_cycle, step.object.kind != SyncObject::kFlag); };
+  const auto rank = [](const RiscStep& step) {
+    return std::pair(step.ready_cycle, step.object.kind != SyncObject::kFlag);
+  };
   std::ranges::stable_sort(steps, std::greater(), rank);
   if (has_timer && (steps.empty() || steps.front().outcome != RiscStep::Outcome::kWoken)) {
     // sleep() waits for nobody, so it counts as work.
@@ -128,10 +136,12 @@ void StepRecorder::end_wait(uint64_t cycle, bool is_open) {
   }
   if (steps.empty()) {
     steps.push_back({.kind = RiscStep::kWait, .begin_cycle = wait.begin_cycle});
-    if (wait.has_slept || is_open) steps.back().outcome = is_open ? RiscStep::Outcome::kOpen : RiscStep::Outcome::kUnknown;
+    if (wait.has_slept || is_open)
+      steps.back().outcome = is_open ? RiscStep::Outcome::kOpen : RiscStep::Outcome::kUnknown;
   }
   for (size_t i = 0; i < steps.size(); ++i) {
-    if (i != 0) std::tie(steps[i].begin_cycle, steps[i].outcome) = std::pair(cycle, RiscStep::Outcome::kPassed);
+    if (i != 0)
+      std::tie(steps[i].begin_cycle, steps[i].outcome) = std::pair(cycle, RiscStep::Outcome::kPassed);
     add_wait(std::move(steps[i]), wait, cycle);
   }
 }

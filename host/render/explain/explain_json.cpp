@@ -93,7 +93,9 @@ Json op_json(const Explanation& found) {
             {"notes", found.notes}};
   for (const Advice& advice : found.advice) {
     const std::string flag = advice.change.text();
-    json["advice"].push_back({{"text", advice.text}, {"what_if", flag.empty() ? Json() : Json(flag)}, {"predicted_cycles", advice.predicted_cycles}});
+    json["advice"].push_back({{"text", advice.text},
+                              {"what_if", flag.empty() ? Json() : Json(flag)},
+                              {"predicted_cycles", advice.predicted_cycles}});
   }
   add_uses(found, json);
   return json;
@@ -106,7 +108,9 @@ void write_path(const Subject& subject, const TextSink& write) {
   std::string_view start = "\n";
   each_segment(subject, [&](const Segment& segment) {
     Json json = risc_json(subject, segment.run);
-    json.update({{"begin_cycle", segment.begin_cycle}, {"end_cycle", segment.end_cycle}, {"kind", name_of(segment.cost)}});
+    json.update({{"begin_cycle", segment.begin_cycle},
+                 {"end_cycle", segment.end_cycle},
+                 {"kind", name_of(segment.cost)}});
     if (segment.is_queue()) json["resource"] = describe(segment.resource);
     text.append(std::exchange(start, ",\n")).append(json_text(json));
     if (text.size() > kPieceBytes) write(std::exchange(text, {}));
@@ -120,8 +124,13 @@ Json chains_json(const Ops& ops) {
     Json path = Json::array();
     uint64_t cycle = chain.links.front().begin_cycle;
     for (const OpChain::Link& link : chain.links) {
-      if (link.begin_cycle != cycle) path.push_back({{"kind", "dispatch"}, {"begin_cycle", cycle}, {"end_cycle", link.begin_cycle}});
-      path.push_back({{"kind", "op"}, {"op", link.row}, {"op_id", ops.op_id.or_zero(link.row)}, {"begin_cycle", link.begin_cycle}, {"end_cycle", link.end_cycle}});
+      if (link.begin_cycle != cycle)
+        path.push_back({{"kind", "dispatch"}, {"begin_cycle", cycle}, {"end_cycle", link.begin_cycle}});
+      path.push_back({{"kind", "op"},
+                      {"op", link.row},
+                      {"op_id", ops.op_id.or_zero(link.row)},
+                      {"begin_cycle", link.begin_cycle},
+                      {"end_cycle", link.end_cycle}});
       cycle = link.end_cycle;
     }
     json.push_back({{"device", chain.device}, {"cycles", chain.cycles()}, {"path", std::move(path)}});
@@ -131,7 +140,8 @@ Json chains_json(const Ops& ops) {
 
 }  // namespace
 
-void write_json(const Store& store, std::span<const size_t> rows, const Options& options, const TextSink& write) {
+void write_json(const Store& store, std::span<const size_t> rows, const Options& options,
+                const TextSink& write) {
   write("{\"ops\":[");
   for (const size_t row : rows) {
     const Explanation found({store.ops, row}, options);
@@ -141,7 +151,8 @@ void write_json(const Store& store, std::span<const size_t> rows, const Options&
     write_path(found.subject, write);
     write("]}");
   }
-  write("],\n\"runs\":" + json_text(chains_json(store.ops)) + ",\n\"findings\":" + json_text(findings_list(store.profile.findings)) + "}\n");
+  write("],\n\"runs\":" + json_text(chains_json(store.ops)) +
+        ",\n\"findings\":" + json_text(findings_list(store.profile.findings)) + "}\n");
 }
 
 }  // namespace opstamp::explain

@@ -114,8 +114,9 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   }
   // Work comes first. Waits follow from it, and firmware zones mostly repeat the news.
   std::ranges::stable_sort(zones, {}, [](const auto& entry) {
-    return std::tuple(entry.second->zone.role == Role::kFirmware, -std::max(std::abs(entry.second->work_growth_ns),
- kWeightOfWaiting * std::abs(entry.second->peak_growth_ns())));
+    return std::tuple(entry.second->zone.role == Role::kFirmware,
+                      -std::max(std::abs(entry.second->work_growth_ns),
+                                kWeightOfWaiting * std::abs(entry.second->peak_growth_ns())));
   });
   if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
   zones.resize(zones.size() - table.left_out);

@@ -73,7 +73,9 @@ bool any_zone(const ZoneReport& report, auto test) {
 }
 
 bool has_waiting(const ZoneReport& report) {
-  return any_zone(report, [&](const ZoneNode& node) { return node.waiting_cycles(report.profile.sites).value_or(0) != 0; });
+  return any_zone(report, [&](const ZoneNode& node) {
+    return node.waiting_cycles(report.profile.sites).value_or(0) != 0;
+  });
 }
 
 }  // namespace
@@ -94,7 +96,8 @@ std::string zones_as_text(const ZoneReport& report, bool is_corrected) {
     TextTable table(std::move(columns));
     for (const size_t node : group.tree.in_order()) {
       std::vector<std::string> row = table_row(group.tree[node], report, is_corrected);
-      if (shows_waiting) row.insert(std::prev(row.end()), figure_cell(group.tree[node].waiting_cycles(report.profile.sites)));
+      if (shows_waiting)
+        row.insert(std::prev(row.end()), figure_cell(group.tree[node].waiting_cycles(report.profile.sites)));
       table.add(std::move(row));
     }
     text += fmt::format("\n{}{}{}", printable(heading_of(group)), group.labels.empty() ? "" : "\n",
@@ -111,7 +114,8 @@ std::string zones_as_csv(const ZoneReport& report) {
       text += fmt::format(",{}{} [cycles]", name, kind);
   }
   text += fmt::format(",PERCENTILES,SOURCE LINE,SOURCE FILE{}{}\n",
-                      report.has_running_times ? ",RUNNING [cycles]" : "", shows_waiting ? ",WAITING [cycles]" : "");
+                      report.has_running_times ? ",RUNNING [cycles]" : "",
+                      shows_waiting ? ",WAITING [cycles]" : "");
   for (const ZoneGroup& group : report.groups) {
     const std::vector<std::string> paths = paths_of(group.tree, report.profile.sites);
     for (const size_t i : group.tree.in_order()) {
@@ -129,7 +133,7 @@ std::string zones_as_csv(const ZoneReport& report) {
       text += fmt::format(",{},{},{}{}{}\n", raw.is_exact && corrected.is_exact ? "exact" : "within 0.1%",
                           site.line, csv_text(site.file),
                           report.has_running_times ? "," + csv_number(raw.running) : "",
- shows_waiting ? "," + csv_number(node.waiting_cycles(report.profile.sites)) : "");
+                          shows_waiting ? "," + csv_number(node.waiting_cycles(report.profile.sites)) : "");
     }
   }
   return text;
@@ -160,9 +164,12 @@ std::string notes_on_zones(const ZoneReport& report, bool is_corrected) {
   if (any_zone(report, [](const ZoneNode& node) { return node.is_sum; }))
     text += "A sum zone may overlap any zone of its kernel, so it is taken from no self time.\n";
   if (has_waiting(report))
-    text += "Waiting is the part of the raw self time that was spent in waits. Folded stacks give it frames of its own.\n";
+    text +=
+        "Waiting is the part of the raw self time that was spent in waits. Folded stacks give it frames of "
+        "its own.\n";
   if (any_zone(report, [](const ZoneNode& node) { return node.has_unplaced_waits; }))
-    text += "Some self times include waits that only sums record. `run --explain` shows which zones have them.\n";
+    text +=
+        "Some self times include waits that only sums record. `run --explain` shows which zones have them.\n";
   if (any_zone(report, [](const ZoneNode& node) { return node.untimed != 0; }))
     text += "An untimed zone never ended, or has a time that cannot be trusted. It is in no figure.\n";
   if (any_zone(report, [&](const ZoneNode& node) { return !node.figures(is_corrected).is_exact; }))

@@ -21,9 +21,9 @@ struct TrackPlace {
 };
 
 inline TrackPlace trace_place_of(const RiscAddress& where) {
-    const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
-    return {where.device, static_cast<int32_t>(core * kRiscValues + index_of(where.risc))};
-  }
+  const size_t core = size_t{where.core.x} % 1024 * 1024 + size_t{where.core.y} % 1024;
+  return {where.device, static_cast<int32_t>(core * kRiscValues + index_of(where.risc))};
+}
 
 // The arrows out of one slice. Arrows are numbered from 1 across the trace.
 struct Arrows {

@@ -25,7 +25,8 @@ class WaitTracks {
       const auto [entry, is_new] = counters_.try_emplace({{device, change.core}, change.buffer});
       if (is_new) {
         entry->second = writer_.add_counter(trace_place_of({device, change.core}),
-                                            fmt::format("device {}, {}: pages in buffer {}", device, name_of(change.core, subject.run), change.buffer));
+                                            fmt::format("device {}, {}: pages in buffer {}", device,
+                                                        name_of(change.core, subject.run), change.buffer));
       }
       writer_.count(entry->second, clock_.ns_at(device, change.cycle), change.pages);
     });
@@ -35,7 +36,9 @@ class WaitTracks {
  private:
   TrackId track_of(const RiscAddress& where, std::string_view part, const RunInfo& run) {
     const auto [entry, is_new] = tracks_.try_emplace({where, part});
-    if (is_new) entry->second = writer_.add_track(trace_place_of(where), fmt::format("{}, {}", describe(where, run), part));
+    if (is_new)
+      entry->second =
+          writer_.add_track(trace_place_of(where), fmt::format("{}, {}", describe(where, run), part));
     return entry->second;
   }
 
@@ -52,14 +55,22 @@ class WaitTracks {
     const TrackId track = track_of(where, "waits", subject.run);
     const OpId op_id{static_cast<uint32_t>(subject.ops.op_id.or_zero(subject.row))};
     const std::string object = explain::describe(wait.object, subject);
-    writer_.begin({track, ns(wait.begin_cycle), label_of({"wait for " + object, place.file, place.line}), op_id});
+    writer_.begin(
+        {track, ns(wait.begin_cycle), label_of({"wait for " + object, place.file, place.line}), op_id});
     if (wait.outcome == RiscStep::Outcome::kWoken) {
       const Arrows arrow{next_arrow_++, 1};
       const TrackId source = track_of({where.device, wait.peer, wait.waker}, "signals", subject.run);
-      writer_.begin({.track = source, .ns = ns(wait.waker_cycle), .label = label_of({object}), .op_id = op_id, .arrows_out = arrow});
+      writer_.begin({.track = source,
+                     .ns = ns(wait.waker_cycle),
+                     .label = label_of({object}),
+                     .op_id = op_id,
+                     .arrows_out = arrow});
       writer_.end(source, ns(wait.waker_cycle));
-      writer_.begin({.track = track, .ns = ns(std::max(wait.ready_cycle, wait.begin_cycle)), .label = label_of({"woken"}),
-                     .op_id = op_id, .arrow_in = ArrowHead{arrow}});
+      writer_.begin({.track = track,
+                     .ns = ns(std::max(wait.ready_cycle, wait.begin_cycle)),
+                     .label = label_of({"woken"}),
+                     .op_id = op_id,
+                     .arrow_in = ArrowHead{arrow}});
       writer_.end(track, ns(wait.end_cycle));
     }
     writer_.end(track, ns(wait.end_cycle));
@@ -68,10 +79,13 @@ class WaitTracks {
   // Ops that overlap need tracks of their own.
   TrackId path_track(uint16_t device, const WaitGraph::Op& op) {
     std::vector<std::pair<TrackId, uint64_t>>& tracks = paths_[device];
-    auto free = std::ranges::find_if(tracks, [&](const auto& track) { return track.second <= op.begin_cycle(); });
+    auto free =
+        std::ranges::find_if(tracks, [&](const auto& track) { return track.second <= op.begin_cycle(); });
     if (free == tracks.end()) {
       const std::string number = tracks.empty() ? "" : fmt::format(" {}", tracks.size() + 1);
-      free = tracks.insert(free, {writer_.add_track({device, -1}, fmt::format("device {}, critical path{}", device, number)), 0});
+      free = tracks.insert(
+          free,
+          {writer_.add_track({device, -1}, fmt::format("device {}, critical path{}", device, number)), 0});
     }
     free->second = op.end_cycle();
     return free->first;
@@ -81,7 +95,8 @@ class WaitTracks {
     const uint16_t device = subject.op.runs.front().where.device;
     const TrackId track = path_track(device, subject.op);
     each_segment(subject, [&](const explain::Segment& segment) {
-      writer_.begin({track, clock_.ns_at(device, segment.begin_cycle), label_of({describe(segment, subject)})});
+      writer_.begin(
+          {track, clock_.ns_at(device, segment.begin_cycle), label_of({describe(segment, subject)})});
       writer_.end(track, clock_.ns_at(device, segment.end_cycle));
     });
   }
@@ -91,7 +106,8 @@ class WaitTracks {
   TraceWriter& writer_;
   std::map<std::pair<RiscAddress, std::string_view>, TrackId> tracks_;
   std::map<std::pair<RiscAddress, uint32_t>, CounterId> counters_;
-  std::map<uint16_t, std::vector<std::pair<TrackId, uint64_t>>> paths_;  // each with the cycle that it is free from
+  std::map<uint16_t, std::vector<std::pair<TrackId, uint64_t>>>
+      paths_;  // each with the cycle that it is free from
   std::map<Site, LabelId> labels_;
 };
 
