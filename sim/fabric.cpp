@@ -223,11 +223,17 @@ void Fabric::route(const Transfer& transfer) {
   const CoreCoord to = is_read ? transfer.core : peer_of(transfer);
   const Network::Passage passage =
       network_.carry(transfer.cycle, transfer.core, peer_of(transfer), is_read, bytes);
-  const RoutedTransfer routed{
-      transfer.core, transfer.risc,         transfer.cycle,
-      is_read,       peer_of(transfer),     is_read ? transfer.local : transfer.remote,
-      bytes,         moves_block(transfer), kind == OPSTAMP_DMA_ADD,
-      transfer.size, passage.lands_cycle,   passage.done_cycle};
+  const RoutedTransfer routed{transfer.core,
+                              transfer.risc,
+                              transfer.cycle,
+                              is_read,
+                              peer_of(transfer),
+                              is_read ? transfer.local : transfer.remote,
+                              bytes,
+                              kind == OPSTAMP_DMA_ADD,
+                              transfer.size,
+                              passage.lands_cycle,
+                              passage.done_cycle};
   if (observer_ != nullptr) observer_->routed(routed, network_.uses());
 
   const auto data = std::make_shared<std::vector<std::byte>>();
@@ -244,6 +250,7 @@ void Fabric::route(const Transfer& transfer) {
     if (kind == OPSTAMP_DMA_ADD) std::memcpy(&word, &memory(node_of(to), cycle)[target], sizeof word);
     word += transfer.size;
     write(node_of(to), target, moves_block(transfer) ? *data : std::as_bytes(std::span(&word, 1)), cycle);
+    if (data->size() == sizeof word) std::memcpy(&word, data->data(), sizeof word);
     if (observer_ != nullptr) observer_->landed(routed, word);
   });
   events_.emplace(passage.done_cycle, [=, this](uint64_t cycle) {

@@ -41,7 +41,7 @@ void unpack_step(Varints& in, uint64_t work_cycle, RiscStep& step) {
   if (head % 8 > RiscStep::kEnd) throw Error("a step is of no known kind");
   step = {
       .kind = static_cast<RiscStep::Kind>(head % 8), .work_cycle = work_cycle, .work = std::move(step.work)};
-  step.adds = head / 8 % 2 != 0;
+  (step.kind == RiscStep::kWait ? step.is_polled : step.adds) = head / 8 % 2 != 0;
   step.object.kind = static_cast<SyncObject::Kind>(head / 16);
   step.end_cycle = step.begin_cycle = work_cycle + in.take(kLongestStep);
   step.contended_cycles = in.take(step.work_cycles());
@@ -64,7 +64,7 @@ void unpack_step(Varints& in, uint64_t work_cycle, RiscStep& step) {
 
 void pack(const RiscStep& step, std::string& bytes) {
   const auto put = [&](auto... numbers) { (put_varint(bytes, static_cast<uint64_t>(numbers)), ...); };
-  put(step.object.kind * 16 + (step.adds ? 8 : 0) + step.kind, step.work_cycles(),
+  put(step.object.kind * 16 + (step.adds || step.is_polled ? 8 : 0) + step.kind, step.work_cycles(),
       std::min(step.contended_cycles, step.work_cycles()), step.work.size());
   for (const RiscStep::Work& work : step.work) put(work.place, work.cycles);
   put(step.place);

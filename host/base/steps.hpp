@@ -74,6 +74,7 @@ struct RiscStep {
 
   // Of a wait:
   Outcome outcome = Outcome::kPassed;
+  bool is_polled = false;
   Risc waker = Risc::kBrisc;
   uint64_t waker_cycle = 0;  // when the step that woke it began
   uint64_t ready_cycle = 0;  // when that took effect

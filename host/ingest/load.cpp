@@ -94,7 +94,12 @@ void read_into(Loaded& input, const std::filesystem::path& path, const InputOpti
         "link's capture of firmware built with this version.";
     profile.id_check_is_whole = false;
   }
-  if (input.ops.waits) input.ops.waits->info = profile.run;
+  if (WaitGraph* waits = input.ops.waits.get()) {
+    waits->info = profile.run;
+    waits->is_input_damaged =
+        profile.findings.count(FindingKind::kCorruptData) + profile.findings.count(FindingKind::kTruncated) !=
+        0;
+  }
   report_unreadable_names(input, options.expect);
   stored.restore(input);
 }

@@ -12,8 +12,9 @@
 namespace opstamp {
 namespace {
 
-// A wait this short, beyond its markers' cost, with no signal inside it, found what it needed.
-constexpr uint64_t kLongestPassingCycles = 100;
+// A wait this short, with no signal inside it, found what it needed. Where markers are slow, it may be
+// longer.
+constexpr uint64_t kLongestPassingCycles = 200;
 constexpr size_t kDeepestPlace = 64;
 
 // tt-metal's address on the NoC: 36 bits in the core, then 6 for its x and 6 for its y. A multicast has more,
@@ -153,7 +154,8 @@ class MarkedWaits::Track {
 class MarkedWaits::Launch {
  public:
   explicit Launch(const MarkerCosts& costs)
-      : passing_cycles_(kLongestPassingCycles + costs.zone_cycles + costs.data_cycles) {}
+      : passing_cycles_(std::max<uint64_t>(kLongestPassingCycles,
+                                           uint64_t{2} * (costs.zone_cycles + costs.data_cycles))) {}
 
   std::deque<Track> tracks;
 

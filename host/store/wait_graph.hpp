@@ -67,7 +67,8 @@ class WaitGraph {
   const std::map<uint32_t, Place>& places() const { return places_; }
   void read(const Batch& batch, std::vector<RiscStep>& steps) const;
 
-  RunInfo info;                   // for the chip, and the names of tracks
+  RunInfo info;  // for the chip, and the names of tracks
+  bool is_input_damaged = false;
   std::vector<std::string> keys;  // by a kKey's index: "queue 3"
 
  private:

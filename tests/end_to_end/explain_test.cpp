@@ -104,17 +104,17 @@ TEST_F(Explain, ThePartsAddUpToEachKernelAndEachZoneWhileFiveRiscsContend) {
 }
 
 TEST_F(Explain, ContentionIsNamedInTheLoopThatSuffersIt) {
-  kernel(R"(volatile uint32_t bins[64];
+  kernel(R"(uint32_t bins[512];
 void kernel_main() {
   volatile uint32_t* done = opstamp::CircularBuffer(0).back();
   const uint32_t risc = opstamp::risc_index();
   for (uint32_t i = 0; risc != 3 && *done != 1; ++i) done[risc + 1] = i;
-  for (uint32_t i = 0; risc == 3 && i < 640; ++i) bins[i % 64] = bins[i % 64] + i;
+  for (uint32_t i = 0; risc == 3 && i < 512; ++i) bins[i] += i;
   *done = 1;
 })");
   ASSERT_STATUS(run(kOneTile + on_every_risc("") + "circular_buffers = [{}]\n", {"--explain"}), 0);
   EXPECT_THAT(show({"hotspots"}), ContainsRegex("kernel_main at k.cpp:7, on TRISC_1 .*L1 contention"));
-  EXPECT_THAT(show({"report"}), ContainsRegex("L1's port limits it: TRISC_1 .* in kernel_main at k.cpp:7"));
+  EXPECT_THAT(show({"explain"}), ContainsRegex("L1's port limits it: TRISC_1 .* in kernel_main at k.cpp:7"));
 }
 
 TEST_F(Explain, DeviceTimeIsUnchangedAndMarkersAreNotNeeded) {

@@ -25,12 +25,12 @@ void kernel_main() {
   }
 })";
 
-// Each of three cores takes a turn and passes it on. Core 1 takes arg(0) cycles, and the others 300.
+// Each of three cores takes a turn and passes it on. Core 1 takes arg(0) cycles, and the others less.
 constexpr const char* kRelayKernel = R"(using namespace opstamp;
 void kernel_main() {
   for (uint32_t turn = 1; turn <= 10; ++turn) {
     if (core_x() > 0) { OPSTAMP_WAIT("baton", core_x()); semaphore_wait(0, turn); }
-    { OPSTAMP_ZONE("leg"); sleep(core_x() == 1 ? arg(0) : 300); }
+    { OPSTAMP_ZONE("leg"); sleep(core_x() == 1 ? arg(0) : arg(0) / 8); }
     if (core_x() < 2) { OPSTAMP_SIGNAL("baton", core_x() + 1); semaphore_add(0, core_x() + 1, 0); }
   }
 })";
@@ -189,6 +189,58 @@ void kernel_main() {
   EXPECT_EQ(op["limiter"]["core"], Json({0, 0}));
   EXPECT_EQ(op["path"].back()["core"], Json({1, 0}));
   EXPECT_THAT(op["doubts"].dump(), HasSubstr("words of its own"));
+}
+
+TEST_F(Limiters, ASemaphoreMayBeWrittenToAndPolledWithPauses) {
+  kernel(R"(using namespace opstamp;
+uint32_t turn;
+void kernel_main() {
+  for (uint32_t i = 1; i <= 8; ++i) {
+    while (core_x() == 1 && semaphore(0) < i) sleep(300);
+    if (core_x() == 1) continue;
+    sleep(3000);
+    turn = i;
+    async_write(&turn, on_core(1, 0, &semaphore(0)), 4);
+    write_barrier();
+  }
+})");
+  ASSERT_STATUS(run(grid(2, 1) + on_briscs(), {"--explain"}), 0);
+  const Json op = explained().at(0);
+  EXPECT_EQ(op["limiter"]["core"], Json({0, 0}));
+  EXPECT_THAT(op["doubts"].dump(), HasSubstr("It polls"));
+}
+
+TEST_F(Limiters, AnotherOpsTrafficAndAFullMarkerBufferAreNamed) {
+  kernel(kReadingKernel);
+  run(grid(4, 2) + "[tensor.y]\nshape = [512, 512]\n" + reading("60, 4, 1") + "cores = [[1, 0, 3, 1]]\n" + reading("20, 4, 1", 2, "y") + "cores = [[0, 0, 0, 0]]\n",
+      {"--explain"});
+  EXPECT_THAT(explain({"--op", "2", "--what-if", "zone:page=2"}),
+              AllOf(HasSubstr("queue behind those of op 1 \"read\""),
+                    HasSubstr("Predictions are rough. Other traffic")));
+  kernel("void kernel_main() { for (int i = 0; i < 2000; ++i) { OPSTAMP_ZONE(\"step\"); asm volatile(\"nop\"); } }");
+  run(one_launch("2000", "buffer_bytes = 1024"), {"--explain"});
+  EXPECT_THAT(explain({"--what-if", "zone:step=0.5"}),
+              AllOf(HasSubstr("Raise buffer_bytes"), HasSubstr("Predictions are rough. Its markers")));
+}
+
+TEST_F(Limiters, NoDeadlockIsClaimedWhereASignallerHasLeftOrAllAreHealthy) {
+  kernel(R"(using namespace opstamp;
+void kernel_main() {
+  for (uint32_t i = 1; arg(0) == 1 && core_x() < 2; ++i) {
+    if (core_x() == 1) semaphore_wait(0, i);
+    semaphore_add(0, 1 - core_x(), 0);
+    if (core_x() == 0) semaphore_wait(0, i);
+  }
+  if (core_x() == 0) semaphore(1) = 0, semaphore_wait(0, 3);
+  if (core_x() > 0) semaphore_add(0, 0, 0);
+  if (core_x() == 1) semaphore_wait(1, 1);
+})");
+  run(grid(3, 1) + on_briscs("0"), {"--explain", "--max-cycles", "20000"});
+  EXPECT_THAT(explain(),
+              AllOf(Not(HasSubstr("Deadlock")),
+                    HasSubstr("from BRISC of core (2,0), which has finished, or from BRISC of core (1,0)")));
+  run(grid(2, 1) + on_briscs("1"), {"--explain", "--max-cycles", "20000"});
+  EXPECT_THAT(explain(), HasSubstr("was still running"));
 }
 
 TEST_F(Limiters, OneSlowPassOnOneCoreIsNamed) {

@@ -22,6 +22,7 @@ def test_other_cores_waits_are_recorded_too(opstamp, tmp_path, core):
     opstamp("run", tmp_path / "w.toml", "--explain", "--core", core, "-o", tmp_path / "out")
     (op,) = explained(CLI, tmp_path / "out")
     assert (op["limiter"]["function"], op["predicted_cycles"], op["notes"]) == ("stage<1>", op["cycles"], [])
+    assert [one["bytes"] for one in op["resources"] if one["kind"] == "dram_bank"] == [6 * 256]
 
 
 def test_keyed_markers_give_a_path_through_harts(build, opstamp, tmp_path):
@@ -41,7 +42,7 @@ def test_the_page_draws_a_pipeline_of_16_cores(tmp_path, open_page):
     assert page.locator("#use-grid .node").count() == 16
     page.select_option("#use-by", "traffic")
     page.locator("#use-grid button", has_text="bank 0").focus()
-    assert "DRAM bank 0: 6,144 bytes" in page.inner_text("#use-readout")
+    assert "DRAM bank 0: 1,536 bytes" in page.inner_text("#use-readout")
     assert page.inner_text("#idle-count") == "32 idle lanes"
     folded = page.evaluate("document.getElementById('lanes').scrollHeight")
     page.uncheck("#fold-idle")

@@ -45,14 +45,16 @@ std::vector<Advice> tries_for(const Explanation& found) {
         {"End the contention for L1: wait on a semaphore in place of polling, or keep busy data on the stack",
          {.kind = WhatIf::Kind::kNoContention}});
   }
-  if (const std::optional<Resource> hot = hot_resource_of(found)) {
+  const std::optional<Resource> hot = hot_resource_of(found);
+  if (hot) {
     tries.push_back({is_dram(hot->node)
                          ? fmt::format("Spread the pages of DRAM bank {} over all banks", hot->node.y)
                          : fmt::format("Spread the data of core ({},{}) over all the op's cores", hot->node.x,
                                        hot->node.y),
                      {.kind = WhatIf::Kind::kSpread, .node = hot->node}});
   }
-  if (found.percent(found.path.read_cycles) >= kLeastGainPercent)
+  // More reads at a hot resource would only make its queue longer.
+  if (!hot && found.percent(found.path.read_cycles) >= kLeastGainPercent)
     tries.push_back(
         {"Read ahead by one transfer, into a page of its own", {.kind = WhatIf::Kind::kReadAhead}});
   return tries;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/base/text.hpp"
+#include "host/base/words.hpp"
 #include "host/query/explain/advice.hpp"
 #include "host/query/explain/limiter.hpp"
 
@@ -34,8 +35,25 @@ std::vector<PathLine> lines_on(const PathTotals& path, const WaitGraph& graph) {
   return lines;
 }
 
+constexpr double kLeastDoubtedPercent = 3;
+
+bool is_stalled(const Explanation& found) {
+  return found.percent(found.subject.ops.stall_cycles.or_zero(found.subject.row)) >= kLeastDoubtedPercent;
+}
+
+std::string ops_beside(const Subject& subject) {
+  const Ops& ops = subject.ops;
+  std::vector<std::string> names;
+  for (size_t row = 0; row < ops.size(); ++row) {
+    const auto [begin, end] = ops.kernel(row);
+    if (row != subject.row && ops.device[row] == ops.device[subject.row] && begin &&
+        *begin < subject.op.end_cycle() && end.value_or(UINT64_MAX) > subject.op.begin_cycle())
+      names.push_back(fmt::format("op {} \"{}\"", ops.op_id.or_zero(row), printable(ops.name[row])));
+  }
+  return names.empty() ? "the dispatcher" : some_of(names, std::identity());
+}
+
 std::vector<std::string> doubts_of(const Explanation& found, std::optional<uint64_t> unchanged_cycles) {
-  constexpr double kLeastContendedPercent = 3;
   const Subject& subject = found.subject;
   std::vector<std::string> doubts;
   if (unchanged_cycles != subject.cycles()) {
@@ -46,14 +64,18 @@ std::vector<std::string> doubts_of(const Explanation& found, std::optional<uint6
   if (found.survey.unknown_waits != 0)
     doubts.push_back(fmt::format("The replay keeps the length of {} with no recorded cause.",
                                  counted(found.survey.unknown_waits, "wait")));
-  if (found.survey.flag_waits != 0)
+  if (found.survey.has_untied_tests)
     doubts.emplace_back(
-        "It waits on words of its own. A test of one that passed at once is not tied to its write.");
+        "It polls, or waits on words of its own. A test that passed at once is not tied to its write.");
+  if (is_stalled(found))
+    doubts.emplace_back("Its markers wait for the host, which the replay does not model.");
+  if (found.has_foreign_traffic)
+    doubts.emplace_back("Other traffic delays its transfers, and the replay keeps each delay as it was.");
   if (subject.op.is_from_markers)
     doubts.emplace_back(
         "Markers do not say how many signals a wait needs, so each needs all that it had. A gain may be "
         "greater.");
-  if (found.percent(found.path.contended_cycles) >= kLeastContendedPercent) {
+  if (found.percent(found.path.contended_cycles) >= kLeastDoubtedPercent) {
     doubts.push_back(fmt::format(
         "RISCs contend for L1 in {:.0f}% of the critical path. The replay does not work that out anew.",
         found.percent(found.path.contended_cycles)));
@@ -69,12 +91,22 @@ std::vector<std::string> notes_of(const Explanation& found) {
                                 subject.op.is_from_markers ? "markers" : "steps"));
   if (const auto most =
           std::ranges::max_element(found.path.unknown, {}, [](const auto& entry) { return entry.second; });
-      found.path[Cost::kUnknown] != 0) {
+      found.percent(found.path[Cost::kUnknown]) >= 1) {
     notes.push_back(fmt::format(
         "{:.0f}% of the path is waits whose cause was not recorded, most in {} on {}.",
         found.percent(found.path[Cost::kUnknown]), describe(subject.graph.place(most->first.second)),
         describe_risc(subject.op.runs[most->first.first].where, subject.run)));
   }
+  if (subject.graph.is_input_damaged)
+    notes.emplace_back("The input is damaged or cut short, so some of its RISCs or lines may be missing.");
+  if (is_stalled(found)) {
+    notes.push_back(fmt::format(
+        "One RISC stalls for {}, on a full marker buffer. Raise buffer_bytes, or use --no-profile.",
+        counted(subject.ops.stall_cycles.or_zero(subject.row), "cycle")));
+  }
+  if (found.has_foreign_traffic)
+    notes.push_back(fmt::format("Its transfers queue behind those of {}, which its figures of use leave out.",
+                                ops_beside(subject)));
   const auto is_guest = [](const WaitGraph::Run& run) {
     return is_task(run.where.risc) || is_interrupt(run.where.risc);
   };
@@ -101,17 +133,19 @@ Explanation::Explanation(const Subject& of, const Options& options) : subject(of
   }
   path = walk_path(subject);
   lines = lines_on(path, subject.graph);
-  notes = notes_of(*this);
   is_replayed = subject.op.steps <= options.most_replayed_steps;
   if (is_replayed) {
     const Replay replay(subject, survey);
     predicted_cycles = replay.cycles_with({});
+    can_predict = predicted_cycles.has_value();
+    has_foreign_traffic = percent(replay.foreign_cycles()) >= kLeastDoubtedPercent;
     doubts = doubts_of(*this, predicted_cycles);
     if (predicted_cycles) advice = advice_for(*this, replay, *predicted_cycles);
     is_changed = std::ranges::any_of(options.changes,
                                      [&](const WhatIf& change) { return change.touches(subject, survey); });
-    predicted_cycles = is_changed ? replay.cycles_with(options.changes) : predicted_cycles;
+    predicted_cycles = is_changed && can_predict ? replay.cycles_with(options.changes) : predicted_cycles;
   }
+  notes = notes_of(*this);
   limiter = limiter_of(*this, options.slow_passes);
 }
 

@@ -51,6 +51,8 @@ struct Explanation {
   std::optional<Limiter> limiter;
   std::vector<Advice> advice;  // the greatest gain first
   bool is_replayed = false;
+  bool can_predict = false;  // the replay with no change comes to an end
+  bool has_foreign_traffic = false;
   bool is_changed = false;                   // by the options' changes
   std::optional<uint64_t> predicted_cycles;  // with those. Absent if it would hang
   std::vector<std::string> doubts;           // about predictions

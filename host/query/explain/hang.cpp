@@ -34,7 +34,14 @@ class HangFinder {
  private:
   std::string name(size_t run) const { return describe_risc(runs_[run].where, subject_.run); }
 
-  // Those that have signalled it; or else for a buffer, the one that has waited at its other end.
+  // A RISC in good health is often in a wait when the run is stopped.
+  bool is_stuck(size_t run) const {
+    constexpr uint64_t kLeastCycles = 2000;
+    const std::optional<RiscStep>& wait = survey_.runs[run].open_wait;
+    return wait && !wait->object.is_barrier() && wait->end_cycle - wait->begin_cycle >= kLeastCycles;
+  }
+
+  // The others that have signalled it; or else for a buffer, the one that has waited at its other end.
   std::set<size_t> partners_of(const RiscStep& wait, size_t run) const {
     ObjectKey key = key_of(wait, runs_[run]);
     if (wait.object.kind == SyncObject::kTrisc) {
@@ -43,8 +50,9 @@ class HangFinder {
       return trisc ? std::set{*trisc} : std::set<size_t>{};
     }
     const auto own = survey_.users.find(key);
-    if (own != survey_.users.end() && !own->second.signallers.empty()) return own->second.signallers;
-    if (!wait.object.is_buffer()) return {};
+    std::set<size_t> signallers = own != survey_.users.end() ? own->second.signallers : std::set<size_t>{};
+    signallers.erase(run);
+    if (!signallers.empty() || !wait.object.is_buffer()) return signallers;
     key.second.kind = wait.object.kind == SyncObject::kPushed ? SyncObject::kPopped : SyncObject::kPushed;
     const auto other = survey_.users.find(key);
     return other != survey_.users.end() ? other->second.waiters : std::set<size_t>{};
@@ -76,6 +84,17 @@ class HangFinder {
     const std::set<size_t> partners = partners_of(*wait, run);
     std::set<size_t> left = partners.empty() ? others_left(*wait, run) : partners;
     std::erase_if(left, [&](size_t other) { return runs_[other].has_ended; });
+    if (!is_stuck(run))
+      return {run, std::nullopt,
+              fmt::format("{}, but has waited only {}.", start,
+                          counted(wait->end_cycle - wait->begin_cycle, "cycle"))};
+    if (!left.empty() && left.size() < partners.size()) {
+      std::set<size_t> finished = partners;
+      std::erase_if(finished, [&](size_t other) { return left.contains(other); });
+      return {
+          run, std::nullopt,
+          fmt::format("{}, from {}, which has finished, or from {}.", start, names(finished), names(left))};
+    }
     const std::optional<size_t> awaited = left.size() == 1 ? std::optional(*left.begin()) : std::nullopt;
     if (!partners.empty() && left.empty())
       return {run, awaited, fmt::format("{}, from {}, which has finished.", start, names(partners))};
@@ -97,13 +116,10 @@ class HangFinder {
       return fmt::format("Deadlock: {} waits for {}.", name(hang.cycle.front()),
                          fmt::join(names, ", which waits for "));
     }
-    const auto is_waiting = [&](const Hang::Waiter& waiter) {
-      const std::optional<RiscStep>& wait = survey_.runs[waiter.run].open_wait;
-      return wait && !wait->object.is_barrier();
-    };
-    const auto busy = std::ranges::find_if_not(hang.waiters, is_waiting);
+    const auto busy =
+        std::ranges::find_if(hang.waiters, [&](const Hang::Waiter& waiter) { return !is_stuck(waiter.run); });
     if (busy == hang.waiters.end()) return "It hangs: every RISC that has not finished is waiting.";
-    return fmt::format("It was stopped, and {} was not waiting for another RISC.", name(busy->run));
+    return fmt::format("It was stopped, and {} was still running.", name(busy->run));
   }
 
   const Subject& subject_;

@@ -79,6 +79,8 @@ class LimiterFinder {
         fmt::format("{} limits it: it carries {} and is busy {:.0f}% of the time. {} waits for it in {}.",
                     name, counted(traffic.bytes, "byte"), found_.percent(traffic.busy_cycles),
                     risc(limiter.run), place(limiter.place));
+    if (found_.has_foreign_traffic)
+      limiter.sentence += " That share is this op's alone, and other traffic adds to it.";
     return limiter;
   }
 

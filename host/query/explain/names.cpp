@@ -34,7 +34,10 @@ std::string describe_risc(const RiscAddress& where, const RunInfo& run) {
 }
 
 std::string describe(const WaitGraph::Place& place) {
+  constexpr size_t kLongestName = 60;
   std::string text = place.function;
+  if (text.size() > kLongestName && text.find('<') != std::string::npos)
+    text = text.substr(0, text.find('<')) + "<...>";
   if (text.empty())
     text = place.zones.empty() ? "code outside zones" : fmt::format("zone \"{}\"", place.zones.back());
   if (place.line != 0) text += " at " + place.short_line();

@@ -151,7 +151,7 @@ class Replay::Pass {
       delay = {static_cast<int64_t>(cycle + step.lands_cycle - step.begin_cycle - passage.lands_cycle),
                static_cast<int64_t>(cycle + step.done_cycle - step.begin_cycle - passage.done_cycle)};
       if (delay.done_cycles != 0 && learnt_->size() < kMostDelays) learnt_->emplace(key, delay);
-    } else if (const auto known = replay_.delays_.find(key); known != replay_.delays_.end()) {
+    } else if (const auto known = replay_.delays_.find(key); !is_moved && known != replay_.delays_.end()) {
       delay = known->second;
     }
     const auto after = [&](uint64_t modelled, int64_t added) {
@@ -231,6 +231,12 @@ class Replay::Pass {
 
 Replay::Replay(const Subject& subject, const Survey& survey) : subject_(subject), survey_(survey) {
   if (!survey.traffic.empty()) Pass(*this, {}, &delays_).cycles();
+}
+
+uint64_t Replay::foreign_cycles() const {
+  std::vector<uint64_t> by_run(subject_.op.runs.size());
+  for (const auto& [key, delay] : delays_) by_run[key.first] += std::max<int64_t>(delay.done_cycles, 0);
+  return std::ranges::max(by_run);
 }
 
 std::optional<uint64_t> Replay::cycles_with(std::span<const WhatIf> changes) const {

@@ -15,6 +15,8 @@ class Replay {
 
   // The op's cycles, or nothing if it would hang.
   std::optional<uint64_t> cycles_with(std::span<const WhatIf> changes) const;
+  // The most that traffic from outside the op added to one RISC's transfers.
+  uint64_t foreign_cycles() const;
 
  private:
   class Pass;

@@ -14,7 +14,7 @@ void add_wait(const RiscStep& step, Survey::Run& run, Survey& survey) {
     survey.waking.at(step.object.kind).add(step.end_cycle - step.ready_cycle);
   if (step.outcome == RiscStep::Outcome::kOpen) run.open_wait = step;
   survey.unknown_waits += step.outcome == RiscStep::Outcome::kUnknown ? 1 : 0;
-  survey.flag_waits += step.object.kind == SyncObject::kFlag ? 1 : 0;
+  survey.has_untied_tests |= step.object.kind == SyncObject::kFlag || step.is_polled;
 }
 
 }  // namespace
@@ -43,6 +43,9 @@ Survey::Survey(const Subject& subject) : runs(subject.op.runs.size()) {
         traffic[queue.resource].queued_cycles += queue.queued_cycles;
     });
   }
+  for (const auto& [key, own] : users)
+    has_untied_tests |=
+        key.second.kind == SyncObject::kSemaphore && own.waiters.empty() && !subject.op.is_from_markers;
 }
 
 }  // namespace opstamp::explain

@@ -59,7 +59,7 @@ struct Survey {
   std::map<ObjectKey, Users> users;
   std::set<uint32_t> places;  // that have work
   uint64_t unknown_waits = 0;
-  uint64_t flag_waits = 0;
+  bool has_untied_tests = false;  // it may test words in ways that are recorded only when they hold it up
   // By the kind of object: a wait that passes at once, and the time from a signal to the end of its wait.
   std::array<Mean, SyncObject::kKey + 1> passing, waking;
 };

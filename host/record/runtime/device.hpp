@@ -54,8 +54,7 @@ struct RoutedTransfer {
   CoreCoord peer;
   uint32_t target_address = 0;
   uint32_t bytes = 0;
-  bool is_block = false;  // or else it adds or stores `amount`
-  bool is_addition = false;
+  bool is_addition = false;  // of `amount`
   uint32_t amount = 0;
   uint64_t lands_cycle = 0;
   uint64_t done_cycle = 0;
@@ -67,7 +66,7 @@ class RetireObserver {
   // Each RISC's calls come in program order. Calls for different tiles may come from different
   // threads at once.
   virtual void retired(CoreCoord core, Risc risc, const Retired& instruction) = 0;
-  // These two come while no tile runs. `word` is what an addition or a store left at its target.
+  // These two come while no tile runs. `word` is what a transfer of one word left at its target.
   virtual void routed(const RoutedTransfer& /*transfer*/, std::span<const ResourceUse> /*uses*/) {}
   virtual void landed(const RoutedTransfer& /*transfer*/, uint32_t /*word*/) {}
 };

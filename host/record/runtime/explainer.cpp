@@ -43,6 +43,14 @@ class Explainer::Watch {
 
   [[gnu::always_inline]] void retire(const Retired& retired) {
     const auto [instruction, probe] = entry_at(retired.pc);
+    // Most instructions only compute or jump.
+    if (instruction->unit == code::Unit::kPlain && instruction->mark == code::Mark::kNone && probe == 0 && !steps_.is_attentive()) {
+      folder_.retire(*instruction, {.cycle = retired.cycle, .contended_cycles = retired.contended_cycles});
+      steps_.count(retired);
+      registers_[instruction->rd] = retired.value;
+      registers_[0] = 0;
+      return;
+    }
     const uint32_t address = registers_[instruction->rs1] + instruction->immediate;
     code::Retirement seen{
         .cycle = retired.cycle, .value = retired.value, .contended_cycles = retired.contended_cycles};
@@ -128,24 +136,59 @@ class Explainer::Watch {
   std::vector<std::pair<uint32_t, code::FoldedRun>> runs_;  // with their serials
 };
 
+// Retirements are taken in bursts: between two cycles of the model, little of this code stays in the caches.
+struct Explainer::Tile {
+  // It is not laid out as a Retired, since a wide copy of that stalls on the narrow stores that made it.
+  struct Held {
+    uint64_t cycle = 0;
+    uint32_t pc = 0;
+    uint32_t contended_cycles = 0;
+    uint32_t value = 0;
+    uint16_t since_clock_read = 0;  // right only for a read of the clock
+    Risc risc = Risc::kBrisc;
+  };
+
+  void catch_up() {
+    for (const Held& one : std::span(held).first(std::exchange(count, 0)))
+      watches[index_of(one.risc)]->retire({one.pc, one.value, one.cycle, one.cycle - one.since_clock_read, one.contended_cycles});
+  }
+
+  size_t count = 0;
+  std::array<Held, 96> held;
+  std::array<std::unique_ptr<Watch>, kRiscs.size()> watches;
+  waits::TileWrites writes;
+};
+
 Explainer::Explainer(uint16_t device, const Chip& chip, ExplainedCode& code)
     : chip_(chip), code_(code), tiles_(cores_of(chip).size()) {
   for (const CoreCoord core : cores_of(chip)) {
+    Tile& tile = tiles_[index_of(core, chip)];
     for (const Risc risc : kRiscs) {
-      watches_.push_back(std::make_unique<Watch>(RiscAddress{device, core, risc}, code,
-                                                 chip.cpu == Chip().cpu, tiles_[index_of(core, chip)]));
+      tile.watches[index_of(risc)] =
+          std::make_unique<Watch>(RiscAddress{device, core, risc}, code, chip.cpu == Chip().cpu, tile.writes);
     }
   }
 }
 
 Explainer::~Explainer() = default;
 
+Explainer::Tile& Explainer::caught_up(CoreCoord core) {
+  Tile& tile = tiles_[index_of(core, chip_)];
+  tile.catch_up();
+  return tile;
+}
+
 Explainer::Watch& Explainer::watch_of(CoreCoord core, Risc risc) {
-  return *watches_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
+  return *caught_up(core).watches[index_of(risc)];
 }
 
 void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
-  if (core != kDispatchCore) watch_of(core, risc).retire(instruction);
+  if (core.x != kDispatchCore.x) {
+    Tile& tile = tiles_[size_t{core.y} * chip_.grid_x + core.x];
+    tile.held[tile.count] = {instruction.cycle, instruction.pc, instruction.contended_cycles, instruction.value,
+ static_cast<uint16_t>(instruction.cycle - instruction.clock_read_cycle), risc};
+    if (++tile.count == tile.held.size()) tile.catch_up();
+  }
   if (next_ != nullptr) next_->retired(core, risc, instruction);
 }
 
@@ -156,11 +199,26 @@ void Explainer::routed(const RoutedTransfer& transfer, std::span<const ResourceU
 void Explainer::landed(const RoutedTransfer& transfer, uint32_t word) {
   const CoreCoord target = transfer.is_read ? transfer.core : transfer.peer;
   if (transfer.core != kDispatchCore && target != kDispatchCore && !is_dram(target))
-    watch_of(transfer.core, transfer.risc).steps().landed(transfer, word, tiles_[index_of(target, chip_)]);
+    watch_of(transfer.core, transfer.risc).steps().landed(transfer, word, caught_up(target).writes);
+}
+
+void Explainer::catch_up() {
+  for (Tile& tile : tiles_) tile.catch_up();
+  for (Tile& tile : tiles_) {
+    for (const waits::L1Write& write : std::exchange(tile.writes.new_flags, {}))
+      write.writer->raise_flag_by_transfer(write);
+  }
 }
 
 void Explainer::write_settled(uint64_t cycle) {
-  for (const std::unique_ptr<Watch>& watch : watches_) watch->steps().write_settled(cycle, code_.writer);
+  constexpr uint64_t kPeriodCycles = 8192;
+  if (cycle - settled_cycle_ < kPeriodCycles) return;
+  settled_cycle_ = cycle;
+  catch_up();
+  for (const Tile& tile : tiles_) {
+    for (const std::unique_ptr<Watch>& watch : tile.watches)
+      watch->steps().write_settled(cycle, code_.writer);
+  }
 }
 
 void Explainer::halt(std::span<const HaltedRisc> halted, uint64_t cycle) {
@@ -170,13 +228,16 @@ void Explainer::halt(std::span<const HaltedRisc> halted, uint64_t cycle) {
 }
 
 void Explainer::end(const Launch& launch) {
+  catch_up();
   for (const CoreCoord& core : launch.cores) {
     for (const Risc risc : kRiscs) watch_of(core, risc).write(launch, code_.writer);
   }
 }
 
 void Explainer::finish() {
-  for (const std::unique_ptr<Watch>& watch : watches_) watch->write_doubts(code_.writer);
+  for (const Tile& tile : tiles_) {
+    for (const std::unique_ptr<Watch>& watch : tile.watches) watch->write_doubts(code_.writer);
+  }
 }
 
 }  // namespace opstamp

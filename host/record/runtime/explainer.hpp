@@ -8,7 +8,6 @@
 #include "host/capture/code/program.hpp"
 #include "host/record/runtime/device.hpp"
 #include "host/record/runtime/launch_order.hpp"
-#include "host/record/waits/sync_words.hpp"
 
 namespace opstamp {
 
@@ -66,14 +65,18 @@ class Explainer final : public RetireObserver {
 
  private:
   class Watch;
+  struct Tile;
 
+  void catch_up();
+  // These two have had all their retirements.
+  Tile& caught_up(CoreCoord core);
   Watch& watch_of(CoreCoord core, Risc risc);
 
   Chip chip_;
   ExplainedCode& code_;
   RetireObserver* next_ = nullptr;
-  std::vector<waits::TileWrites> tiles_;
-  std::vector<std::unique_ptr<Watch>> watches_;  // for each RISC of the grid
+  std::vector<Tile> tiles_;
+  uint64_t settled_cycle_ = 0;
 };
 
 }  // namespace opstamp

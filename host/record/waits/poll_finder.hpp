@@ -15,6 +15,7 @@ class PollFinder {
     uint32_t value = 0;
     uint64_t first_cycle = 0;
     uint64_t last_cycle = 0;        // of its last load
+    uint64_t awake_cycle = 0;       // that, on a clock which stands still in sleep()
     uint64_t contended_cycles = 0;  // of the RISC's, before its first
     uint32_t repeats = 0;           // that saw the same value, and went the same way
     bool has_changed = false;       // in its last load
@@ -25,15 +26,18 @@ class PollFinder {
   // If it returns true, take_branch() must get the next branch.
   bool take_load(uint32_t pc, uint32_t address, uint32_t value, uint64_t cycle, uint64_t contended_cycles) {
     Poll& poll = polls_[pc / 4 % polls_.size()];
-    if (poll.pc != pc || poll.address != address || cycle - poll.last_cycle > kLongestPass) {
-      poll = {pc, address, value, cycle, cycle, contended_cycles};
+    if (poll.pc != pc || poll.address != address || cycle - slept_cycles_ - poll.awake_cycle > kLongestPass) {
+      poll = {pc, address, value, cycle, cycle, cycle - slept_cycles_, contended_cycles};
       return false;
     }
     poll.has_changed = std::exchange(poll.value, value) != value;
     poll.last_cycle = cycle;
+    poll.awake_cycle = cycle - slept_cycles_;
     latest_ = &poll;
     return true;
   }
+
+  void add_sleep(uint64_t cycles) { slept_cycles_ += cycles; }
 
   // Returns the poll that the branch ends, if it ends one. That lasts until the next load.
   const Poll* take_branch(bool way) {
@@ -65,6 +69,7 @@ class PollFinder {
   static constexpr uint32_t kRepeatsOfAHang = 100;
 
   std::array<Poll, 16> polls_{};
+  uint64_t slept_cycles_ = 0;
   Poll* latest_ = polls_.data();
 };
 

@@ -29,6 +29,7 @@ void StepRecorder::begin_kernel(uint32_t serial, const Program& program, uint64_
   take_work();
   contended_cycles_ = 0;
   issued_ = {};
+  early_transfer_.reset();
   is_in_kernel_ = true;
 }
 
@@ -100,7 +101,7 @@ void StepRecorder::take_store(const code::Instruction& store, const Retired& ret
     return tests_.clear();
   }
   if (store.is_profiler || (!is_in_l1(address) && address != OPSTAMP_REG_DMA_COMMAND)) return;
-  if (wait_) end_wait(cycle_, false);
+  if (wait_) end_wait(last_cycle_, false);
   if (address == OPSTAMP_REG_DMA_COMMAND) {
     RiscStep& step =
         add((retired.value & OPSTAMP_DMA_KIND_MASK) == OPSTAMP_DMA_READ ? RiscStep::kRead : RiscStep::kWrite,
@@ -108,6 +109,7 @@ void StepRecorder::take_store(const code::Instruction& store, const Retired& ret
     // One that cannot be made is never routed.
     step.peer = where_.core;
     step.lands_cycle = step.done_cycle = retired.cycle;
+    if (const auto early = std::exchange(early_transfer_, std::nullopt)) routed(early->first, early->second);
     return;
   }
   const SyncObject object = words_.object_at(address);
@@ -119,53 +121,60 @@ void StepRecorder::take_store(const code::Instruction& store, const Retired& ret
   std::tie(step.object, step.count, step.peer) = std::tuple(object, retired.value, where_.core);
 }
 
-RiscStep* StepRecorder::step_at(uint64_t cycle) {
+// The first since that cycle. Other cores report a store a few cycles after it has started a transfer.
+RiscStep* StepRecorder::transfer_from(uint64_t cycle) {
+  RiscStep* first = nullptr;
   for (auto kernel = kernels_.rbegin(); kernel != kernels_.rend(); ++kernel) {
-    for (auto step = kernel->steps.rbegin(); step != kernel->steps.rend() && step->begin_cycle >= cycle;
-         ++step) {
-      if (step->begin_cycle == cycle && step->is_transfer()) return &*step;
+    for (auto step = kernel->steps.rbegin(); step != kernel->steps.rend(); ++step) {
+      if (step->begin_cycle < cycle) return first;
+      if (step->is_transfer()) first = &*step;
     }
   }
-  return nullptr;
+  return first;
 }
 
 void StepRecorder::routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses) {
-  RiscStep* step = step_at(transfer.cycle);
-  if (step == nullptr) return;
+  RiscStep* step = transfer_from(transfer.cycle);
+  if (step == nullptr) {
+    early_transfer_.emplace(transfer, std::vector(uses.begin(), uses.end()));
+    return;
+  }
   step->peer = transfer.peer;
   step->bytes = transfer.bytes;
-  step->lands_cycle = transfer.lands_cycle;
-  step->done_cycle = transfer.done_cycle;
+  step->lands_cycle = std::max(transfer.lands_cycle, step->begin_cycle);
+  step->done_cycle = std::max(transfer.done_cycle, step->begin_cycle);
   for (const ResourceUse& use : uses) {
-    if (use.queued_cycles != 0) step->queues.push_back(use);
+    if (use.queued_cycles != 0 && use.cycle >= step->begin_cycle) step->queues.push_back(use);
   }
-  if (!transfer.is_block && !is_dram(transfer.peer)) {
+  if (transfer.bytes == sizeof(uint32_t) && (transfer.is_read || !is_dram(transfer.peer))) {
     step->object = words_.object_at(transfer.target_address);
     std::tie(step->count, step->adds) =
         std::pair(static_cast<int32_t>(transfer.amount), transfer.is_addition);
   }
   std::vector<Issued>& issued = issued_[transfer.is_read ? 0 : 1];
   if (issued.size() == kMostIssued) issued.erase(issued.begin(), issued.begin() + kMostIssued / 2);
-  issued.push_back({transfer.cycle, transfer.done_cycle});
+  issued.push_back({step->begin_cycle, step->done_cycle});
 }
 
 void StepRecorder::landed(const RoutedTransfer& transfer, uint32_t word, TileWrites& target) {
-  if (kernels_.empty()) return;
-  const bool is_count =
-      !transfer.is_block && words_.object_at(transfer.target_address).kind != SyncObject::kNone;
+  RiscStep* step = transfer_from(transfer.cycle);
+  if (step == nullptr || step->begin_cycle >= transfer.lands_cycle) return;
+  const bool is_count = step->object.kind != SyncObject::kNone;
+  if (is_count && !step->adds) step->count = word;
   (is_count ? target.to_counts : target.others)
       .add({transfer.target_address, transfer.bytes, word, kernels_.back().batch.serial, transfer.lands_cycle,
-            transfer.cycle, this});
+            step->begin_cycle, this});
 }
 
-// Makes a step of that write, for a wait to name. Returns false if it is too late for that.
+void StepRecorder::raise_flag_by_transfer(const L1Write& write) {
+  RiscStep* transfer = transfer_from(write.step_cycle);
+  if (transfer == nullptr || transfer->begin_cycle != write.step_cycle) return;
+  transfer->object = {SyncObject::kFlag, write.address};
+  std::tie(transfer->count, transfer->adds) = std::pair(write.flag, false);
+}
+
+// Makes a step of that store, for a wait to name. Returns false if it is too late for that.
 bool StepRecorder::raise_flag(const L1Write& write, const RiscStep& wait, CoreCoord core) {
-  if (write.step_cycle != write.cycle) {
-    RiscStep* transfer = step_at(write.step_cycle);
-    if (transfer == nullptr || transfer->object.kind != SyncObject::kNone) return false;
-    std::tie(transfer->object, transfer->count, transfer->adds) = std::tuple(wait.object, wait.count, false);
-    return true;
-  }
   if (kernels_.empty() || kernels_.back().batch.serial != write.serial) return false;
   Kernel& kernel = kernels_.back();
   RiscStep signal{RiscStep::kSignal, 0, write.cycle, write.cycle};
@@ -190,6 +199,7 @@ bool StepRecorder::raise_flag(const L1Write& write, const RiscStep& wait, CoreCo
 }
 
 std::vector<RiscStep::Work> StepRecorder::take_work() {
+  move_to(place_);
   std::vector<RiscStep::Work> work;
   work.reserve(used_places_.size());
   for (const uint32_t place : used_places_) {

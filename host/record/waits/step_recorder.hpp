@@ -27,21 +27,28 @@ class StepRecorder {
   // After the folder has had it, and before the registers change. `address` is a load's or a store's.
   void retire(const code::Instruction& instruction, const Retired& retired, uint32_t address,
               const Registers& registers) {
-    const uint32_t place = folder_.place();
-    if (place >= place_cycles_.size()) [[unlikely]]
-      place_cycles_.resize(place + 1);
-    if (place_cycles_[place] == 0) [[unlikely]]
-      used_places_.push_back(place);
-    place_cycles_[place] += retired.cycle - cycle_;
-    contended_cycles_ += retired.contended_cycles;
-    if (is_attentive_ || (instruction.unit >= code::Unit::kLoad && !is_local(address, instruction)))
+    const uint64_t last_cycle = cycle_;
+    count(retired);
+    if (is_attentive_ || (instruction.unit >= code::Unit::kLoad && !is_local(address, instruction))) {
+      last_cycle_ = last_cycle;
       attend(instruction, retired, address, registers);
+    }
+  }
+  // Unless it is attentive, this is enough for an instruction that only computes or jumps.
+  void count(const Retired& retired) {
+    const uint32_t place = folder_.place();
+    if (place != place_) [[unlikely]]
+      move_to(place);
+    contended_cycles_ += retired.contended_cycles;
     cycle_ = retired.cycle;
   }
+  bool is_attentive() const { return is_attentive_; }
 
   void routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses);
   // `target` is the tile's that it has landed on.
   void landed(const RoutedTransfer& transfer, uint32_t word, TileWrites& target);
+
+  void raise_flag_by_transfer(const L1Write& write);
 
   // Writes full batches of the steps that nothing can change any more.
   void write_settled(uint64_t cycle, code::CodeWriter& writer);
@@ -71,6 +78,13 @@ class StepRecorder {
     return address - OPSTAMP_LOCAL_BASE < OPSTAMP_LAUNCH_CONTEXT_BASE - OPSTAMP_LOCAL_BASE &&
            instruction.unit <= code::Unit::kStore;
   }
+  void move_to(uint32_t place) {
+    if (place >= place_cycles_.size()) place_cycles_.resize(place + 1);
+    if (place_cycles_[place_] == 0) used_places_.push_back(place_);
+    place_cycles_[place_] += cycle_ - place_cycle_;
+    place_ = place;
+    place_cycle_ = cycle_;
+  }
   uint32_t in_l1(uint32_t address) const;
 
   void attend(const code::Instruction& instruction, const Retired& retired, uint32_t address,
@@ -91,7 +105,7 @@ class StepRecorder {
   void give_back(const std::vector<RiscStep::Work>& work);
   RiscStep& add(RiscStep::Kind kind, uint64_t begin_cycle, uint64_t end_cycle);
   void add_wait(RiscStep step, Wait& wait, uint64_t end_cycle);
-  RiscStep* step_at(uint64_t cycle);
+  RiscStep* transfer_from(uint64_t cycle);
   void write_batch(Kernel& kernel, code::CodeWriter& writer);
 
   RiscAddress where_;
@@ -99,8 +113,11 @@ class StepRecorder {
   TileWrites& tile_;
 
   uint64_t cycle_ = 0;
+  uint64_t last_cycle_ = 0;  // of the instruction before the one that it attends to
+  uint32_t place_ = 0;
+  uint64_t place_cycle_ = 0;  // when it came there
   uint64_t contended_cycles_ = 0;  // since the last step
-  std::vector<uint64_t> place_cycles_;
+  std::vector<uint64_t> place_cycles_{0};
   std::vector<uint32_t> used_places_;
   bool is_attentive_ = false;  // to every instruction
   bool is_in_kernel_ = false;
@@ -111,6 +128,8 @@ class StepRecorder {
   WaitTests tests_;
   PollFinder polls_;
   std::array<std::vector<Issued>, 2> issued_;  // reads and writes that no wait has seen finished
+  std::optional<std::pair<RoutedTransfer, std::vector<ResourceUse>>>
+      early_transfer_;  // before its store retired
   std::deque<Kernel> kernels_;
   std::vector<uint32_t> place_numbers_;  // in the capture, by the folder's
 };

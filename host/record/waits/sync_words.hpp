@@ -3,6 +3,7 @@
 
 #include <array>
 #include <opstamp/resources.hpp>
+#include <vector>
 
 #include "host/base/steps.hpp"
 
@@ -73,6 +74,8 @@ struct TileWrites {
   RecentWrites to_counts;
   RecentWrites others;
   uint32_t flags = 0;
+  std::vector<L1Write>
+      new_flags;  // by transfers. Their issuers are told later, since other threads may run those
 };
 
 }  // namespace opstamp::waits

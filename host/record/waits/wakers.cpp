@@ -15,7 +15,7 @@ constexpr uint32_t kMostPages = 1 << 20;
 }  // namespace
 
 void StepRecorder::begin_wait() {
-  wait_ = {cycle_, std::exchange(contended_cycles_, 0), take_work(), folder_.place()};
+  wait_ = {last_cycle_, std::exchange(contended_cycles_, 0), take_work(), folder_.place()};
   tests_.clear();
   awaits_branch_ = false;
 }
@@ -67,8 +67,14 @@ void StepRecorder::find_flag(const WaitTest& test, RecentWrites& writes, RiscSte
   RiscStep woken = step;
   woken.object = {SyncObject::kFlag, last->address};
   woken.count = last->flag != 0 ? last->flag : ++tile_.flags;
-  if (last->flag == 0 && !last->writer->raise_flag(*last, woken, where_.core)) return;
+  const bool is_new = last->flag == 0;
+  const bool is_transfer = last->step_cycle != last->cycle;
+  // A transfer's step has room for one object, and a count is that already.
+  if (is_new &&
+      (is_transfer ? &writes == &tile_.to_counts : !last->writer->raise_flag(*last, woken, where_.core)))
+    return;
   last->flag = woken.count;
+  if (is_new && is_transfer) tile_.new_flags.push_back(*last);
   step = std::move(woken);
   set_waker(*last, step);
 }
@@ -132,6 +138,7 @@ void StepRecorder::end_wait(uint64_t cycle, bool is_open) {
   if (has_timer && (steps.empty() || steps.front().outcome != RiscStep::Outcome::kWoken)) {
     // sleep() waits for nobody, so it counts as work.
     contended_cycles_ += wait.contended_cycles;
+    polls_.add_sleep(cycle - wait.begin_cycle);
     return give_back(wait.work);
   }
   if (steps.empty()) {
@@ -150,8 +157,9 @@ void StepRecorder::end_poll(const PollFinder::Poll& poll, uint64_t cycle, bool i
   // A loop that signals or transfers is at work.
   if (poll.first_cycle < kernels_.back().end_cycle) return;
   Wait wait{poll.first_cycle, poll.contended_cycles, {}, folder_.place(), 0, true};
-  const std::optional<RiscStep> step = wait_for({poll.address, poll.value, poll.last_cycle}, wait, is_open);
+  std::optional<RiscStep> step = wait_for({poll.address, poll.value, poll.last_cycle}, wait, is_open);
   if (!step) return;
+  step->is_polled = true;
   // The loop's own places were the last to be met.
   wait.work = take_work();
   uint64_t left = cycle - poll.first_cycle;

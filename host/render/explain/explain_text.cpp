@@ -93,7 +93,8 @@ std::string prediction_text(const Explanation& found, const Options& options) {
   changes.reserve(options.changes.size());
   for (const WhatIf& change : options.changes) changes.push_back(printable(change.text()));
   const std::string outcome =
-      !found.is_changed ? "nothing in this op changes"
+      !found.is_changed    ? "nothing in this op changes"
+      : !found.can_predict ? "its time cannot be predicted"
       : found.predicted_cycles
           ? "it would take " + describe_prediction(*found.predicted_cycles, found.subject.cycles())
           : "it would hang";
@@ -120,7 +121,8 @@ std::string op_text(const Explanation& found, const Options& options) {
     text += prediction_text(found, options) + path_text(found) + traffic_text(found) + advice_text(found);
   std::string remarks;
   for (const std::string& note : found.notes) remarks += note + '\n';
-  for (size_t i = 0; (found.is_changed || !found.advice.empty()) && i < found.doubts.size(); ++i)
+  for (size_t i = 0;
+       (found.is_changed || !found.can_predict || !found.advice.empty()) && i < found.doubts.size(); ++i)
     remarks += "Predictions are rough. " + found.doubts[i] + '\n';
   return text + (remarks.empty() ? "" : "\n") + remarks;
 }

@@ -120,7 +120,13 @@ DiffTable zone_table(const Comparison& comparison, bool shows_all) {
   });
   if (!shows_all && zones.size() > kMostRows) table.left_out = zones.size() - kMostRows;
   zones.resize(zones.size() - table.left_out);
-  for (const auto& [op, zone] : zones) table.rows.push_back(zone_row(*op, *zone));
+  const bool has_waits =
+      std::ranges::any_of(zones, [](const auto& entry) { return entry.second->zone.role == Role::kWait; });
+  if (has_waits) table.columns.insert(std::prev(table.columns.end()), {"Its work"});
+  for (const auto& [op, zone] : zones) {
+    std::vector<std::string>& row = table.rows.emplace_back(zone_row(*op, *zone));
+    if (has_waits) row.insert(std::prev(row.end()), growth_text(std::llround(zone->work_growth_ns)));
+  }
   return table;
 }
 

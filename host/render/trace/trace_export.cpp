@@ -155,7 +155,7 @@ Profile export_trace(const std::filesystem::path& input, TraceFormat format,
                       [&](const RiscRun& run) { tracks.end_run(run); });
   store.schedule.each_hart([&](CoreCoord core, const auto& turns) { tracks.add_turns(core, turns); });
   write_op_tracks(store.ops, clock, tracks.cut_offs(), *writer);
-  constexpr uint64_t kFirstWakeArrow = uint64_t{1} << 40;  // far past those of the ops
+  constexpr uint64_t kFirstWakeArrow = uint64_t{1} << 30;  // far past those of the ops
   write_wait_tracks(store.ops, clock, kFirstWakeArrow, *writer);
   writer->commit();
   return std::move(store.profile);
