@@ -24,7 +24,7 @@ void kernel_main() {
 def errors(scratch):
     percents = {"": [], "function": [], "zone": [], "buffer": []}
     for seed in range(PIPELINES):
-        for flag, _, predicted, measured in predictions(OPSTAMP, scratch, seed):
+        for flag, predicted, measured in predictions(OPSTAMP, scratch, seed):
             percents[flag.split(":")[0]].append(100 * abs(predicted / measured - 1))
     for kind, values in percents.items():
         most = 3 if kind else 0

@@ -20,7 +20,8 @@ void hart_main(void) {
 """
 FORMATS = {
     "Spike's commit log": "core   0: 3 0x{pc:08x} (0x{word}) x15 0x{cycle:08x}\n",
-    "Ibex's tracer": "{cycle:15}\t{cycle:10}\t{pc:08x}\t{word}\taddi\tx15,x15,1\t x15:0x00000000 x15=0x00000001\n",
+    "Ibex's tracer": "{cycle:15}\t{cycle:10}\t{pc:08x}\t{word}\taddi\tx15,x15,1"
+    "\t x15:0x00000000 x15=0x00000001\n",
     "a list of PCs": "0x{pc:08x}\n",
 }
 

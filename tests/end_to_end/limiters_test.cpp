@@ -212,13 +212,16 @@ void kernel_main() {
 
 TEST_F(Limiters, AnotherOpsTrafficAndAFullMarkerBufferAreNamed) {
   kernel(kReadingKernel);
-  run(grid(4, 2) + "[tensor.y]\nshape = [512, 512]\n" + reading("60, 4, 1") + "cores = [[1, 0, 3, 1]]\n" + reading("20, 4, 1", 2, "y") + "cores = [[0, 0, 0, 0]]\n",
+  run(grid(4, 2) + "[tensor.y]\nshape = [512, 512]\n" + reading("60, 4, 1") + "cores = [[1, 0, 3, 1]]\n" +
+          reading("20, 4, 1", 2, "y") + "cores = [[0, 0, 0, 0]]\n",
       {"--explain"});
   EXPECT_THAT(explain({"--op", "2", "--what-if", "zone:page=2"}),
               AllOf(HasSubstr("queue behind those of op 1 \"read\""),
                     HasSubstr("Predictions are rough. Other traffic")));
-  kernel("void kernel_main() { for (int i = 0; i < 2000; ++i) { OPSTAMP_ZONE(\"step\"); asm volatile(\"nop\"); } }");
-  run(one_launch("2000", "buffer_bytes = 1024"), {"--explain"});
+  kernel(
+      "void kernel_main() { for (int i = 0; i < 2000; ++i) { OPSTAMP_ZONE(\"step\"); asm volatile(\"nop\"); "
+      "} }");
+  run(one_launch("2000", "buffer_bytes = 1024\ndrain_interval_cycles = 10000"), {"--explain"});
   EXPECT_THAT(explain({"--what-if", "zone:step=0.5"}),
               AllOf(HasSubstr("Raise buffer_bytes"), HasSubstr("Predictions are rough. Its markers")));
 }
@@ -323,6 +326,14 @@ TEST_F(Limiters, WhatCannotBeExplainedIsRefusedWithItsCause) {
   EXPECT_THAT(explain({"--what-if", "buffer:0=0"}), HasSubstr("a whole number from 1"));
   EXPECT_THAT(explain({"--what-if", "zone:page=-1"}), HasSubstr("a number from 0"));
   EXPECT_THAT(explain({"--what-if", "page=2"}), HasSubstr("a change is zone:NAME=FACTOR"));
+}
+
+TEST_F(Limiters, AStoredCaptureGivesItsFunctionsAndWaits) {
+  std::filesystem::copy(OPSTAMP_SOURCE_DIR "/tests/golden/v3/explained", folder_ / "out");
+  EXPECT_EQ(explained().at(0)["cycles"], 17980);
+  EXPECT_THAT(explain(), HasSubstr("The depth of buffer 1 limits it"));
+  EXPECT_THAT(table("waits").where({{"kind", "reads"}}).column("line"), AllOf(SizeIs(6), Each("10")));
+  EXPECT_THAT(cli({"hotspots", folder_ / "out"}, "").text, HasSubstr("46,496 cycles and 9,001 instructions"));
 }
 
 // In the layout of tt-metal's streaming profiler: signals have timer ids in place of names, and no op id.

@@ -4,6 +4,9 @@
 #include <cstring>
 
 #include "host/compat/zones/totals.hpp"
+#include "host/ingest/pages/capture_reader.hpp"
+#include "host/query/hotspots/hotspots.hpp"
+#include "host/render/explain/explain_output.hpp"
 #include "tests/support/decoded.hpp"
 #include "tests/support/transcript.hpp"
 
@@ -24,6 +27,18 @@ std::string resealed(std::string_view bytes) {
   return capture;
 }
 
+void explain_all(std::string_view capture) {
+  Store store({});
+  CaptureReader reader(source_of(capture), "capture");
+  read_capture(reader, "capture", store, {});
+  if (store.ops.code) hotspots::select(store.profile, store.ops, {});
+  if (!store.ops.waits) return;
+  store.ops.waits->info = store.profile.run;
+  const std::vector<size_t> rows = explain::longest_ops(store.ops, SIZE_MAX);
+  explain::write_json(store, rows, {.changes = {explain::WhatIf::parse("buffer:0=3")}},
+                      [](std::string_view /*text*/) {});
+}
+
 void decode_all(std::string_view capture) {
   try {
     const Decoded decoded(capture);
@@ -33,6 +48,7 @@ void decode_all(std::string_view capture) {
     CaptureReader reader(source_of(capture), "capture");
     decode(reader, "capture", {&totals}, profile);
     if (!DecodeTranscript::is_the_same_every_way(capture)) std::abort();
+    explain_all(capture);
   } catch (const Error&) {
     // Refusal is an answer.
   }

@@ -5,8 +5,8 @@ import random
 import subprocess
 from dataclasses import dataclass, replace
 
-# Each core has a chain of RISCs, joined by circular buffers. Its first reads DRAM or takes a page from the core
-# before, and its last sends the page on. Its arguments are each RISC's passes, and by how many they vary.
+# Each core has a chain of RISCs, joined by circular buffers. Its first reads DRAM or takes a page from
+# the core before, and its last sends the page on. Its arguments are each RISC's passes, and by how many they vary.
 KERNEL = """#include <opstamp/kernel.hpp>
 using namespace opstamp;
 uint32_t inbox[64];
@@ -15,7 +15,8 @@ template <int kStage> __attribute__((noinline)) void stage(uint32_t passes) {
   for (uint32_t i = 0; i < passes; ++i) asm volatile("nop; nop; nop; nop; nop; nop; nop; nop");
 }
 void kernel_main() {
-  const uint32_t risc = risc_index(), last = arg(1) - 1, x = core_x(), y = core_y(), cores = arg(2), width = arg(3);
+  const uint32_t risc = risc_index(), last = arg(1) - 1, x = core_x(), y = core_y();
+  const uint32_t cores = arg(2), width = arg(3);
   const uint32_t core = y * width + x, passes = arg(4 + 2 * risc), spread = arg(5 + 2 * risc);
   for (uint32_t page = 0, state = core * 5 + risc; page < arg(0); ++page) {
     if (risc > 0) CircularBuffer(risc - 1).wait_front();
@@ -27,7 +28,8 @@ void kernel_main() {
     }
     state = state * 1664525 + 1013904223;
     const uint32_t count = passes * (1 + ((state >> 20) & 3) * spread);
-    (risc == 0 ? stage<0> : risc == 1 ? stage<1> : risc == 2 ? stage<2> : risc == 3 ? stage<3> : stage<4>)(count);
+    (risc == 0 ? stage<0> : risc == 1 ? stage<1> : risc == 2 ? stage<2> : risc == 3 ? stage<3> : stage<4>)(
+        count);
     if (risc == last && core + 1 < cores) {
       const uint32_t to_x = (core + 1) % width, to_y = (core + 1) / width;
       semaphore_wait(1, page + 1);
@@ -83,7 +85,10 @@ class Pipeline:
         args += [number for pair in zip(self.passes, self.spreads, strict=True) for number in pair]
         buffers = ", ".join(f"{{pages = {depth}, page_bytes = 256}}" for depth in self.depths)
         kernels = "".join(f"{risc} = 'pipeline.cpp'\n" for risc in RISCS[: len(self.passes)])
-        return f"[[step]]\nop = 'pipeline'\n{kernels}args = {args}\ntensors = ['x']\nsemaphores = 2\ncircular_buffers = [{buffers}]\n"
+        return (
+            f"[[step]]\nop = 'pipeline'\n{kernels}args = {args}\ntensors = ['x']\nsemaphores = 2\n"
+            f"circular_buffers = [{buffers}]\n"
+        )
 
 
 def record(cli, folder, pipelines):
@@ -102,12 +107,12 @@ def explained(cli, out, *flags):
 
 
 def predictions(cli, folder, seed):
-    """For no change and then each change: its flag, the cycles before, those predicted, and those of a rerun."""
+    """For no change and then each change: its flag, the predicted cycles, and those of a rerun."""
     base = Pipeline.drawn(seed)
     changes = base.changes(seed)
     out = record(cli, folder, [base, *changes.values()])
     first, *reruns = explained(cli, out)
-    yield "", first["cycles"], first["predicted_cycles"], first["cycles"]
+    yield "", first["predicted_cycles"], first["cycles"]
     for flag, rerun in zip(changes, reruns, strict=True):
         (predicted,) = explained(cli, out, "--op", "1", "--what-if", flag)
-        yield flag, first["cycles"], predicted["predicted_cycles"], rerun["cycles"]
+        yield flag, predicted["predicted_cycles"], rerun["cycles"]

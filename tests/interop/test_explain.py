@@ -12,7 +12,7 @@ pytest_plugins = ["standalone"]
 
 @pytest.mark.parametrize("seed", range(24))
 def test_predictions_hold_on_a_random_pipeline(tmp_path, seed):
-    for flag, _, predicted, measured in predictions(CLI, tmp_path, seed):
+    for flag, predicted, measured in predictions(CLI, tmp_path, seed):
         assert predicted == pytest.approx(measured, rel=0.03 if flag else 0, abs=0), flag
 
 

@@ -156,7 +156,7 @@ def test_each_task_keeps_its_own_stack(build, opstamp, tmp_path, flags):
 
 
 class Trace:
-    """What QEMU ran, to be written as other tools would. Each instruction is given as many cycles as bytes."""
+    """What QEMU ran, to be written as other tools would. An instruction has a cycle for each byte."""
 
     def __init__(self, folder):
         self.elf = compiled(folder, "rv32imac")
@@ -193,7 +193,8 @@ FORMATS = {
     "cva6": lambda cycle, pc, word: f"{cycle:8}ns {cycle:8} M {pc:016x} 0 {word:0>8} insn",
     "cva6 dasm": lambda cycle, pc, word: f"{cycle} {pc:#x} M (0x{word:0>8}) DASM({word:0>8})",
     "rocket": lambda cycle, pc, word: "\n".join(
-        f"C0: {(cycle - 3000) % 2**32:10} [{retired}] pc=[ffffffff{pc:08x}] W[r 0=0][1] R[r 0=0] inst=[{word:0>8}] DASM()"
+        f"C0: {(cycle - 3000) % 2**32:10} [{retired}] pc=[ffffffff{pc:08x}] "
+        f"W[r 0=0][1] R[r 0=0] inst=[{word:0>8}] DASM()"
         for retired in (0, 1)
     ),
 }

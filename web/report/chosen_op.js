@@ -134,7 +134,8 @@ export function showChosenOp(profile, op, choose) {
   // Its limiter has a place of its own.
   const limiter = profile.waits?.ops.find(({ row }) => row === op.row)?.texts[0] ?? "";
   const flagged = op.findings === "" ? [] : [element("p", { class: "error" }, `Findings: ${op.findings}`)];
-  byId("op-advice", HTMLElement).replaceChildren(...flagged, ...advice.map((text) => element("p", {}, text.replace(limiter, ""))));
+  byId("op-advice", HTMLElement).replaceChildren(...flagged,
+    ...advice.map((text) => element("p", {}, text.replace(limiter, ""))));
   byId("op-body", HTMLElement).hidden = note === undefined;
   if (note === undefined) return;
   new PlacementView(profile, note);

@@ -43,7 +43,8 @@ export class CodeView {
     this.costs = addUp(this.code, groups, this.sleep.checked);
     const { root, lines } = this.costs;
     byId("code-total", HTMLElement).textContent = counted(root.total, this.unit);
-    byId("flame-status", HTMLElement).textContent = "Click a function to fill the width with it, and to see its source.";
+    byId("flame-status", HTMLElement).textContent =
+      "Click a function to fill the width with it, and to see its source.";
     /** @type {Map<number, number>} */
     const files = new Map();
     for (const { line, own } of lines.values()) {
@@ -51,7 +52,8 @@ export class CodeView {
       files.set(file, (files.get(file) ?? 0) + own);
     }
     this.file.replaceChildren(...[...files].sort((a, b) => b[1] - a[1]).map(([file]) =>
-      element("option", { value: `${file}`, title: this.code.files[file] }, this.code.files[file].replace(/.*\//, ""))));
+      element("option", { value: `${file}`, title: this.code.files[file] },
+        this.code.files[file].replace(/.*\//, ""))));
     this.file.parentElement?.toggleAttribute("hidden", files.size === 0);
     this.choose(root, hottestFunction(this.code, root));
   }
@@ -69,7 +71,8 @@ export class CodeView {
   }
 
   showFile() {
-    const lines = [...this.costs.lines.values()].filter(({ line }) => `${this.code.lines[line][0]}` === this.file.value);
+    const lines = [...this.costs.lines.values()].filter(({ line }) =>
+      `${this.code.lines[line][0]}` === this.file.value);
     byId("code-source", HTMLElement).hidden = lines.length === 0;
     showSource(this.code, lines, this.chosen);
   }

@@ -92,7 +92,8 @@ export function makeLanes(profile, ops) {
   for (const row of riscs.flatMap(({ rows }) => rows)) lastNs = Math.max(lastNs, row.ends[row.size - 1]);
   /** @param {SpanRow} row */
   const isOnlyFirmware = (row) =>
-    row.kind === "zone" && row.flagged.length === 0 && row.sites.every((site) => profile.sites[site]?.[3] === "firmware");
+    row.kind === "zone" && row.flagged.length === 0 &&
+      row.sites.every((site) => profile.sites[site]?.[3] === "firmware");
 
   /** @type {Lane[]} */
   const lanes = [];

@@ -201,7 +201,8 @@ export class Painter {
     pen.lineWidth = 2;
     pen.save();
     pen.translate(0, AXIS - scrollTop);
-    const lanes = this.scene.lanes.filter((lane) => lane.top + lane.height > scrollTop && lane.top < scrollTop + height);
+    const lanes = this.scene.lanes.filter((lane) => lane.top + lane.height > scrollTop &&
+      lane.top < scrollTop + height);
     for (const lane of lanes) this.lane(lane, scrollTop);
     if (this.scene.showsArrows) this.arrows = paintArrows(this, lanes);
     pen.restore();

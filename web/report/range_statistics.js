@@ -13,7 +13,8 @@ function table(headings, rows) {
   /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
   const line = (tag, cells) =>
     element("tr", {}, ...cells.map((cell, i) => element(tag, { class: i === 0 ? "text" : "" }, cell)));
-  return element("div", { class: "scroll", tabindex: "0" }, element("table", {}, element("thead", {}, line("th", headings)),
+  return element("div", { class: "scroll", tabindex: "0" },
+    element("table", {}, element("thead", {}, line("th", headings)),
     element("tbody", {}, ...rows.slice(0, MOST_ROWS).map((row) => line("td", row)))));
 }
 
@@ -48,9 +49,11 @@ export function showRangeStatistics({ lanes, range, nameOf }) {
   /** @param {number} ns */
   const percent = (ns) => `${fixed((100 * ns) / (toNs - fromNs), 1)}%`;
   const tables = [table(["Zone", "Count", "Total", "Mean", "Longest"], [...zones].sort((a, b) => b[1].ns - a[1].ns)
-    .map(([name, sum]) => [name, grouped(sum.count), ...[sum.ns, sum.ns / sum.count, sum.longestNs].map((ns) => duration(ns))]))];
+    .map(([name, sum]) => [name, grouped(sum.count),
+      ...[sum.ns, sum.ns / sum.count, sum.longestNs].map((ns) => duration(ns))]))];
   if (waiters.length > 0) {
-    tables.push(table(["RISC", "Waiting", "On the critical path"], waiters.sort((a, b) => b.path - a.path || a.wait - b.wait)
+    tables.push(table(["RISC", "Waiting", "On the critical path"],
+      waiters.sort((a, b) => b.path - a.path || a.wait - b.wait)
       .map(({ name, wait, path }) => [name, percent(wait), percent(path)])));
   }
   panel.replaceChildren(element("h3", {}, `${duration(toNs - fromNs)} from ${duration(fromNs, 1)}`),

@@ -20,12 +20,14 @@ export function showSource(code, costs, chosen) {
     return element("tr", { class: `${cost.funcs.has(chosen) ? "chosen" : ""} ${isAfterGap ? "after-gap" : ""}` },
       element("td", {}, grouped(cost.own)), element("td", {}, grouped(cost.total)),
       element("td", {}, element("div", { class: "causes" }, ...parts)), element("td", { class: "muted" }, `${number}`),
-      element("td", { class: "text source", title: text ?? "" }, element("code", {}, text ?? "(the file was not found)")));
+      element("td", { class: "text source", title: text ?? "" },
+        element("code", {}, text ?? "(the file was not found)")));
   });
   const headings = ["Own", "Total", code.hasCycles ? "Total by cause" : "", "Line", "Source"]
     .map((heading, i) => element("th", { class: i === 2 || i === 4 ? "text" : "" }, heading));
   const view = byId("code-source", HTMLElement);
-  view.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...rows)));
+  view.replaceChildren(element("table", {}, element("thead", {}, element("tr", {}, ...headings)),
+    element("tbody", {}, ...rows)));
   view.scrollTop = (rows.find((row) => row.classList.contains("chosen"))?.offsetTop ?? 0) - 60;
   byId("code-legend", HTMLElement).replaceChildren(...code.causes.flatMap(([key, words], cause) =>
     (code.hasCycles && costs.some((cost) => cost.causes[cause] > 0)

@@ -5,7 +5,8 @@ import { fixed } from "./units.js";
 const [EAST, WEST, SOUTH, NORTH, OUT_PORT, IN_PORT, BANK] = [0, 1, 2, 3, 4, 5, 6];
 // By part: its arrow, and how far it lies from its node.
 /** @type {Record<number, [string, number, number] | undefined>} */
-const LINKS = { [EAST]: ["\u2192", 1, 0], [WEST]: ["\u2190", -1, 0], [SOUTH]: ["\u2193", 0, 1], [NORTH]: ["\u2191", 0, -1] };
+const LINKS = { [EAST]: ["\u2192", 1, 0], [WEST]: ["\u2190", -1, 0], [SOUTH]: ["\u2193", 0, 1],
+  [NORTH]: ["\u2191", 0, -1] };
 
 /** @typedef {{column: number, row: number, kind: string, name: string, share: number, lines: string[]}} Cell */
 
@@ -21,7 +22,8 @@ function coreCells(profile, op, by) {
   const cells = new Map();
   for (const [x, y, risc, work, wait] of op.runs) {
     const name = profile.hartNames?.[`(${x},${y})`] ?? `(${x},${y})`;
-    const cell = cells.get(`${2 * x},${2 * y}`) ?? { column: 2 * x, row: 2 * y, kind: "node", name, share: 0, lines: [] };
+    const cell = cells.get(`${2 * x},${2 * y}`) ??
+      { column: 2 * x, row: 2 * y, kind: "node", name, share: 0, lines: [] };
     cells.set(`${2 * x},${2 * y}`, cell);
     if (by === "traffic") continue;
     cell.lines.push(`${profile.trackNames[risc]}: works ${grouped(work)} cycles, and waits ${grouped(wait)}`);
@@ -43,7 +45,8 @@ function addTraffic(profile, op, cells) {
     const [column, row] = [2 * (x ?? profile.grid[0]) + right, 2 * y + down];
     const isNode = [OUT_PORT, IN_PORT, BANK].includes(part);
     const cell = cells.get(`${column},${row}`) ??
-      { column, row, kind: isNode ? "node" : "link", name: x === null ? `bank ${y}` : `(${x},${y})`, share: 0, lines: [] };
+      { column, row, kind: isNode ? "node" : "link", name: x === null ? `bank ${y}` : `(${x},${y})`, share: 0,
+        lines: [] };
     cells.set(`${column},${row}`, cell);
     if (!isNode && busy / op.cycles >= cell.share) cell.name = arrow;
     cell.share = Math.max(cell.share, busy / op.cycles);
@@ -69,7 +72,8 @@ export function showUse(profile, chosen) {
     .map((places) => [...new Set(places)].sort((a, b) => a - b));
   const readout = byId("use-readout", HTMLElement);
   readout.replaceChildren();
-  byId("use-grid", HTMLElement).replaceChildren(...[...cells.values()].map(({ column, row, kind, name, share, lines }) => {
+  byId("use-grid", HTMLElement).replaceChildren(...[...cells.values()].map(({ column, row, kind, name, share,
+    lines }) => {
     const cell = element("button", { type: "button", class: kind, style: `--share: ${100 * share}%; ` +
       `grid-area: ${rows.indexOf(row) + 1} / ${columns.indexOf(column) + 1}` },
     element("span", {}, name), element("b", {}, `${fixed(100 * share, 0)}%`));

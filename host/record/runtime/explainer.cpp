@@ -44,7 +44,8 @@ class Explainer::Watch {
   [[gnu::always_inline]] void retire(const Retired& retired) {
     const auto [instruction, probe] = entry_at(retired.pc);
     // Most instructions only compute or jump.
-    if (instruction->unit == code::Unit::kPlain && instruction->mark == code::Mark::kNone && probe == 0 && !steps_.is_attentive()) {
+    if (instruction->unit == code::Unit::kPlain && instruction->mark == code::Mark::kNone && probe == 0 &&
+        !steps_.is_attentive()) {
       folder_.retire(*instruction, {.cycle = retired.cycle, .contended_cycles = retired.contended_cycles});
       steps_.count(retired);
       registers_[instruction->rd] = retired.value;
@@ -150,7 +151,8 @@ struct Explainer::Tile {
 
   void catch_up() {
     for (const Held& one : std::span(held).first(std::exchange(count, 0)))
-      watches[index_of(one.risc)]->retire({one.pc, one.value, one.cycle, one.cycle - one.since_clock_read, one.contended_cycles});
+      watches[index_of(one.risc)]->retire(
+          {one.pc, one.value, one.cycle, one.cycle - one.since_clock_read, one.contended_cycles});
   }
 
   size_t count = 0;
@@ -185,8 +187,12 @@ Explainer::Watch& Explainer::watch_of(CoreCoord core, Risc risc) {
 void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
   if (core.x != kDispatchCore.x) {
     Tile& tile = tiles_[size_t{core.y} * chip_.grid_x + core.x];
-    tile.held[tile.count] = {instruction.cycle, instruction.pc, instruction.contended_cycles, instruction.value,
- static_cast<uint16_t>(instruction.cycle - instruction.clock_read_cycle), risc};
+    tile.held[tile.count] = {instruction.cycle,
+                             instruction.pc,
+                             instruction.contended_cycles,
+                             instruction.value,
+                             static_cast<uint16_t>(instruction.cycle - instruction.clock_read_cycle),
+                             risc};
     if (++tile.count == tile.held.size()) tile.catch_up();
   }
   if (next_ != nullptr) next_->retired(core, risc, instruction);

@@ -115,7 +115,7 @@ class StepRecorder {
   uint64_t cycle_ = 0;
   uint64_t last_cycle_ = 0;  // of the instruction before the one that it attends to
   uint32_t place_ = 0;
-  uint64_t place_cycle_ = 0;  // when it came there
+  uint64_t place_cycle_ = 0;       // when it came there
   uint64_t contended_cycles_ = 0;  // since the last step
   std::vector<uint64_t> place_cycles_{0};
   std::vector<uint32_t> used_places_;

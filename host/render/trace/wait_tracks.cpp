@@ -65,7 +65,7 @@ class WaitTracks {
                      .label = label_of({object}),
                      .op_id = op_id,
                      .arrows_out = arrow});
-      writer_.end(source, ns(wait.waker_cycle));
+      writer_.end(source, ns(wait.waker_cycle) + 1);  // Perfetto drops a JSON arrow from a slice of no length
       writer_.begin({.track = track,
                      .ns = ns(std::max(wait.ready_cycle, wait.begin_cycle)),
                      .label = label_of({"woken"}),
