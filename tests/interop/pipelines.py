@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import dataclass, replace
 
 # Each core has a chain of RISCs, joined by circular buffers. Its first reads DRAM or takes a page from
-# the core before, and its last sends the page on. Its arguments are each RISC's passes, and by how many they vary.
+# the core before, and its last sends the page on. Each RISC's passes, and their spread, are arguments.
 KERNEL = """#include <opstamp/kernel.hpp>
 using namespace opstamp;
 uint32_t inbox[64];

@@ -51,8 +51,9 @@ export function addUp(code, groups, countsSleep) {
         const [cause, cycles] = [pairs[i], pairs[i + 1]];
         if (!countsSleep && code.causes[cause][0] === "sleep") continue;
         frame.own += cycles;
-        for (let above = /** @type {Frame | null} */ (frame); above !== null; above =
-          above.parent) above.total += cycles;
+        for (let above = /** @type {Frame | null} */ (frame); above !== null; above = above.parent) {
+          above.total += cycles;
+        }
         if (own !== null) own.own += cycles;
         for (const cost of stack) {
           cost.total += cycles;

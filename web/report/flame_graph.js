@@ -25,8 +25,8 @@ export function showFlameGraph(code, zoomed, chosen, describe, onChoose) {
     const bar = element("button", {
       type: "button",
       title: describe(frame),
-      class: [frame.isInlined && "inlined", isAbove && "above", frame.func === chosen &&
-        "chosen"].filter(Boolean).join(" "),
+      class: [frame.isInlined && "inlined", isAbove && "above", frame.func === chosen && "chosen"]
+        .filter(Boolean).join(" "),
       style: `--hue: var(--hue-${hue}); top: ${row * ROW_PIXELS}px; left: ${100 * left}%; width: ${100 * width}%`,
     }, name);
     bar.addEventListener("click", () => onChoose(frame));

@@ -76,8 +76,9 @@ export class Timeline {
     const idle = this.allLanes.filter((lane) => lane.isIdle).length;
     byId("idle-count", HTMLElement).textContent = counted(idle, "idle lane");
     fold.parentElement?.toggleAttribute("hidden", idle === 0);
-    for (const part of document.querySelectorAll(".of-waits")) part.toggleAttribute("hidden",
-      this.profile.waits === null);
+    for (const part of document.querySelectorAll(".of-waits")) {
+      part.toggleAttribute("hidden", this.profile.waits === null);
+    }
     const apply = () => {
       this.scene.lanes = this.allLanes.filter((lane) => !(fold.checked && lane.isIdle));
       this.scene.showsArrows = arrows.checked;
@@ -293,10 +294,8 @@ export class Timeline {
       const words = search.value.trim().toLowerCase();
       // A match may be in a folded lane.
       const fold = byId("fold-idle", HTMLInputElement);
-      if (words !== "" && fold.checked && findMatches(this.profile, this.ops,
-        this.allLanes.filter((lane) => lane.isIdle), words) > 0) {
-        fold.click();
-      }
+      const idle = this.allLanes.filter((lane) => lane.isIdle);
+      if (fold.checked && findMatches(this.profile, this.ops, idle, words) > 0) fold.click();
       const count = findMatches(this.profile, this.ops, this.scene.lanes, words);
       byId("matches", HTMLElement).textContent = words === "" ? "" : counted(count, "match");
       this.scene.isSearching = words !== "";

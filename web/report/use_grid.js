@@ -72,8 +72,8 @@ export function showUse(profile, chosen) {
     .map((places) => [...new Set(places)].sort((a, b) => a - b));
   const readout = byId("use-readout", HTMLElement);
   readout.replaceChildren();
-  byId("use-grid", HTMLElement).replaceChildren(...[...cells.values()].map(({ column, row, kind, name, share,
-    lines }) => {
+  const grid = byId("use-grid", HTMLElement);
+  grid.replaceChildren(...[...cells.values()].map(({ column, row, kind, name, share, lines }) => {
     const cell = element("button", { type: "button", class: kind, style: `--share: ${100 * share}%; ` +
       `grid-area: ${rows.indexOf(row) + 1} / ${columns.indexOf(column) + 1}` },
     element("span", {}, name), element("b", {}, `${fixed(100 * share, 0)}%`));

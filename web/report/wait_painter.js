@@ -75,13 +75,13 @@ export function paintArrows(painter, lanes) {
       const { from, begin, end } = row.items[first];
       const source = byKey.get(from?.lane ?? "");
       const ns = isPath ? begin : end;
-      if (from === undefined || source === undefined || from.ns < painter.scene.fromNs ||
-        ns > painter.scene.toNs) return;
+      if (from === undefined || source === undefined) return;
+      if (from.ns < painter.scene.fromNs || ns > painter.scene.toNs) return;
       if (!isPath && (last > first || width < LEAST_ARROW_PIXELS) || arrows === MOST_ARROWS) return;
       ++arrows;
       paintArrow(painter, painter.colours[isPath ? "bad" : "muted"],
         [painter.x(from.ns), source.top + source.height - (isPath ? 4 : source.height / 2)],
-          [painter.x(ns), top + height / 2]);
+        [painter.x(ns), top + height / 2]);
     });
   }
   painter.pen.lineWidth = 2;

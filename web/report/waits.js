@@ -131,8 +131,7 @@ export class WaitItems {
       const held = changes[i + 1];
       items.levels.push({
         begin: this.ns(op, changes[i]), end: this.ns(op, changes[i + 2] ?? op.cycles), level: held / most,
-        title: `Buffer ${index}: ${pages > 0 ? `${held} of ${counted(pages,
-          "page")}` : `${held} more pushes than pops`}`,
+        title: `Buffer ${index}: ${held} ${pages > 0 ? `of ${counted(pages, "page")}` : "more pushes than pops"}`,
       });
     }
   }
