@@ -65,13 +65,16 @@ class WaitTracks {
                      .label = label_of({object}),
                      .op_id = op_id,
                      .arrows_out = arrow});
-      writer_.end(source, ns(wait.waker_cycle) + 1);  // Perfetto drops a JSON arrow from a slice of no length
+      // Of JSON slices that begin at once, Perfetto reads the longer first, and an arrow needs its source
+      // first.
+      writer_.end(source, ns(wait.waker_cycle) + 1);
+      const uint64_t woken_ns = ns(std::max(wait.ready_cycle, wait.begin_cycle));
       writer_.begin({.track = track,
-                     .ns = ns(std::max(wait.ready_cycle, wait.begin_cycle)),
+                     .ns = woken_ns,
                      .label = label_of({"woken"}),
                      .op_id = op_id,
                      .arrow_in = ArrowHead{arrow}});
-      writer_.end(track, ns(wait.end_cycle));
+      writer_.end(track, woken_ns);
     }
     writer_.end(track, ns(wait.end_cycle));
   }
