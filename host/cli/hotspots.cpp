@@ -1,5 +1,7 @@
 #include "host/cli/hotspots.hpp"
 
+#include <fmt/core.h>
+
 #include "host/base/error.hpp"
 #include "host/cli/commands.hpp"
 #include "host/cli/console.hpp"
@@ -7,6 +9,7 @@
 #include "host/cli/interrupts.hpp"
 #include "host/cli/progress.hpp"
 #include "host/ingest/instructions/instruction_log.hpp"
+#include "host/ingest/load.hpp"
 #include "host/render/hotspots/hotspots_files.hpp"
 
 namespace opstamp::cli {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/base/encoding.hpp"
 #include "host/base/error.hpp"

@@ -116,7 +116,7 @@ std::string blame(const std::vector<ZoneChange>& changes) {
 }
 
 std::string blame(const ComparedSide& base, const ComparedSide& next, const std::pair<size_t, size_t>& pair) {
-  const std::string text = blame(zone_changes(base, next, {pair}));
+  std::string text = blame(zone_changes(base, next, {pair}));
   const std::vector<CodeChange> lines = code_changes(base, next, {pair}).lines;
   if (lines.empty() || lines.front().growth() <= 0) return text;
   const CodeChange& line = lines.front();

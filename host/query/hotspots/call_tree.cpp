@@ -31,7 +31,7 @@ uint32_t CallTree::node_of(uint32_t caller, uint32_t instruction) {
 void CallTree::add(const CodeCosts& costs, uint64_t times, uint64_t tracks, const std::set<uint32_t>* zones) {
   std::vector<bool> is_wanted{zones == nullptr};
   for (const CodeCosts::Node& zone : costs.zones)
-    is_wanted.push_back(is_wanted[zone.parent] || zones->contains(zone.item));
+    is_wanted.push_back(zones == nullptr || is_wanted[zone.parent] || zones->contains(zone.item));
   std::vector<uint32_t> callers{0};
   for (const CodeCosts::Node& call : costs.stacks)
     callers.push_back(node_of(callers[call.parent], call.item));

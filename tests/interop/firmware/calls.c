@@ -28,12 +28,16 @@ KEPT uint32_t recursive(uint32_t depth) {
 
 KEPT uint32_t remainder_of(uint32_t value) { return value % ten + 1; }
 
+#ifndef __clang__  // which has neither builtin for RISC-V
 KEPT void jumper(void) { __builtin_longjmp(escape, 1); }
 KEPT void catcher(void) {
   if (__builtin_setjmp(escape) == 0) jumper();
   leaf(5);
   sink = 0;
 }
+#else
+void catcher(void);
+#endif
 
 KEPT void in_handler(void) { sink = 9; }
 HANDLER on_trap(void) {
