@@ -167,6 +167,15 @@ void kernel_main() {
   EXPECT_THAT(text, Not(HasSubstr("read_barrier::")));
 }
 
+TEST_F(Explain, AZoneCountsOnlyTheOpsAndRiscsThatHaveIt) {
+  kernel(kMixedKernel);
+  kernel(kDividingKernel, "other.cpp");
+  run(one_launch("3") + "ncrisc = 'other.cpp'\n[[step]]\nop = 'two'\nbrisc = 'other.cpp'\nargs = [3]\n",
+      {"--explain"});
+  EXPECT_THAT(show({"hotspots"}), HasSubstr("in 2 ops on 2 RISCs."));
+  EXPECT_THAT(show({"hotspots", "--zone", "outer"}), HasSubstr("in 1 op on 1 RISC."));
+}
+
 TEST_F(Explain, DiffKeepsKernelsOfOneNameApart) {
   const std::string workload = one_launch("10") + "ncrisc = 'other.cpp'\n";
   const auto loop = [](int passes) {

@@ -81,10 +81,8 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
       std::ranges::all_of(flags.zones, [](const std::string& name) { return name.ends_with("-KERNEL"); });
   OpFilter kernel_zones(flags.zones);
   RepeatsByNumber all;
-  std::map<size_t, std::string> names;
-  std::set<RiscAddress> tracks;
+  std::vector<const CodeProfile::Run*> selected;
   std::set<uint32_t> seen_harts;
-  std::set<std::pair<uint32_t, uint64_t>> ops;
   for (const CodeProfile::Run& run : code.runs) {
     seen_harts.insert(hart_on(run.where.core));
     if (!harts.empty() && !harts.contains(hart_on(run.where.core))) continue;
@@ -92,11 +90,9 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
     if (has_kernel_zones &&
         !kernel_zones.passes(profile.sites[SiteTable::kernel(run.where.risc)].name, std::nullopt))
       continue;
-    const size_t bit = bit_of_track(run.where, info);
-    if (tracks.insert(run.where).second) names[bit] = track_name_of(run, info);
-    if (run.op_number != 0) ops.emplace(run.serial, run.serial != 0 ? 0 : run.op_number);
+    selected.push_back(&run);
     ++all[run.costs_number].times;
-    all[run.costs_number].tracks |= uint64_t{1} << bit;
+    all[run.costs_number].tracks |= uint64_t{1} << bit_of_track(run.where, info);
   }
   if (!harts.empty() &&
       std::ranges::none_of(harts, [&](uint32_t hart) { return seen_harts.contains(hart); })) {
@@ -108,6 +104,15 @@ Hotspots select(const Profile& profile, const Ops& table, const Flags& flags) {
   if (all.empty()) throw Error(selection.why_nothing_passed());
   std::set<uint32_t> zones;
   if (!flags.zones.empty() && !has_kernel_zones) zones = zones_matching(flags.zones, code, all);
+  const auto is_wanted = [&](const CodeCosts::Node& zone) { return zones.contains(zone.item); };
+  std::map<size_t, std::string> names;
+  std::set<RiscAddress> tracks;
+  std::set<std::pair<uint32_t, uint64_t>> ops;
+  for (const CodeProfile::Run* run : selected) {
+    if (!zones.empty() && std::ranges::none_of(code.costs(run->costs_number).zones, is_wanted)) continue;
+    if (tracks.insert(run->where).second) names[bit_of_track(run->where, info)] = track_name_of(*run, info);
+    if (run->op_number != 0) ops.emplace(run->serial, run->serial != 0 ? 0 : run->op_number);
+  }
   return {profile,          table.code,    merged(code, all, zones.empty() ? nullptr : &zones),
           std::move(names), tracks.size(), ops.size()};
 }
