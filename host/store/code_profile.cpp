@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/base/source_place.hpp"
+
 namespace opstamp {
 
 void CodeProfile::add(const CodeTable& table) {
@@ -52,8 +54,7 @@ std::string_view CodeProfile::function_name(uint32_t number) const {
 
 std::string CodeProfile::place_of(uint32_t line_number) const {
   if (line(line_number).line == 0) return "";
-  const std::string& file = file_of(line_number);
-  return fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line(line_number).line);
+  return short_place(file_of(line_number), line(line_number).line);
 }
 
 std::string CodeProfile::text_of(uint32_t instruction_number) const {

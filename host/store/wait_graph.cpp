@@ -1,11 +1,10 @@
 #include "host/store/wait_graph.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "host/base/error.hpp"
+#include "host/base/source_place.hpp"
 
 namespace opstamp {
 namespace {
@@ -33,9 +32,7 @@ void add_frames(uint32_t number, const CodeProfile& code, WaitGraph::Place& plac
 
 }  // namespace
 
-std::string WaitGraph::Place::short_line() const {
-  return line == 0 ? "" : fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line);
-}
+std::string WaitGraph::Place::short_line() const { return short_place(file, line); }
 
 std::optional<size_t> WaitGraph::Op::find(CoreCoord core, Risc risc) const {
   const auto run = std::ranges::lower_bound(runs, row_order_of(core, risc), {}, row_order_of_run);

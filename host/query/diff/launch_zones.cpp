@@ -1,7 +1,6 @@
 #include "host/query/diff/launch_zones.hpp"
 
-#include <fmt/core.h>
-
+#include "host/base/source_place.hpp"
 #include "host/base/text.hpp"
 #include "host/base/track_names.hpp"
 #include "host/query/zones/tree_filler.hpp"
@@ -12,9 +11,8 @@ size_t LaunchZones::number_of(const RiscAddress& where, const Site& site, const 
   const Risc risc = where.risc;
   const auto [entry, is_new] = by_name_.try_emplace({risc, site.name, site.role}, names_.size());
   if (is_new) {
-    const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
     names_.push_back({std::min(risc, kFirstForeignRisc), printable(name_of(site, run)),
-                      site.line == 0 ? "" : fmt::format("{}:{}", file, site.line), site.role,
+                      printable(short_place(site.file, site.line)), site.role,
                       has_harts(run.chip.arch) || is_foreign(risc) ? printable(name_of(where, run)) : ""});
   }
   return entry->second;

@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/base/json_text.hpp"
+#include "host/base/source_place.hpp"
 #include "host/base/track_names.hpp"
 #include "host/render/explain/explain_output.hpp"
 #include "host/render/text/findings_list.hpp"
@@ -26,7 +27,7 @@ Json risc_json(const Subject& subject, size_t run) {
 
 void add_place(const WaitGraph::Place& place, Json& json) {
   json["function"] = place.function.empty() ? Json() : Json(place.function);
-  json["file"] = place.line == 0 ? Json() : Json(place.file.substr(place.file.rfind('/') + 1));
+  json["file"] = place.line == 0 ? Json() : Json(last_name_in(place.file));
   json["line"] = place.line == 0 ? Json() : Json(place.line);
   json["zone"] = place.zones.empty() ? Json() : Json(place.zones.back());
 }

@@ -6,6 +6,7 @@
 #include <map>
 #include <utility>
 
+#include "host/base/source_place.hpp"
 #include "host/base/text.hpp"
 #include "host/base/track_names.hpp"
 #include "host/render/csv/csv.hpp"
@@ -36,7 +37,7 @@ std::string heading_of(const ZoneGroup& group) {
 std::vector<std::string> table_row(const ZoneNode& node, const ZoneReport& report, bool is_corrected) {
   const Site& site = report.profile.sites[node.site];
   const ZoneFigures figures = node.figures(is_corrected);
-  const std::string file = printable(site.file.substr(site.file.rfind('/') + 1));
+  const std::string file = printable(last_name_in(site.file));
   std::vector<std::string> row{
       fmt::format("{:{}}{}{}{}", "", 2 * (node.depth - 1), printable(name_of(site, report.profile.run)),
                   node.is_sum ? " (sum)" : "",
