@@ -7,8 +7,9 @@ declare -A groups=(
            libtomlplusplus-dev nlohmann-json3-dev libelf-dev libdw-dev libxxhash-dev libprotozero-dev
            libicu-dev zlib1g-dev"
   [test]="libgtest-dev libgmock-dev librapidcheck-dev qemu-system-misc"
-  [python]="python3-venv"
-  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang lld clang-tidy-22 golang-1.19-go valgrind"
+  [python]="python3-venv python3-dev"
+  [interop]="chromium fonts-dejavu-core nodejs git dpkg-dev file clang lld clang-tidy-22 golang-1.19-go valgrind
+             iverilog default-jre-headless"
   [cache]="ccache"
   [bench]="time python3-barectf"
   [check]="clang clang-format clang-tidy-22 libclang-rt-dev libclang-rt-22-dev shellcheck git node-typescript

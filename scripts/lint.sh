@@ -13,10 +13,10 @@ tsc --project web
 NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 web # a Node that is not Debian's does not look there
 scripts/install-venv.sh build-lint/venv scripts/lint-requirements.txt
 build-lint/venv/bin/ruff check --quiet .
-build-lint/venv/bin/ruff format --quiet --diff tests scripts
-build-lint/venv/bin/mypy --strict --no-error-summary --cache-dir build-lint/mypy scripts
+build-lint/venv/bin/ruff format --quiet --diff tests scripts python examples
+build-lint/venv/bin/mypy --strict --no-error-summary --cache-dir build-lint/mypy scripts python/opstamp examples/cocotb
 
-cmake --preset lint --log-level WARNING >/dev/null
+cmake --preset lint --log-level WARNING -DOPSTAMP_PYTHON=ON -DPython_EXECUTABLE="$PWD/build-lint/venv/bin/python" >/dev/null
 cmake --build --preset lint
 
 # That testbench needs the header of a model that only its run.sh builds.

@@ -8,7 +8,6 @@
 #include "host/cli/growing_input.hpp"
 #include "host/cli/progress.hpp"
 #include "host/ingest/expect/expected_ops.hpp"
-#include "host/ingest/instructions/instruction_log.hpp"
 #include "host/render/explain/explain_output.hpp"
 #include "host/render/hotspots/hotspots_text.hpp"
 #include "host/render/text/summary.hpp"
@@ -31,15 +30,6 @@ std::string limiters_of(const WrittenFolder& result, const std::filesystem::path
 }
 
 }  // namespace
-
-void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware,
-                        const std::filesystem::path& capture,
-                        const std::function<void(double)>& on_progress) {
-  if (std::ranges::all_of(inputs,
-                          [&](const RawInput& input) { return is_instruction_log(input.file, firmware); }))
-    return convert_logs(inputs, firmware, capture, {.on_progress = on_progress});
-  convert_raw(inputs, firmware, capture, on_progress);
-}
 
 int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const OutputArguments& output,
                 const std::function<void(StagedProgress&)>& prepare) {

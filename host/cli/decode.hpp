@@ -3,7 +3,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
-#include "host/ingest/dump/convert.hpp"
+#include "host/ingest/with_elves.hpp"
 #include "host/render/folder/profile_writer.hpp"
 
 namespace opstamp::cli {
@@ -11,10 +11,5 @@ namespace opstamp::cli {
 // Prints the summary, and returns the exit status. `prepare` makes the input, if it is not there yet.
 int decode_into(ProfileWriter& folder, const std::filesystem::path& input, const OutputArguments& output,
                 const std::function<void(StagedProgress&)>& prepare = {});
-
-// Dumps and streams, or else instruction logs. They must be files.
-void convert_with_elves(std::span<const RawInput> inputs, const FirmwareFiles& firmware,
-                        const std::filesystem::path& capture,
-                        const std::function<void(double)>& on_progress = {});
 
 }  // namespace opstamp::cli

@@ -93,6 +93,7 @@ Comparison compare_inputs(const DiffArguments& arguments) {
 int diff_profiles(const DiffArguments& arguments) {
   const Comparison comparison = compare_inputs(arguments);
   const auto render = [&](std::string_view format) {
+    if (format == "json") return diff_as_json(comparison);
     if (format == "junit") return diff_as_junit(comparison);
     return (format == "markdown" ? diff_as_markdown : diff_as_text)(comparison, arguments.all);
   };

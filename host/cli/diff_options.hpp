@@ -34,7 +34,7 @@ inline CLI::App* add_diff(CLI::App& app, DiffArguments& diff) {
       ->type_name("NS")
       ->needs(gate);
   command->add_option("--format", diff.format, "The default is text")
-      ->check(CLI::IsMember({"text", "markdown", "junit"}));
+      ->check(CLI::IsMember({"text", "markdown", "junit", "json"}));
   command->add_option("-o,--output", diff.output, "Write that format here, and print the text")
       ->type_name("FILE");
   add_op(*command, diff.ops);

@@ -5,28 +5,12 @@
 #include "host/query/hotspots/hotspots.hpp"
 #include "host/query/ops/op_arguments.hpp"
 #include "host/query/tables/cells.hpp"
-#include "host/query/tables/interrupts.hpp"
 #include "host/query/tables/step_tables.hpp"
+#include "host/query/tables/zone_facts.hpp"
 #include "host/store/point_fields.hpp"
 
 namespace opstamp::tables {
 namespace {
-
-// A run with the keys of its op and its track.
-struct KeyedRun {
-  RiscRun run;
-  std::optional<size_t> op;
-  std::optional<uint32_t> track;
-};
-
-void each_run(const Store& store, auto visit) {
-  for (uint32_t number = 0; number < store.runs().size(); ++number) {
-    RiscRun run = store.runs()[number];
-    const Origin origin = run.origin;
-    visit(KeyedRun{std::move(run), store.ops.find(origin.serial, origin.where.device),
-                   store.tracks.find(origin.where)});
-  }
-}
 
 void op_rows(const Store& store, const RowHandler& handle) {
   const Ops& ops = store.ops;
@@ -51,52 +35,12 @@ void track_rows(const Store& store, const RowHandler& handle) {
   }
 }
 
-// Rows go out as their zones begin, but a self time is known only at the end. So a first walk notes those.
-void note_self_cycles(const RiscRun& run, const SiteTable& sites, SlabVector<uint64_t>& self_cycles) {
-  std::vector<uint64_t> open;
-  self_cycles.resize(0);
-  const auto enter = [&](const ZoneRow& /*zone*/) {
-    open.push_back(self_cycles.size());
-    self_cycles.push_back(0);
-  };
-  walk_zones(run, sites, enter, [&](const ZoneRow& zone) {
-    self_cycles.set(open.back(), zone.self_cycles());
-    open.pop_back();
-  });
-}
-
-std::string_view state_of(const ZoneRow& zone, const RiscRun& run) {
-  if (!zone.is_trusted() || !run.clock_is_sound) return "untrusted";
-  return zone.is_open() ? "open" : "exact";
-}
-
 void zone_rows(const Store& store, const RowHandler& handle) {
-  const SiteTable& sites = store.profile.sites;
-  const Interrupts interrupts(store);
-  const auto running_cycles = [&](const RiscAddress& where, const ZoneRow& zone) {
-    return store.profile.run.has_listed_pages
-               ? store.schedule.running_cycles(where, zone.begin_cycle, zone.end_cycle)
-               : interrupts.running_cycles(where, zone);
-  };
-  SlabVector<uint64_t> self_cycles(store.slabs());
-  std::vector<uint64_t> open;
-  uint64_t key = 0;
-  each_run(store, [&](const KeyedRun& keyed) {
-    const RiscRun& run = keyed.run;
-    note_self_cycles(run, sites, self_cycles);
-    const uint64_t first_key = key;
-    const auto enter = [&](const ZoneRow& zone) {
-      const Site& site = sites[zone.site];
-      const bool is_exact = zone.is_exact() && run.clock_is_sound;
-      give(handle, key, keyed.op, run.origin.op_id, keyed.track, site.name, site.role, site.file,
-           only_if(site.line != 0, site.line), zone.depth,
-           open.empty() ? std::nullopt : std::optional(open.back()), zone.begin_cycle,
-           only_if(is_exact, zone.cycles()), is_exact ? running_cycles(run.origin.where, zone) : std::nullopt,
-           only_if(is_exact && zone.shape.has_loss_inside == 0, self_cycles[key - first_key]),
-           is_exact ? zone.corrected_cycles() : std::nullopt, state_of(zone, run));
-      open.push_back(key++);
-    };
-    walk_zones(run, sites, enter, [&](const ZoneRow& /*zone*/) { open.pop_back(); });
+  each_zone(store, [&](const KeyedRun& keyed, const ZoneFacts& zone) {
+    const Site& site = store.profile.sites[zone.site];
+    give(handle, zone.key, keyed.op, keyed.run.origin.op_id, keyed.track, site.name, site.role, site.file,
+         only_if(site.line != 0, site.line), zone.depth, zone.parent, zone.begin_cycle, zone.cycles, zone.running_cycles,
+         zone.self_cycles, zone.corrected_cycles, kZoneStates.at(zone.state));
   });
 }
 
@@ -205,61 +149,45 @@ void hotspot_rows(const Store& store, const RowHandler& handle) {
   }
 }
 
-std::vector<std::string_view> hotspot_columns() {
-  std::vector<std::string_view> columns{"op",   "track",        "function", "file",
-                                        "line", "instructions", "cycles",   "total_cycles"};
-  for (const CauseName& cause : kCauses) columns.push_back(cause.key);
-  return columns;
-}
+Column small(const char* name) { return {name, Column::kSmall}; }
+Column real(const char* name) { return {name, Column::kReal}; }
+Column text(const char* name) { return {name, Column::kText}; }
+Column label(const char* name) { return {name, Column::kLabel}; }
 
 }  // namespace
 
 std::vector<Table> all() {
+  const Column op = small("op");
+  const Column track = small("track");
+  const Column name = text("name");
+  const Column kind = text("kind");
+  const Column file = text("file");
+  const Column line = small("line");
+  const Column state = text("state");
+  std::vector<Column> hotspot_columns{op, track, text("function"), file, line, "instructions", "cycles", "total_cycles"};
+  for (const CauseName& cause : kCauses) hotspot_columns.emplace_back(cause.key.data());
   return {
-      {"ops",
-       {"op", "op_id", "name", "kind", "device", "kernel_ns", "gap_ns", "cores", "host_ns", "replay",
-        "findings"},
-       op_rows},
-      {"arguments", {"op", "name", "text", "number"}, argument_rows},
-      {"tracks", {"track", "device", "core_x", "core_y", "hart", "kind", "name"}, track_rows},
+      {"ops", {op, "op_id", name, kind, "device", real("kernel_ns"), real("gap_ns"), "cores", real("host_ns"), "replay", text("findings")}, op_rows},
+      {"arguments", {op, name, text("text"), real("number")}, argument_rows},
+      {"tracks", {track, "device", "core_x", "core_y", "hart", kind, name}, track_rows},
       {"zones",
-       {"zone", "op", "op_id", "track", "name", "role", "file", "line", "depth", "parent", "begin_cycle",
-        "cycles", "running_cycles", "self_cycles", "corrected_cycles", "state"},
+       {"zone", op, "op_id", track, label("name"), label("role"), label("file"), line, small("depth"), "parent", "begin_cycle",
+        "cycles", "running_cycles", "self_cycles", "corrected_cycles", label("state")},
        zone_rows},
-      {"points", {"op", "track", "name", "cycle", "value", "state"}, point_rows},
-      {"sums", {"op", "track", "name", "role", "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
-      {"findings", {"kind", "severity", "op_id", "track", "message"}, finding_rows},
-      {"counters", {"op", "name", "value", "track", "reference_cycles"}, counter_rows},
+      {"points", {op, track, name, "cycle", {"value", Column::kBits}, state}, point_rows},
+      {"sums", {op, track, name, text("role"), "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
+      {"findings", {kind, text("severity"), "op_id", track, text("message")}, finding_rows},
+      {"counters", {op, name, real("value"), track, "reference_cycles"}, counter_rows},
       {"transfers",
-       {"op",
-        "track",
-        "name",
-        "cycle",
-        "bytes",
-        "peer_x",
-        "peer_y",
-        "last_peer_x",
-        "last_peer_y",
-        "dram_bank",
-        "noc",
-        "vc",
-        "state",
-        "source",
-        "target",
-        "cycles",
-        "bank_queue_cycles",
-        "link_queue_cycles",
-        "port_queue_cycles",
-        "file",
-        "line"},
+       {op, track, name, "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y", "dram_bank", "noc", "vc", state,
+        text("source"), text("target"), "cycles", "bank_queue_cycles", "link_queue_cycles", "port_queue_cycles", file, line},
        transfer_rows},
-      {"hotspots", hotspot_columns(), hotspot_rows},
+      {"hotspots", hotspot_columns, hotspot_rows},
       {"waits",
-       {"op", "track", "begin_cycle", "cycles", "kind", "index", "object", "function", "file", "line",
-        "state", "woken_by", "signal_cycle"},
+       {op, track, "begin_cycle", "cycles", kind, "index", text("object"), text("function"), file, line, state, small("woken_by"), "signal_cycle"},
        wait_rows},
-      {"queues", {"op", "track", "transfer_cycle", "kind", "resource", "begin_cycle", "cycles"}, queue_rows},
-      {"buffers", {"op", "core_x", "core_y", "buffer", "cycle", "pages"}, buffer_rows},
+      {"queues", {op, track, "transfer_cycle", kind, text("resource"), "begin_cycle", "cycles"}, queue_rows},
+      {"buffers", {op, "core_x", "core_y", "buffer", "cycle", "pages"}, buffer_rows},
   };
 }
 

@@ -18,7 +18,8 @@ class TableFile {
  public:
   TableFile(const std::filesystem::path& path, const tables::Table& table)
       : file_(path), texts_(table.columns.size()) {
-    file_.print(FMT_COMPILE("{}\n"), fmt::format("{}", fmt::join(table.columns, ",")));
+    for (const tables::Column& column : table.columns)
+      file_.print(FMT_COMPILE("{}{}"), column.name, &column == &table.columns.back() ? '\n' : ',');
   }
 
   void write_row(std::span<const tables::Cell> cells) {

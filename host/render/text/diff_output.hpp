@@ -1,4 +1,4 @@
-// A comparison as text, Markdown and JUnit XML.
+// A comparison as text, Markdown, JUnit XML and JSON.
 #pragma once
 
 #include <string>
@@ -12,5 +12,6 @@ std::string diff_as_text(const Comparison& comparison, bool shows_all);
 std::string diff_as_markdown(const Comparison& comparison, bool shows_all);
 // A test case for the profiles' findings, and one for each limit and each op.
 std::string diff_as_junit(const Comparison& comparison);
+std::string diff_as_json(const Comparison& comparison);
 
 }  // namespace opstamp
