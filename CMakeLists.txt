@@ -52,11 +52,6 @@ if(OPSTAMP_TESTS)
   set(OPSTAMP_PROGRAM ON)
 endif()
 
-if(OPSTAMP_PYTHON)
-  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
-endif()
-
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/released_headers.cmake)

@@ -4,6 +4,9 @@ function(host_library name)
   list(FILTER sources EXCLUDE REGEX /record/link/)
   opstamp_library(${name} SOURCES ${sources} ${ARGN})
   target_include_directories(opstamp_${name} SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
+  # The testbench link and the Python module are shared libraries.
+  set_target_properties(opstamp_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(opstamp_${name} PRIVATE -fno-semantic-interposition)
   # A unity build compiles each folder as one file.
   set_target_properties(opstamp_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS sources)
@@ -23,9 +26,6 @@ target_compile_definitions(opstamp_capture PRIVATE $<$<BOOL:${OPSTAMP_HAS_XXH_DI
 host_library(record PUBLIC opstamp::capture PRIVATE PkgConfig::XXHASH tomlplusplus::tomlplusplus)
 
 # The testbench link is one shared library with a C interface, so that any simulator can load it.
-set_target_properties(opstamp_base opstamp_capture PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_compile_options(opstamp_base PRIVATE -fno-semantic-interposition)
-target_compile_options(opstamp_capture PRIVATE -fno-semantic-interposition)
 file(GLOB link_sources CONFIGURE_DEPENDS record/link/*.cpp)
 add_library(opstamp_link SHARED ${link_sources})
 add_library(opstamp::link ALIAS opstamp_link)

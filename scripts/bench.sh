@@ -6,6 +6,7 @@ cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh build test interop bench
 scripts/install-venv.sh build/interop-venv tests/interop/requirements.txt
+scripts/install-venv.sh build/python-venv tests/python/requirements.txt
 cmake --preset default --log-level WARNING -DOPSTAMP_TESTS=ON -DOPSTAMP_OTHER_CORES=ON >/dev/null
 cmake --build --preset default --target opstamp benchmarks >&2
 build/interop-venv/bin/python tests/bench/main.py "$@"

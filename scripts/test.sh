@@ -17,6 +17,7 @@ if take_flag --interop; then
   options+=(-DOPSTAMP_OTHER_CORES=ON)
   scripts/install-packages.sh interop
   scripts/install-venv.sh build/interop-venv tests/interop/requirements.txt
+  scripts/install-venv.sh build/python-venv tests/python/requirements.txt
   scripts/install-verilators.sh build/verilators tests/interop/verilator-versions.txt
 fi
 

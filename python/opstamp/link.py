@@ -117,10 +117,12 @@ class Link:
         self._call("tick", _below(cycle, 1 << 64, "a cycle"))
 
     def retire(self, hart: int, pc: int, cycle: int, value: int | None = None) -> None:
+        """`value` is what a store wrote."""
+        retired = _below(hart, _HARTS, "a hart"), _below(pc, 1 << 64, "a PC"), _below(cycle, 1 << 64, "a cycle")
         if value is None:
-            self._call("retire", hart, pc, cycle)
+            self._call("retire", *retired)
         else:
-            self._call("retire_value", hart, pc, cycle, value)
+            self._call("retire_value", *retired, value)
 
     def finish(self) -> None:
         try:

@@ -21,6 +21,15 @@ endforeach()
 set_property(TEST Interop.testbench APPEND PROPERTY ENVIRONMENT OPSTAMP_CORES=${PROJECT_BINARY_DIR}/cores)
 set_tests_properties(Interop.testbench PROPERTIES COST 100 PROCESSORS 2)
 
+# The wheel that one test builds is what those of tests/python import.
+set_tests_properties(Interop.wheel PROPERTIES FIXTURES_SETUP wheel COST 200)
+file(GLOB files CONFIGURE_DEPENDS ../python/test_*.py)
+foreach(file ${files})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "python_\\1" name ${file})
+  interop_test(${name} ${PROJECT_BINARY_DIR}/python-venv/bin/python -m pytest -q -p no:cacheprovider ${file})
+  set_tests_properties(Interop.${name} PROPERTIES FIXTURES_REQUIRED wheel)
+endforeach()
+
 # The longest start first, so that no core is left with one at the end.
-set_tests_properties(Interop.install Interop.released PROPERTIES COST 100)
+set_tests_properties(Interop.install Interop.pip Interop.released PROPERTIES COST 100)
 set_tests_properties(Interop.cores Interop.explorer Interop.standalone Interop.tasks PROPERTIES COST 50)

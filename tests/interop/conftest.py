@@ -50,6 +50,24 @@ def run(tmp_path_factory):
     return run_program
 
 
+@pytest.fixture(scope="module")
+def without(tmp_path_factory):
+    """Gives a PATH and CMake arguments that put Verilator, and programs with those prefixes, out of reach."""
+
+    def hide(*prefixes):
+        folder = tmp_path_factory.mktemp("path")
+        programs = {
+            path.name: path for place in reversed(os.get_exec_path()) for path in Path(place).glob("*")
+        }
+        for name, path in programs.items():
+            if not name.startswith(("verilator", *prefixes)):
+                (folder / name).symlink_to(path)
+        ignored = ";".join([*os.get_exec_path(), "/bin", "/usr/bin", "/usr/local/bin"])
+        return str(folder), [f"-DCMAKE_IGNORE_PATH={ignored}", "-DCMAKE_DISABLE_FIND_PACKAGE_verilator=ON"]
+
+    return hide
+
+
 @pytest.fixture(scope="session")
 def demo(opstamp, tmp_path_factory):
     """The demo's output folder. Tests must not change it."""

@@ -1,4 +1,4 @@
-"""A compiler launcher, for a project that has fetched opstamp. Usage: reuse_object.py BUILD LOG COMMAND...
+"""A compiler launcher, for another build of the same source. Usage: reuse_object.py BUILD LOG COMMAND...
 
 Where the command preprocesses to the same text as its twin in BUILD, and has the same options but for
 optimisation and warnings, the twin's object is copied, and named in LOG. Any other command is run.
@@ -27,7 +27,7 @@ def code_options(command):
 
 
 def twin_object(build, command, output):
-    name = output.partition("opstamp-build/")[2]
+    name = output.rpartition("opstamp-build/")[2]
     for entry in json.loads((build / "compile_commands.json").read_text()):
         if f" -o {name} " in entry["command"] and (build / name).exists():
             twin = shlex.split(entry["command"])

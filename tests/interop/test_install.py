@@ -3,20 +3,12 @@
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
 import pytest
-from installing import BUILD, ROOT, assert_profiled_collatz, files_under, write_project
+from installing import BUILD, ROOT, assert_profiled_collatz, assert_stands_alone, files_under, reusing_launcher, snapshot, write_project
 
 KERNEL = "share/doc/opstamp/examples/outside/kernels/collatz.cpp"
-
-
-def assert_stands_alone(prefix, *folders):
-    for name in files_under(prefix):
-        assert not (prefix / name).is_symlink(), name
-        content = (prefix / name).read_bytes()
-        assert [folder for folder in folders if bytes(folder) + b"/" in content] == [], name
 
 
 @pytest.fixture(scope="module")
@@ -210,24 +202,6 @@ def test_a_subproject_leaves_its_parent_alone(run, tmp_path):
     assert not (tmp_path / "prefix").exists()
 
 
-@pytest.fixture(scope="module")
-def without(tmp_path_factory):
-    """Gives a PATH and CMake arguments that put Verilator, and programs with those prefixes, out of reach."""
-
-    def hide(*prefixes):
-        folder = tmp_path_factory.mktemp("path")
-        programs = {
-            path.name: path for place in reversed(os.get_exec_path()) for path in Path(place).glob("*")
-        }
-        for name, path in programs.items():
-            if not name.startswith(("verilator", *prefixes)):
-                (folder / name).symlink_to(path)
-        ignored = ";".join([*os.get_exec_path(), "/bin", "/usr/bin", "/usr/local/bin"])
-        return str(folder), [f"-DCMAKE_IGNORE_PATH={ignored}", "-DCMAKE_DISABLE_FIND_PACKAGE_verilator=ON"]
-
-    return hide
-
-
 def test_only_the_decoder_preset_configures_without_the_tools(run, without, tmp_path):
     path, hidden = without("riscv")
     configure = ["cmake", "-S", ROOT, "-B", tmp_path, *hidden]
@@ -246,22 +220,13 @@ def fetched(run, without, tmp_path_factory):
     """
     folder = tmp_path_factory.mktemp("fetch")
     origin, build = folder / "origin", folder / "build"
-    for name in run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).split(
-        "\0"
-    ):
-        if (ROOT / name).is_file():
-            (origin / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, origin / name, follow_symlinks=False)
-    run("git", "init", "--initial-branch=main", cwd=origin)
-    run("git", "add", ".", cwd=origin)
-    run("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Snapshot", cwd=origin)
+    snapshot(run, origin)
     shutil.copytree(ROOT / "examples/outside", folder / "project")
 
     path, hidden = without("riscv")
     configure = ["cmake", "-GNinja", "-S", folder / "project", "-B", build]
     options = ["-DOPSTAMP_UNITY=ON", "-DOPSTAMP_PROGRAM=ON", "-DOPSTAMP_INSTALL=ON", "-DOPSTAMP_FIRMWARE=OFF"]
-    launcher = [sys.executable, ROOT / "tests/interop/reuse_object.py", BUILD, folder / "reused"]
-    options += [f"-DCMAKE_CXX_COMPILER_LAUNCHER={';'.join(map(str, launcher))}", "-DCMAKE_CXX_FLAGS=-DNDEBUG"]
+    options += [f"-DCMAKE_CXX_COMPILER_LAUNCHER={reusing_launcher(folder / 'reused')}", "-DCMAKE_CXX_FLAGS=-DNDEBUG"]
     run(*configure, f"-DOPSTAMP_GIT_URL={origin.as_uri()}", *options, *hidden, PATH=path)
     run("cmake", "--build", build, PATH=path)
     run("cmake", "--install", build, "--prefix", folder / "decoder", PATH=path)
