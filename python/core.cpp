@@ -36,7 +36,8 @@ void convert(const std::vector<Path>& files, const std::vector<Path>& elves, con
 class LoadedStore {
  public:
   LoadedStore(const Path& path, const std::optional<Path>& expect, bool strict)
-      : loaded_(std::make_shared<Loaded>(load(path, {.keeps_runs = true}, {expect.value_or(Path()), strict, check_signals}))) {
+      : loaded_(std::make_shared<Loaded>(
+            load(path, {.keeps_runs = true}, {expect.value_or(Path()), strict, check_signals}))) {
     shared_->store = loaded_;
   }
 
@@ -55,7 +56,8 @@ class LoadedStore {
     facts["ids_checked"] = profile.ids_checked;
     facts["chip"] = printable(chip.arch);
     facts["clock_mhz"] = chip.clock_mhz;
-    facts["text"] = loaded_->kind == InputKind::kOpsCsv ? finding_lines(profile.findings) : summary_text(profile, Ops());
+    facts["text"] =
+        loaded_->kind == InputKind::kOpsCsv ? finding_lines(profile.findings) : summary_text(profile, Ops());
     return facts;
   }
 
@@ -94,7 +96,8 @@ void define(nb::module_& module) {
   const nb::call_guard<nb::gil_scoped_release> without_gil;
   module.def("convert", convert, without_gil);
   nb::class_<LoadedStore>(module, "Store")
-      .def(nb::init<const Path&, const std::optional<Path>&, bool>(), nb::arg(), nb::arg().none(), nb::arg(), without_gil)
+      .def(nb::init<const Path&, const std::optional<Path>&, bool>(), nb::arg(), nb::arg().none(), nb::arg(),
+           without_gil)
       .def("file", &LoadedStore::file)
       .def("verdict", &LoadedStore::verdict)
       .def("stream", &LoadedStore::stream);

@@ -7,10 +7,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import opstamp
 import pythondata_cpu_picorv32
 from cocotb_tools.runner import get_results, get_runner
-
-import opstamp
 
 HERE = Path(__file__).resolve().parent
 PORT = HERE.parent / "picorv32_pair/firmware"
@@ -18,11 +17,23 @@ PORT = HERE.parent / "picorv32_pair/firmware"
 
 def main(folder: Path) -> int:
     folder.mkdir(parents=True, exist_ok=True)
-    flags = ["-march=rv32im", "-mabi=ilp32", "-O2", "-g", "-ffreestanding", "-nostdlib", "-Wl,--no-warn-rwx-segments"]
+    flags = [
+        "-march=rv32im",
+        "-mabi=ilp32",
+        "-O2",
+        "-g",
+        "-ffreestanding",
+        "-nostdlib",
+        "-Wl,--no-warn-rwx-segments",
+    ]
     flags += [f"-I{PORT}", f"-I{opstamp.FIRMWARE_DIR}", f"-T{PORT}/link.ld"]
-    sources = [PORT / "start.S", HERE / "firmware.c", opstamp.FIRMWARE_DIR / "opstamp.c"]
-    subprocess.run(["riscv64-unknown-elf-gcc", *flags, *sources, "-o", "firmware.elf"], cwd=folder, check=True)
-    subprocess.run(["riscv64-unknown-elf-objcopy", "-Obinary", "firmware.elf", "firmware.bin"], cwd=folder, check=True)
+    sources = [PORT / "start.S", HERE / "firmware/main.c", opstamp.FIRMWARE_DIR / "opstamp.c"]
+    subprocess.run(
+        ["riscv64-unknown-elf-gcc", *flags, *sources, "-o", "firmware.elf"], cwd=folder, check=True
+    )
+    subprocess.run(
+        ["riscv64-unknown-elf-objcopy", "-Obinary", "firmware.elf", "firmware.bin"], cwd=folder, check=True
+    )
 
     runner = get_runner("icarus")
     core = pythondata_cpu_picorv32.data_file("picorv32.v")

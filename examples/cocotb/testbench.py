@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import cocotb
+import opstamp
 from cocotb.handle import Immediate
 from cocotb.triggers import Timer
-
-import opstamp
 
 MAILBOX = 32 * 1024 - 64
 POLL_CYCLES = 512

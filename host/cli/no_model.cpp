@@ -6,8 +6,9 @@ namespace opstamp::cli {
 namespace {
 
 [[noreturn]] void refuse() {
-  throw Error("this opstamp was built without the Verilator model, so it only decodes. Install Verilator and "
- "riscv64-unknown-elf-gcc, and build it again with pip or with -DOPSTAMP_MODEL=ON");
+  throw Error(
+      "this opstamp was built without the Verilator model, so it only decodes. Install Verilator and "
+      "riscv64-unknown-elf-gcc, and build it again with pip or with -DOPSTAMP_MODEL=ON");
 }
 
 }  // namespace

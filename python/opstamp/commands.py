@@ -20,7 +20,11 @@ def _flags(options: Mapping[str, object]) -> Iterator[str]:
 
 def output_of(command: str, paths: list[str], options: Mapping[str, object]) -> str:
     """Exit status 1, for an error finding or a failed gate, is in the output and raises nothing."""
-    done = subprocess.run([PROGRAM, command, *paths, *_flags(options)], capture_output=True, encoding="utf-8", check=False)
+    done = subprocess.run(
+        [PROGRAM, command, *paths, *_flags(options)], capture_output=True, encoding="utf-8", check=False
+    )
     if done.returncode not in (0, 1):
-        raise Error(done.stderr.removeprefix("opstamp: ").strip() or f"opstamp {command} ended with {done.returncode}")
+        raise Error(
+            done.stderr.removeprefix("opstamp: ").strip() or f"opstamp {command} ended with {done.returncode}"
+        )
     return done.stdout

@@ -37,14 +37,18 @@ def _sync(path: Path) -> None:
         os.close(descriptor)
 
 
-def _write_table(path: Path, run: str, schema: pyarrow.Schema, batches: Iterable[pyarrow.RecordBatch]) -> None:
+def _write_table(
+    path: Path, run: str, schema: pyarrow.Schema, batches: Iterable[pyarrow.RecordBatch]
+) -> None:
     import pyarrow
     import pyarrow.parquet
 
     name = pyarrow.array([run])
     whole = schema.insert(0, pyarrow.field("run", pyarrow.dictionary(pyarrow.int8(), pyarrow.string())))
     # Times and keys rise by small steps, and have too many values for a dictionary.
-    steps = [field.name for field in whole if field.name in ("zone", "parent") or field.name.endswith("cycle")]
+    steps = [
+        field.name for field in whole if field.name in ("zone", "parent") or field.name.endswith("cycle")
+    ]
     with pyarrow.parquet.ParquetWriter(
         path,
         whole,
@@ -54,7 +58,9 @@ def _write_table(path: Path, run: str, schema: pyarrow.Schema, batches: Iterable
         column_encoding=dict.fromkeys(steps, "DELTA_BINARY_PACKED"),
     ) as writer:
         for batch in batches:
-            runs = pyarrow.DictionaryArray.from_arrays(pyarrow.repeat(pyarrow.scalar(0, "int8"), len(batch)), name)
+            runs = pyarrow.DictionaryArray.from_arrays(
+                pyarrow.repeat(pyarrow.scalar(0, "int8"), len(batch)), name
+            )
             writer.write_batch(pyarrow.record_batch([runs, *batch.columns], schema=whole))
     _sync(path)
 
@@ -67,14 +73,21 @@ def _about(profile: Profile, labels: Mapping[str, object], time: datetime) -> di
     facts["verdict"] = facts.pop("text")
     time_us = pyarrow.scalar(time.astimezone(timezone.utc), pyarrow.timestamp("us", "UTC"))
     facts = {"schema_version": SCHEMA_VERSION, "time": time_us, "source": profile.source, **facts}
-    texts = {"name": list(labels), "value": [None if value is None else str(value) for value in labels.values()]}
+    texts = {
+        "name": list(labels),
+        "value": [None if value is None else str(value) for value in labels.values()],
+    }
     return {
         "runs": pyarrow.record_batch({column: pyarrow.array([value]) for column, value in facts.items()}),
-        "labels": pyarrow.record_batch({column: pyarrow.array(values, "string") for column, values in texts.items()}),
+        "labels": pyarrow.record_batch(
+            {column: pyarrow.array(values, "string") for column, values in texts.items()}
+        ),
     }
 
 
-def write_run(profile: Profile, lake: Path, run: str | None, labels: Mapping[str, object], time: datetime | None) -> str:
+def write_run(
+    profile: Profile, lake: Path, run: str | None, labels: Mapping[str, object], time: datetime | None
+) -> str:
     time = time or datetime.now(timezone.utc)
     run = f"{time:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}" if run is None else str(run)
     if not run:
@@ -120,7 +133,9 @@ def open_lake(folder: StrPath) -> duckdb.DuckDBPyConnection:
     for name in LAKE_TABLES:
         if files := [glob.escape(str(file)) for run in runs if (file := run / f"{name}.parquet").exists()]:
             connection.read_parquet(files, union_by_name=True, hive_partitioning=False).create_view(name)
-    newer = connection.sql("SELECT run, schema_version FROM runs WHERE schema_version > ?", params=[SCHEMA_VERSION])
+    newer = connection.sql(
+        "SELECT run, schema_version FROM runs WHERE schema_version > ?", params=[SCHEMA_VERSION]
+    )
     if found := newer.fetchone():
         raise Error(f'{folder}: run "{found[0]}" has schema version {found[1]}, which needs a newer opstamp')
     return connection

@@ -111,14 +111,20 @@ class Link:
     def expect(self, op_id: int, name: str | None = None, harts: Iterable[int] = (0,)) -> int:
         """Says that those harts are to run this op next, and returns the launch's serial."""
         mask = sum(1 << _below(hart, _HARTS, "a hart") for hart in set(harts))
-        return int(self._call("expect", _below(op_id, 1 << 32, "an op id"), name.encode() if name else None, mask))
+        return int(
+            self._call("expect", _below(op_id, 1 << 32, "an op id"), name.encode() if name else None, mask)
+        )
 
     def tick(self, cycle: int) -> None:
         self._call("tick", _below(cycle, 1 << 64, "a cycle"))
 
     def retire(self, hart: int, pc: int, cycle: int, value: int | None = None) -> None:
         """`value` is what a store wrote."""
-        retired = _below(hart, _HARTS, "a hart"), _below(pc, 1 << 64, "a PC"), _below(cycle, 1 << 64, "a cycle")
+        retired = (
+            _below(hart, _HARTS, "a hart"),
+            _below(pc, 1 << 64, "a PC"),
+            _below(cycle, 1 << 64, "a cycle"),
+        )
         if value is None:
             self._call("retire", *retired)
         else:

@@ -178,7 +178,9 @@ class Profile:
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 80vh; border: 0"
-        return f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
+        return (
+            f'<iframe sandbox="allow-scripts" style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
+        )
 
 
 def _stamp_of(file: Path) -> tuple[int, int, int] | None:
@@ -191,7 +193,11 @@ def _stamp_of(file: Path) -> tuple[int, int, int] | None:
 def _paths(given: StrPath | Sequence[StrPath] | None) -> list[Path]:
     if given is None:
         return []
-    return [Path(one) for one in given] if isinstance(given, Sequence) and not isinstance(given, str) else [Path(given)]
+    return (
+        [Path(one) for one in given]
+        if isinstance(given, Sequence) and not isinstance(given, str)
+        else [Path(given)]
+    )
 
 
 def _spooled(path: Path, scratch: _Scratch, number: int) -> Path:
@@ -199,7 +205,10 @@ def _spooled(path: Path, scratch: _Scratch, number: int) -> Path:
     if str(path) != "-" and not path.is_fifo():
         return path
     copy = scratch.path / f"input-{number}"
-    with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as pipe, copy.open("wb") as file:
+    with (
+        open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as pipe,
+        copy.open("wb") as file,
+    ):
         shutil.copyfileobj(pipe, file)
     return copy
 
@@ -239,7 +248,9 @@ class _Scratch:
         return Path(folder)
 
 
-def diff(base: Profile | StrPath | Sequence[Profile | StrPath], new: Profile | StrPath, **options: object) -> dict[str, Any]:
+def diff(
+    base: Profile | StrPath | Sequence[Profile | StrPath], new: Profile | StrPath, **options: object
+) -> dict[str, Any]:
     """What `opstamp diff --format json` prints, with flags such as `max_regression=5`. See its `passes`."""
     bases = list(base) if isinstance(base, Sequence) and not isinstance(base, str) else [base]
     flags: dict[str, object] = {}
@@ -247,5 +258,7 @@ def diff(base: Profile | StrPath | Sequence[Profile | StrPath], new: Profile | S
         if isinstance(side, Profile):
             flags[flag] = side._options["expect"]
             flags["strict"] = flags.get("strict") or side._options["strict"]
-    paths = [side._input() if isinstance(side, Profile) else str(Path(side).absolute()) for side in [*bases, new]]
+    paths = [
+        side._input() if isinstance(side, Profile) else str(Path(side).absolute()) for side in [*bases, new]
+    ]
     return dict(json.loads(commands.output_of("diff", paths, {**flags, **options, "format": "json"})))

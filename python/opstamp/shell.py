@@ -20,11 +20,19 @@ _TABLE_ROWS = 200
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("opstamp sql", description="Query a profile, or a data set of many, in SQL")
-    parser.add_argument("input", nargs="+", help="all that `decode` reads, or a folder that write_parquet made")
+    parser = argparse.ArgumentParser(
+        "opstamp sql", description="Query a profile, or a data set of many, in SQL"
+    )
+    parser.add_argument(
+        "input", nargs="+", help="all that `decode` reads, or a folder that write_parquet made"
+    )
     parser.add_argument("query", help=f"DuckDB's SQL; for a data set, also one of {', '.join(QUERIES)}")
-    parser.add_argument("--format", choices=["table", "csv", "json"], help="a table on a terminal, and else CSV")
-    parser.add_argument("--elf", action="append", type=Path, help="the firmware of a dump, stream or log; repeats")
+    parser.add_argument(
+        "--format", choices=["table", "csv", "json"], help="a table on a terminal, and else CSV"
+    )
+    parser.add_argument(
+        "--elf", action="append", type=Path, help="the firmware of a dump, stream or log; repeats"
+    )
     parser.add_argument("--expect", type=Path, help="check op ids against this list, and take its names")
     parser.add_argument("--strict", action="store_true", help="make warnings errors")
     return parser
@@ -49,11 +57,18 @@ def _print(result: duckdb.DuckDBPyRelation, form: str) -> None:
 def _query(given: argparse.Namespace) -> tuple[duckdb.DuckDBPyRelation | None, bool]:
     if len(given.input) == 1 and is_lake(given.input[0]):
         lake = open_lake(given.input[0])
-        if failed := [run for (run,) in lake.sql("SELECT run FROM runs WHERE NOT ok ORDER BY run").fetchall()]:
-            print(f"Runs with error findings: {len(failed)}, such as {failed[0]!r}; see runs.ok.", file=sys.stderr)
+        if failed := [
+            run for (run,) in lake.sql("SELECT run FROM runs WHERE NOT ok ORDER BY run").fetchall()
+        ]:
+            print(
+                f"Runs with error findings: {len(failed)}, such as {failed[0]!r}; see runs.ok.",
+                file=sys.stderr,
+            )
         return lake.sql(QUERIES.get(given.query, given.query)), True
     if given.query in QUERIES:
-        raise Error(f"{given.query} is a query for a data set of many runs, which Profile.write_parquet makes")
+        raise Error(
+            f"{given.query} is a query for a data set of many runs, which Profile.write_parquet makes"
+        )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", FindingsWarning)
         profile = load(given.input, expect=given.expect, elf=given.elf, strict=given.strict)

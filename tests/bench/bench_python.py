@@ -66,7 +66,13 @@ def run(scratch):
     zones, store_s, all_s, peak = medians(LOAD, out)
     ratio = all_s / store_s
     what = f"loading {zones / 1e6:.0f} million zones as a table"
-    figure(what, f"{ratio:.2f} times, {all_s:.2f} s of CPU", f"{store_s:.2f} s for the store", "1.5 times", ratio <= 1.5)
+    figure(
+        what,
+        f"{ratio:.2f} times, {all_s:.2f} s of CPU",
+        f"{store_s:.2f} s for the store",
+        "1.5 times",
+        ratio <= 1.5,
+    )
     figure("its memory, with the store's", f"{peak / zones:.0f} bytes a zone", "", "100", peak / zones <= 100)
 
     first_s, next_s, ours = medians(ON_TABLES, out, MARKERS)
@@ -75,10 +81,22 @@ def run(scratch):
         raise RuntimeError(f"the tables give {ours}, and the log gives {theirs}")
     for what, seconds in ("p99 on each core, loaded", next_s), ("the same with the load", first_s):
         baseline = f"{log_s:.2f} s for DuckDB on the device log"
-        figure(what, f"{log_s / seconds:.1f} times as fast, {seconds:.2f} s", baseline, "10 times", log_s >= 10 * seconds)
+        figure(
+            what,
+            f"{log_s / seconds:.1f} times as fast, {seconds:.2f} s",
+            baseline,
+            "10 times",
+            log_s >= 10 * seconds,
+        )
 
     out = record(scratch, 100, "--only", "ops")
-    usage = timed(PYTHON, "-c", "import sys, opstamp; opstamp.load(sys.argv[1]).write_parquet(sys.argv[2])", out, scratch / "lake")
+    usage = timed(
+        PYTHON,
+        "-c",
+        "import sys, opstamp; opstamp.load(sys.argv[1]).write_parquet(sys.argv[2])",
+        out,
+        scratch / "lake",
+    )
     size = sum(path.stat().st_size for path in (scratch / "lake").rglob("*.parquet"))
     ours = f"{usage.peak_mib:.0f} MiB, {usage.wall_s:.0f} s, {size / 1e6:.0f} MB of files"
     figure("100 million zones to Parquet", ours, "", "500 MiB", usage.peak_mib <= 500)

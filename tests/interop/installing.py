@@ -73,6 +73,8 @@ def assert_queries_a_capture(run, programs):
 
 def assert_runs_a_kernel(run, programs, folder):
     kernel = ROOT / "examples/outside/kernels/collatz.cpp"
-    (folder / "w.toml").write_text(f'device.grid = [1, 1]\n[[step]]\nop = "c"\nbrisc = "{kernel}"\nargs = [27]\n')
+    (folder / "w.toml").write_text(
+        f'device.grid = [1, 1]\n[[step]]\nop = "c"\nbrisc = "{kernel}"\nargs = [27]\n'
+    )
     run(programs / "opstamp", "run", folder / "w.toml", "-o", folder / "out")
     assert_profiled_collatz(folder / "out", cores=1)

@@ -6,7 +6,16 @@ import shutil
 from pathlib import Path
 
 import pytest
-from installing import BUILD, ROOT, assert_profiled_collatz, assert_stands_alone, files_under, reusing_launcher, snapshot, write_project
+from installing import (
+    BUILD,
+    ROOT,
+    assert_profiled_collatz,
+    assert_stands_alone,
+    files_under,
+    reusing_launcher,
+    snapshot,
+    write_project,
+)
 
 KERNEL = "share/doc/opstamp/examples/outside/kernels/collatz.cpp"
 
@@ -226,7 +235,10 @@ def fetched(run, without, tmp_path_factory):
     path, hidden = without("riscv")
     configure = ["cmake", "-GNinja", "-S", folder / "project", "-B", build]
     options = ["-DOPSTAMP_UNITY=ON", "-DOPSTAMP_PROGRAM=ON", "-DOPSTAMP_INSTALL=ON", "-DOPSTAMP_FIRMWARE=OFF"]
-    options += [f"-DCMAKE_CXX_COMPILER_LAUNCHER={reusing_launcher(folder / 'reused')}", "-DCMAKE_CXX_FLAGS=-DNDEBUG"]
+    options += [
+        f"-DCMAKE_CXX_COMPILER_LAUNCHER={reusing_launcher(folder / 'reused')}",
+        "-DCMAKE_CXX_FLAGS=-DNDEBUG",
+    ]
     run(*configure, f"-DOPSTAMP_GIT_URL={origin.as_uri()}", *options, *hidden, PATH=path)
     run("cmake", "--build", build, PATH=path)
     run("cmake", "--install", build, "--prefix", folder / "decoder", PATH=path)

@@ -48,7 +48,9 @@ def test_it_carries_its_libraries(run, wheel, package):
     for binary in package / "bin/opstamp", package / "lib/libopstamp_link.so", *package.glob("_core*.so"):
         needed = re.findall(r"(\S+) => (.*?)(?: \(0x|$)", run("ldd", binary), re.MULTILINE)
         assert any("opstamp.libs" in path for _, path in needed)
-        assert [name for name, path in needed if "opstamp.libs" not in path and not EVERYWHERE.match(name)] == []
+        assert [
+            name for name, path in needed if "opstamp.libs" not in path and not EVERYWHERE.match(name)
+        ] == []
 
 
 def test_it_has_the_profiler_and_its_types(run, programs, package):

@@ -18,7 +18,9 @@ def cli():
 
     def run(*arguments, status=0, **options):
         command = [sys.executable, "-m", "opstamp", *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False, **options)
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=environment, check=False, **options
+        )
         assert done.returncode == status, done.stdout + done.stderr
         return done
 

@@ -20,9 +20,12 @@ START = datetime(2026, 1, 1, tzinfo=timezone.utc)
 @pytest.fixture(scope="module")
 def profiles(cli, tmp_path_factory):
     folder = tmp_path_factory.mktemp("profiles")
-    kernel = Path(__file__).with_name("workload") / "steps.cpp"
+    kernel = Path(__file__).with_name("workload") / "kernels/steps.cpp"
     for extra in 0, 40:
-        steps = (f'[[step]]\nop = "{op}"\nbrisc = "{kernel}"\nargs = [20, {more}]\nrepeat = 3\n' for op, more in (("grows", extra), ("stays", 0)))
+        steps = (
+            f'[[step]]\nop = "{op}"\nbrisc = "{kernel}"\nargs = [20, {more}]\nrepeat = 3\n'
+            for op, more in (("grows", extra), ("stays", 0))
+        )
         (folder / "w.toml").write_text("device.grid = [2, 2]\n" + "".join(steps))
         cli("run", folder / "w.toml", "-o", folder / str(extra))
     return {extra: opstamp.load(folder / str(extra)) for extra in (0, 40)}
@@ -50,7 +53,9 @@ def median_ns(profile, name):
 def test_the_trend_is_in_the_order_of_time(lake, profiles):
     trend = answer(lake, "op_trend")
     assert [row[:4] for row in trend] == [
-        (op, commit, 3, median_ns(profiles[extra], op)) for op in ("grows", "stays") for commit, extra in COMMITS.items()
+        (op, commit, 3, median_ns(profiles[extra], op))
+        for op in ("grows", "stays")
+        for commit, extra in COMMITS.items()
     ]
     assert [row[4] for row in trend[:3]] == [None, 0, pytest.approx(100 * (trend[2][3] / trend[1][3] - 1))]
 
@@ -71,15 +76,29 @@ def test_spark_gives_the_same_answers(lake, tmp_path, monkeypatch):
     monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
     monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
     monkeypatch.chdir(tmp_path)
-    settings = {"ui.enabled": "false", "driver.host": "127.0.0.1", "driver.bindAddress": "127.0.0.1", "sql.shuffle.partitions": 1}
-    spark = SparkSession.builder.master("local[1]").config(map={f"spark.{key}": value for key, value in settings.items()}).getOrCreate()
+    settings = {
+        "ui.enabled": "false",
+        "driver.host": "127.0.0.1",
+        "driver.bindAddress": "127.0.0.1",
+        "sql.shuffle.partitions": 1,
+    }
+    spark = (
+        SparkSession.builder.master("local[1]")
+        .config(map={f"spark.{key}": value for key, value in settings.items()})
+        .getOrCreate()
+    )
     try:
         for table in "runs", "labels", *opstamp.TABLES:
             spark.read.parquet(f"{lake}/run=*/{table}.parquet").createOrReplaceTempView(table)
         assert len(opstamp.QUERIES) == 3
-        for query in *opstamp.QUERIES.values(), "SELECT name, sum(value) FROM points GROUP BY name ORDER BY name":
+        for query in (
+            *opstamp.QUERIES.values(),
+            "SELECT name, sum(value) FROM points GROUP BY name ORDER BY name",
+        ):
             ours = answer(lake, query)
-            assert ours and [tuple(row) for row in spark.sql(query).collect()] == [pytest.approx(row) for row in ours]
+            assert ours and [tuple(row) for row in spark.sql(query).collect()] == [
+                pytest.approx(row) for row in ours
+            ]
     finally:
         spark.stop()
 
@@ -95,9 +114,13 @@ def test_a_run_keeps_its_tables_labels_and_verdict(profile, tmp_path):
     assert profile.write_parquet(tmp_path, run, {"it's": 7}, branch="007") == run
     lake = opstamp.open_lake(tmp_path)
     assert lake.sql("FROM labels").fetchall() == [(run, "it's", "7"), (run, "branch", "007")]
-    assert lake.sql("SELECT run, schema_version, ok, verdict FROM runs").fetchall() == [(run, 1, True, profile.verdict.text)]
+    assert lake.sql("SELECT run, schema_version, ok, verdict FROM runs").fetchall() == [
+        (run, 1, True, profile.verdict.text)
+    ]
     for name in opstamp.TABLES:
-        assert lake.sql(f"SELECT * EXCLUDE run FROM {name}").fetchall() == profile.sql(f"FROM {name}").fetchall()
+        assert (
+            lake.sql(f"SELECT * EXCLUDE run FROM {name}").fetchall() == profile.sql(f"FROM {name}").fetchall()
+        )
 
 
 WRITER = """
@@ -157,7 +180,12 @@ def test_the_golden_run_opens_and_todays_has_its_columns(golden, tmp_path):
     profile = opstamp.load(golden / "v3/explained")
     profile.write_parquet(tmp_path, "today", commit="b")
     for path in stored.iterdir():
-        assert set(pyarrow.parquet.read_schema(path)) <= set(pyarrow.parquet.read_schema(tmp_path / "run=today" / path.name))
+        assert set(pyarrow.parquet.read_schema(path)) <= set(
+            pyarrow.parquet.read_schema(tmp_path / "run=today" / path.name)
+        )
     assert answer(tmp_path, "op_trend") == [("smooth", "a", 1, 17980, None), ("smooth", "b", 1, 17980, 0)]
     columns = ", ".join(pyarrow.parquet.read_schema(stored / "zones.parquet").names[1:])
-    assert answer(tmp_path, f"SELECT {columns} FROM zones WHERE run = 'golden'") == profile.sql(f"SELECT {columns} FROM zones").fetchall()
+    assert (
+        answer(tmp_path, f"SELECT {columns} FROM zones WHERE run = 'golden'")
+        == profile.sql(f"SELECT {columns} FROM zones").fetchall()
+    )

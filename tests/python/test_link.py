@@ -41,7 +41,10 @@ def test_the_links_errors_are_raised(tmp_path, elf):
 
 @pytest.mark.parametrize(
     "read, error, text",
-    [(lambda address, count: 1 // 0, ZeroDivisionError, "zero"), (lambda address, count: b"", opstamp.Error, "gave 0 bytes")],
+    [
+        (lambda address, count: 1 // 0, ZeroDivisionError, "zero"),
+        (lambda address, count: b"", opstamp.Error, "gave 0 bytes"),
+    ],
 )
 def test_a_fault_in_a_callback_comes_out_of_the_call(tmp_path, elf, read, error, text):
     with pytest.raises(error, match=text), opstamp.Link(tmp_path / "link.opstamp") as link:

@@ -50,14 +50,18 @@ def assert_tables_are_the_exports(cli, profile, folder, *inputs):
         assert (table.column_names, len(table)) == (header, len(rows))
         for column, cells in zip(table.columns, zip(*rows, strict=True), strict=False):
             values = [None if value == "" else value for value in column.to_pylist()]
-            assert values == [type(value)(cell) if cell else None for value, cell in zip(values, cells, strict=True)]
+            assert values == [
+                type(value)(cell) if cell else None for value, cell in zip(values, cells, strict=True)
+            ]
 
 
 @pytest.mark.parametrize("path, elf", INPUTS)
 def test_every_kind_of_input_gives_the_exported_tables(cli, golden, tmp_path, path, elf):
     profile = load_quietly(golden / path, elf=elf and golden / elf)
     assert len(profile.ops) + len(profile.zones) > 0
-    assert_tables_are_the_exports(cli, profile, tmp_path, golden / path, *(["--elf", golden / elf] if elf else []))
+    assert_tables_are_the_exports(
+        cli, profile, tmp_path, golden / path, *(["--elf", golden / elf] if elf else [])
+    )
 
 
 def test_so_do_the_files_of_real_cards(cli, shared_data, tmp_path):
@@ -79,7 +83,9 @@ def test_an_error_finding_gives_a_warning_and_the_rest_of_the_profile(golden):
         profile = opstamp.load(golden / "v3/link")
     assert caught[0].filename == __file__
     assert (profile.verdict.ok, profile.verdict.errors, len(profile.ops)) == (False, 1, 12)
-    assert profile.sql("SELECT kind FROM findings WHERE severity = 'error'").fetchall() == [("missing_launch",)]
+    assert profile.sql("SELECT kind FROM findings WHERE severity = 'error'").fetchall() == [
+        ("missing_launch",)
+    ]
     assert "FAILED" in repr(profile)
 
 
@@ -98,7 +104,10 @@ def test_errors_have_the_commands_message(cli, tmp_path, content):
         path.write_bytes(content)
     with pytest.raises(opstamp.Error) as caught:
         opstamp.load(path)
-    assert cli("export", path, "--format", "tables", "-o", tmp_path, status=2).stderr == f"opstamp: {caught.value}\n"
+    assert (
+        cli("export", path, "--format", "tables", "-o", tmp_path, status=2).stderr
+        == f"opstamp: {caught.value}\n"
+    )
 
 
 def test_a_pipe_is_read_once(golden, tmp_path):
@@ -117,7 +126,11 @@ def test_data_frames_take_a_table_in_place(profile):
     frame = zones.to_pandas(types_mapper=pandas.ArrowDtype)
     assert pyarrow.table(frame)["begin_cycle"].chunk(0).buffers()[1].address == address
     total = sum(zones["cycles"].to_pylist())
-    assert zones.to_pandas()["cycles"].sum() == duckdb.sql("SELECT sum(cycles) FROM zones").fetchone()[0] == total
+    assert (
+        zones.to_pandas()["cycles"].sum()
+        == duckdb.sql("SELECT sum(cycles) FROM zones").fetchone()[0]
+        == total
+    )
 
 
 def test_pyarrow_copies_nothing_and_a_table_outlives_its_profile(out, profile):
@@ -146,7 +159,9 @@ def test_threads_share_a_profile(out, profile):
     shared = opstamp.load(out)
     names = list(opstamp.TABLES) * 4
     with ThreadPoolExecutor(8) as pool:
-        tables = pool.map(lambda name: sum((batch.to_pylist() for batch in shared.batches(name, 50)), []), names)
+        tables = pool.map(
+            lambda name: sum((batch.to_pylist() for batch in shared.batches(name, 50)), []), names
+        )
     assert list(tables) == [profile.table(name).to_pylist() for name in names]
 
 
@@ -154,7 +169,9 @@ def test_loading_releases_the_gil(golden, tmp_path):
     """The load blocks on a pipe that only Python's other thread fills. With the GIL held, it would never end."""
     os.mkfifo(tmp_path / "expected.csv")
     with ThreadPoolExecutor(1) as pool:
-        loading = pool.submit(opstamp.load, golden / "v1/ops/profile_log_device.csv", expect=tmp_path / "expected.csv")
+        loading = pool.submit(
+            opstamp.load, golden / "v1/ops/profile_log_device.csv", expect=tmp_path / "expected.csv"
+        )
         (tmp_path / "expected.csv").write_bytes((golden / "v1/ops/ops_perf_results.csv").read_bytes())
         assert loading.result().verdict.ids_checked
 
@@ -204,7 +221,11 @@ def test_the_shell_prints_each_format(cli, out):
     query = "SELECT name, count(*) AS n, NULL AS none FROM ops WHERE kind = 'device' GROUP BY name ORDER BY n"
     rows = list(csv.reader(io.StringIO(cli("sql", out, query).stdout)))
     assert rows == [["name", "n", "none"], ["relu", "1", ""], ["steps", "4", ""]]
-    assert json.loads(cli("sql", out, query, "--format=json").stdout)[1] == {"name": "steps", "n": 4, "none": None}
+    assert json.loads(cli("sql", out, query, "--format=json").stdout)[1] == {
+        "name": "steps",
+        "n": 4,
+        "none": None,
+    }
     assert re.search(r"│ steps +│ +4 │", cli("sql", out, query, "--format=table").stdout)
 
 

@@ -91,7 +91,10 @@ def test_the_profilers_share(answer, out):
 
 def test_costliest_lines(answer, cli, out):
     rows = json.loads(cli("hotspots", out, "--by", "line", "--json").stdout)["rows"]
-    lines = [(row["function"], row["path"], row["line"], row["cycles"] - row["causes"].get("sleep", 0)) for row in rows]
+    lines = [
+        (row["function"], row["path"], row["line"], row["cycles"] - row["causes"].get("sleep", 0))
+        for row in rows
+    ]
     assert answer(8) == sorted(lines, key=lambda line: -line[3])[:3]
     assert answer(8)[0][1].endswith("steps.cpp")
 
@@ -99,7 +102,12 @@ def test_costliest_lines(answer, cli, out):
 def test_who_waits_for_whom(answer):
     """relu's reader fills a buffer for its compute kernel, which fills one for its writer."""
     pairs = {(waiter, waker) for waiter, waker, _, _ in answer(9)}
-    assert pairs and pairs <= {("NCRISC", "TRISC_1"), ("TRISC_1", "NCRISC"), ("BRISC", "TRISC_1"), ("TRISC_1", "BRISC")}
+    assert pairs and pairs <= {
+        ("NCRISC", "TRISC_1"),
+        ("TRISC_1", "NCRISC"),
+        ("BRISC", "TRISC_1"),
+        ("TRISC_1", "BRISC"),
+    }
 
 
 def test_bytes_by_bank(answer):

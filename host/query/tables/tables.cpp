@@ -39,8 +39,8 @@ void zone_rows(const Store& store, const RowHandler& handle) {
   each_zone(store, [&](const KeyedRun& keyed, const ZoneFacts& zone) {
     const Site& site = store.profile.sites[zone.site];
     give(handle, zone.key, keyed.op, keyed.run.origin.op_id, keyed.track, site.name, site.role, site.file,
-         only_if(site.line != 0, site.line), zone.depth, zone.parent, zone.begin_cycle, zone.cycles, zone.running_cycles,
-         zone.self_cycles, zone.corrected_cycles, kZoneStates.at(zone.state));
+         only_if(site.line != 0, site.line), zone.depth, zone.parent, zone.begin_cycle, zone.cycles,
+         zone.running_cycles, zone.self_cycles, zone.corrected_cycles, kZoneStates.at(zone.state));
   });
 }
 
@@ -164,27 +164,52 @@ std::vector<Table> all() {
   const Column file = text("file");
   const Column line = small("line");
   const Column state = text("state");
-  std::vector<Column> hotspot_columns{op, track, text("function"), file, line, "instructions", "cycles", "total_cycles"};
+  std::vector<Column> hotspot_columns{op,   track,          text("function"), file,
+                                      line, "instructions", "cycles",         "total_cycles"};
   for (const CauseName& cause : kCauses) hotspot_columns.emplace_back(cause.key.data());
   return {
-      {"ops", {op, "op_id", name, kind, "device", real("kernel_ns"), real("gap_ns"), "cores", real("host_ns"), "replay", text("findings")}, op_rows},
+      {"ops",
+       {op, "op_id", name, kind, "device", real("kernel_ns"), real("gap_ns"), "cores", real("host_ns"),
+        "replay", text("findings")},
+       op_rows},
       {"arguments", {op, name, text("text"), real("number")}, argument_rows},
       {"tracks", {track, "device", "core_x", "core_y", "hart", kind, name}, track_rows},
       {"zones",
-       {"zone", op, "op_id", track, label("name"), label("role"), label("file"), line, small("depth"), "parent", "begin_cycle",
-        "cycles", "running_cycles", "self_cycles", "corrected_cycles", label("state")},
+       {"zone", op, "op_id", track, label("name"), label("role"), label("file"), line, small("depth"),
+        "parent", "begin_cycle", "cycles", "running_cycles", "self_cycles", "corrected_cycles",
+        label("state")},
        zone_rows},
       {"points", {op, track, name, "cycle", {"value", Column::kBits}, state}, point_rows},
       {"sums", {op, track, name, text("role"), "count", "cycles", "min_cycles", "max_cycles"}, sum_rows},
       {"findings", {kind, text("severity"), "op_id", track, text("message")}, finding_rows},
       {"counters", {op, name, real("value"), track, "reference_cycles"}, counter_rows},
       {"transfers",
-       {op, track, name, "cycle", "bytes", "peer_x", "peer_y", "last_peer_x", "last_peer_y", "dram_bank", "noc", "vc", state,
-        text("source"), text("target"), "cycles", "bank_queue_cycles", "link_queue_cycles", "port_queue_cycles", file, line},
+       {op,
+        track,
+        name,
+        "cycle",
+        "bytes",
+        "peer_x",
+        "peer_y",
+        "last_peer_x",
+        "last_peer_y",
+        "dram_bank",
+        "noc",
+        "vc",
+        state,
+        text("source"),
+        text("target"),
+        "cycles",
+        "bank_queue_cycles",
+        "link_queue_cycles",
+        "port_queue_cycles",
+        file,
+        line},
        transfer_rows},
       {"hotspots", hotspot_columns, hotspot_rows},
       {"waits",
-       {op, track, "begin_cycle", "cycles", kind, "index", text("object"), text("function"), file, line, state, small("woken_by"), "signal_cycle"},
+       {op, track, "begin_cycle", "cycles", kind, "index", text("object"), text("function"), file, line,
+        state, small("woken_by"), "signal_cycle"},
        wait_rows},
       {"queues", {op, track, "transfer_cycle", kind, text("resource"), "begin_cycle", "cycles"}, queue_rows},
       {"buffers", {op, "core_x", "core_y", "buffer", "cycle", "pages"}, buffer_rows},

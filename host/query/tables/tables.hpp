@@ -25,7 +25,8 @@ struct Column {
     kLabel,  // text with few values, which are known before the first row
   };
 
-  Column(const char* title, Type of = kCount) : name(title), type(of) {}  // NOLINT(google-explicit-constructor)
+  Column(const char* title, Type of = kCount)
+      : name(title), type(of) {}  // NOLINT(google-explicit-constructor)
 
   std::string_view name;
   Type type;

@@ -55,8 +55,9 @@ void each_zone(const Store& store, auto visit) {
   const bool shares_harts = has_harts(store.profile.run.chip.arch);
   const auto running_cycles = [&](const RiscAddress& where, const ZoneRow& zone) -> std::optional<uint64_t> {
     if (!shares_harts) return zone.cycles();
-    return store.profile.run.has_listed_pages ? store.schedule.running_cycles(where, zone.begin_cycle, zone.end_cycle)
-                                              : interrupts.running_cycles(where, zone);
+    return store.profile.run.has_listed_pages
+               ? store.schedule.running_cycles(where, zone.begin_cycle, zone.end_cycle)
+               : interrupts.running_cycles(where, zone);
   };
   SlabVector<uint64_t> self_cycles(store.slabs());
   std::vector<uint64_t> open;
@@ -66,7 +67,8 @@ void each_zone(const Store& store, auto visit) {
     note_self_cycles(run, sites, self_cycles);
     const uint64_t first_key = key;
     const auto enter = [&](const ZoneRow& zone) {
-      ZoneFacts facts{key, zone.site, zone.depth, open.empty() ? std::nullopt : std::optional(open.back()), zone.begin_cycle};
+      ZoneFacts facts{.key = key, .site = zone.site, .depth = zone.depth, .begin_cycle = zone.begin_cycle};
+      if (!open.empty()) facts.parent = open.back();
       facts.state = !zone.is_trusted() || !run.clock_is_sound ? 2 : zone.is_open() ? 1 : 0;
       if (facts.state == 0) {
         facts.cycles = zone.cycles();

@@ -65,7 +65,8 @@ Owned<Schema> schema_of(const tables::Table& table) {
   auto whole = std::make_unique<Holder<Schema>>();
   for (const tables::Column& column : table.columns) {
     auto holder = std::make_unique<Holder<Schema>>();
-    if (column.type == tables::Column::kLabel) holder->dictionary = field("u", "", std::make_unique<Holder<Schema>>());
+    if (column.type == tables::Column::kLabel)
+      holder->dictionary = field("u", "", std::make_unique<Holder<Schema>>());
     whole->children.push_back(field(kFormats.at(column.type), column.name, std::move(holder)));
   }
   return field("+s", "", std::move(whole));

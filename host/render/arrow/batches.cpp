@@ -17,11 +17,12 @@ using tables::Column;
 constexpr size_t kMostTextBytes = 1 << 29;
 
 [[noreturn]] void refuse_number(uint64_t number) {
-  throw Error(fmt::format("the number {} is too large for a signed column; `export --format tables` has it", number));
+  throw Error(
+      fmt::format("the number {} is too large for a signed column; `export --format tables` has it", number));
 }
 
 template <typename T>
-void add_count(Numbers<T>& column, std::optional<uint64_t> number) {
+void add_count(Numbers<T>& column, const std::optional<uint64_t>& number) {
   if (!number) return column.add_null();
   if (*number > static_cast<uint64_t>(std::numeric_limits<T>::max())) refuse_number(*number);
   column.add(static_cast<T>(*number));
@@ -48,7 +49,7 @@ void add_cell(Numbers<T>& column, const tables::Cell& cell) {
 void add_cell(Numbers<double>& column, const tables::Cell& cell) {
   if (const uint64_t* count = std::get_if<uint64_t>(&cell)) return column.add(static_cast<double>(*count));
   const double* number = std::get_if<double>(&cell);
-  number != nullptr && std::isfinite(*number) ? column.add(*number) : column.add_null();
+  number != nullptr&& std::isfinite(*number) ? column.add(*number) : column.add_null();
 }
 
 void add_cell(Texts& column, const tables::Cell& cell) {
@@ -56,7 +57,8 @@ void add_cell(Texts& column, const tables::Cell& cell) {
   text != nullptr ? column.add(*text) : column.add_null();
 }
 
-void each_batch_of_cells(const Store& store, const tables::Table& table, size_t most_rows, const BatchHandler& handle) {
+void each_batch_of_cells(const Store& store, const tables::Table& table, size_t most_rows,
+                         const BatchHandler& handle) {
   std::vector<Builder> columns;
   columns.reserve(table.columns.size());
   for (const Column& column : table.columns) columns.push_back(builder_for(column.type));
@@ -64,7 +66,8 @@ void each_batch_of_cells(const Store& store, const tables::Table& table, size_t 
   const auto send = [&] {
     std::vector<Parts> parts;
     parts.reserve(columns.size());
-    for (Builder& column : columns) parts.push_back(std::visit([](auto& builder) { return builder.finish(); }, column));
+    for (Builder& column : columns)
+      parts.push_back(std::visit([](auto& builder) { return builder.finish(); }, column));
     rows = 0;
     handle(batch_of(parts));
   };
@@ -143,7 +146,8 @@ class ZoneBatches {
 
   Owned<Array> finish() {
     constexpr size_t kCycles = 11;
-    std::vector<Parts> parts = std::apply([](auto&... column) { return std::vector{column.finish()...}; }, columns());
+    std::vector<Parts> parts =
+        std::apply([](auto&... column) { return std::vector{column.finish()...}; }, columns());
     if (!std::exchange(has_own_running_, false)) parts[kCycles + 1] = parts[kCycles];
     return batch_of(parts);
   }
@@ -154,10 +158,11 @@ class ZoneBatches {
 
   const Site& site(size_t number) const { return sites_[SiteId{static_cast<uint32_t>(number)}]; }
   // In the table's order.
-  std::tuple<Counts&, Smalls&, Counts&, Smalls&, Labels&, Labels&, Labels&, Smalls&, Smalls&, Counts&, Counts&, Counts&, Counts&,
-             Counts&, Counts&, Labels&>
+  std::tuple<Counts&, Smalls&, Counts&, Smalls&, Labels&, Labels&, Labels&, Smalls&, Smalls&, Counts&,
+             Counts&, Counts&, Counts&, Counts&, Counts&, Labels&>
   columns() {
-    return {zone_, op_, op_id_, track_, name_, role_, file_, line_, depth_, parent_, begin_, cycles_, running_, self_, corrected_, state_};
+    return {zone_,  op_,     op_id_, track_,  name_,    role_, file_,      line_,
+            depth_, parent_, begin_, cycles_, running_, self_, corrected_, state_};
   }
 
   const SiteTable& sites_;

@@ -106,7 +106,9 @@ Owned<Stream> stream_of(std::shared_ptr<SharedStore> source, tables::Table table
       return 0;
     });
   };
-  stream.get_next = [](Stream* self, Array* out) { return as_errno([&] { return puller_of(self).next(*out); }); };
+  stream.get_next = [](Stream* self, Array* out) {
+    return as_errno([&] { return puller_of(self).next(*out); });
+  };
   stream.get_last_error = [](Stream* self) { return puller_of(self).error().c_str(); };
   stream.release = [](Stream* self) {
     delete &puller_of(self);

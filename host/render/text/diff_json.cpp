@@ -8,7 +8,8 @@ using DiffJson = nlohmann::ordered_json;
 
 DiffJson zone_json(const ZoneChange& change) {
   const auto side = [](const std::optional<ZoneSum>& sum) {
-    return sum ? DiffJson{{"count", sum->count}, {"total_ns", sum->total_ns}, {"self_ns", sum->self_ns}} : DiffJson();
+    return sum ? DiffJson{{"count", sum->count}, {"total_ns", sum->total_ns}, {"self_ns", sum->self_ns}}
+               : DiffJson();
   };
   return {{"name", change.zone.name},
           {"risc", change.zone.track_name()},
@@ -20,10 +21,15 @@ DiffJson zone_json(const ZoneChange& change) {
 }
 
 DiffJson code_changes_json(const std::vector<CodeChange>& changes) {
-  const auto side = [](const std::optional<uint64_t>& figure) { return figure ? DiffJson(*figure) : DiffJson(); };
+  const auto side = [](const std::optional<uint64_t>& figure) {
+    return figure ? DiffJson(*figure) : DiffJson();
+  };
   DiffJson list = DiffJson::array();
   for (const CodeChange& change : changes)
-    list.push_back({{"function", change.function}, {"source", change.place}, {"base", side(change.base)}, {"new", side(change.next)}});
+    list.push_back({{"function", change.function},
+                    {"source", change.place},
+                    {"base", side(change.base)},
+                    {"new", side(change.next)}});
   return list;
 }
 
@@ -48,8 +54,14 @@ DiffJson op_change_json(const OpChange& op) {
 
 std::string diff_as_json(const Comparison& comparison) {
   DiffJson json{{"passes", comparison.passes()},
-                {"base", {{"file", comparison.base_file}, {"kernel_ns", comparison.base_ns}, {"total_ns", comparison.base_total_ns}}},
-                {"new", {{"file", comparison.next_file}, {"kernel_ns", comparison.next_ns}, {"total_ns", comparison.next_total_ns}}},
+                {"base",
+                 {{"file", comparison.base_file},
+                  {"kernel_ns", comparison.base_ns},
+                  {"total_ns", comparison.base_total_ns}}},
+                {"new",
+                 {{"file", comparison.next_file},
+                  {"kernel_ns", comparison.next_ns},
+                  {"total_ns", comparison.next_total_ns}}},
                 {"code_unit", comparison.counts_instructions ? "instructions" : "cycles"},
                 {"ops", DiffJson::array()},
                 {"checks", DiffJson::array()},
