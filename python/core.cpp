@@ -56,8 +56,9 @@ class LoadedStore {
     facts["ids_checked"] = profile.ids_checked;
     facts["chip"] = printable(chip.arch);
     facts["clock_mhz"] = chip.clock_mhz;
-    facts["text"] =
-        loaded_->kind == InputKind::kOpsCsv ? finding_lines(profile.findings) : summary_text(profile, Ops());
+    // An ops CSV has no markers or ids to speak of.
+    const bool is_bare = loaded_->kind == InputKind::kOpsCsv && profile.findings.all().empty();
+    facts["text"] = is_bare ? "OK: no findings.\n" : summary_text(profile, Ops(), "in the table `findings`");
     return facts;
   }
 

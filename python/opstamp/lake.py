@@ -136,6 +136,6 @@ def open_lake(folder: StrPath) -> duckdb.DuckDBPyConnection:
     newer = connection.sql(
         "SELECT run, schema_version FROM runs WHERE schema_version > ?", params=[SCHEMA_VERSION]
     )
-    if found := newer.fetchone():
-        raise Error(f'{folder}: run "{found[0]}" has schema version {found[1]}, which needs a newer opstamp')
+    for later, version in newer.fetchall():
+        raise Error(f'{folder}: run "{later}" has schema version {version}, which needs a newer opstamp')
     return connection

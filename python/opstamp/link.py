@@ -1,4 +1,4 @@
-"""The testbench link, for cocotb and any other testbench in Python. docs/testbench.md says what each call does."""
+"""The testbench link, for cocotb or any testbench in Python. docs/testbench.md describes each call."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def _below(number: int, limit: int, what: str) -> int:
 class Link:
     """Drains firmware's buffers into a capture. Keywords are settings, such as `on_full="drop"`.
 
-    A `with` block finishes the capture. If it raises, the capture keeps what was drained, and reads as cut short.
+    A `with` block finishes the capture. If it raises, what was drained is kept, and reads as cut short.
     """
 
     def __init__(self, capture: StrPath, **settings: str | int | bool) -> None:
@@ -92,7 +92,7 @@ class Link:
         read: Callable[[int, int], bytes] | None = None,
         write: Callable[[int, bytes], object] | None = None,
     ) -> None:
-        """`read(address, count)` and `write(address, data)` reach the hart's memory, and take no simulated time."""
+        """`read(address, count)` and `write(address, data)` reach the hart's memory in no simulated time."""
 
         def read_into(address: int, memory: int, count: int) -> None:
             assert read is not None

@@ -142,7 +142,7 @@ class Profile:
         time: datetime | None = None,
         **more_labels: object,
     ) -> str:
-        """Adds the profile to a data set, and returns its run's name. `time` orders runs, and is now by default."""
+        """Adds the profile to a data set, and returns its run's name. `time` (now) orders the runs."""
         return lake.write_run(self, Path(folder), run, {**(labels or {}), **more_labels}, time)
 
     def _input(self) -> str:

@@ -78,7 +78,7 @@ def _query(given: argparse.Namespace) -> tuple[duckdb.DuckDBPyRelation | None, b
 
 
 def main(arguments: list[str]) -> int:
-    """The exit status is the command's: 0 clean, 1 with an error finding, 2 for wrong usage or nothing read."""
+    """Returns 0 if clean, 1 with an error finding, and 2 for wrong usage or nothing read."""
     given = _parser().parse_args(arguments)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:

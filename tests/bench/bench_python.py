@@ -38,7 +38,8 @@ ON_LOG = """
 start = time.perf_counter()
 rows = duckdb.sql('''
     SELECT core_x, core_y, quantile_cont(cycles, 0.99) FROM (
-      SELECT core_x, core_y, type, lead(cycle) OVER (PARTITION BY core_x, core_y, risc ORDER BY cycle) - cycle AS cycles
+      SELECT core_x, core_y, type,
+             lead(cycle) OVER (PARTITION BY core_x, core_y, risc ORDER BY cycle) - cycle AS cycles
       FROM (SELECT core_x, core_y, type, "RISC processor type" AS risc, "time[cycles since reset]" AS cycle
             FROM read_csv(?, skip = 1, header = true) WHERE "zone name" = 'compute'))
     WHERE type = 'ZONE_START' GROUP BY ALL ORDER BY ALL''', params=[sys.argv[1]]).fetchall()

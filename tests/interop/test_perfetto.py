@@ -110,7 +110,7 @@ def check_markers(trace, folder):
         key = (track, name or "(unnamed)", int(row["run host ID"]))
         if row["type"] == "ZONE_END":
             begin = stacks[track].pop()
-            lengths[*key, len(stacks[track])].append((int(row[TIME]) - begin) * ns_per_cycle)
+            lengths[(*key, len(stacks[track]))].append((int(row[TIME]) - begin) * ns_per_cycle)
             continue
         wanted[key] += 1
         if row["type"] == "ZONE_START":

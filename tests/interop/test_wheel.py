@@ -1,4 +1,4 @@
-"""The wheel of scripts/build-wheel.sh. It is also left in build/python-venv, for the tests of tests/python."""
+"""The wheel of scripts/build-wheel.sh. It is left in build/python-venv, for tests/python."""
 
 import re
 from pathlib import Path

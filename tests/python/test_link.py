@@ -15,7 +15,8 @@ def test_the_cocotb_example_gives_a_checked_profile(pytestconfig, tmp_path):
     assert done.returncode == 0, done.stdout + done.stderr
     profile = opstamp.load(tmp_path / "link.opstamp")
     assert profile.verdict.ok and profile.verdict.ids_checked
-    query = "SELECT ops.name, count(*) FROM zones JOIN ops USING (op) WHERE zones.name = 'square' GROUP BY op, ops.name ORDER BY op"
+    query = """SELECT ops.name, count(*) FROM zones JOIN ops USING (op)
+               WHERE zones.name = 'square' GROUP BY op, ops.name ORDER BY op"""
     assert profile.sql(query).fetchall() == [("squares", 5), ("squares", 50), ("squares", 10)]
 
 
@@ -25,8 +26,8 @@ def elf(golden):
 
 
 def test_the_links_errors_are_raised(tmp_path, elf):
-    with pytest.raises(opstamp.Error, match="no such"):
-        opstamp.Link(tmp_path / "no such/link.opstamp")
+    with pytest.raises(opstamp.Error, match="firmware.elf"):
+        opstamp.Link(elf / "link.opstamp")
     with pytest.raises(opstamp.Error, match="pol_cycles"):
         opstamp.Link(tmp_path / "link.opstamp", pol_cycles=5)
     link = opstamp.Link(tmp_path / "link.opstamp")

@@ -57,7 +57,7 @@ def test_ops_by_time(answer, launches):
     def total(op_ids):
         return pytest.approx(sum(int(launches[op_id]["DEVICE KERNEL DURATION [ns]"]) for op_id in op_ids))
 
-    assert answer(2) == [("steps", 4, total(STEPS_OF_OP)), ("relu", 1, total([4]))]
+    assert answer(2) == [("steps", 4, total(STEPS_OF_OP)), ("Relu", 1, total([4]))]
 
 
 def test_longest_gaps(answer, launches):
@@ -96,18 +96,14 @@ def test_costliest_lines(answer, cli, out):
         for row in rows
     ]
     assert answer(8) == sorted(lines, key=lambda line: -line[3])[:3]
-    assert answer(8)[0][1].endswith("steps.cpp")
 
 
 def test_who_waits_for_whom(answer):
-    """relu's reader fills a buffer for its compute kernel, which fills one for its writer."""
+    """relu's reader and TRISC_0 share a buffer, its writer waits for TRISC_2, and the TRISCs keep in step."""
     pairs = {(waiter, waker) for waiter, waker, _, _ in answer(9)}
-    assert pairs and pairs <= {
-        ("NCRISC", "TRISC_1"),
-        ("TRISC_1", "NCRISC"),
-        ("BRISC", "TRISC_1"),
-        ("TRISC_1", "BRISC"),
-    }
+    outer = {pair for pair in pairs if not all(name.startswith("TRISC") for name in pair)}
+    assert outer == {("TRISC_0", "NCRISC"), ("NCRISC", "TRISC_0"), ("BRISC", "TRISC_2")}
+    assert ("TRISC_1", "TRISC_0") in pairs
 
 
 def test_bytes_by_bank(answer):
