@@ -33,6 +33,12 @@ void convert(const std::vector<Path>& files, const std::vector<Path>& elves, con
   convert_with_elves(inputs, FirmwareFiles(elves), capture, check_signals);
 }
 
+uint64_t device_ops(const Ops& ops) {
+  uint64_t count = 0;
+  for (size_t row = 0; row < ops.size(); ++row) count += ops.kind(row) == OpKind::kDevice ? 1 : 0;
+  return count;
+}
+
 class LoadedStore {
  public:
   LoadedStore(const Path& path, const std::optional<Path>& expect, bool strict)
@@ -50,7 +56,7 @@ class LoadedStore {
     facts["ok"] = profile.findings.ok();
     facts["errors"] = profile.findings.errors();
     facts["warnings"] = profile.findings.all().size() - profile.findings.errors();
-    facts["launches"] = profile.launches;
+    facts["launches"] = loaded_->kind == InputKind::kOpsCsv ? device_ops(loaded_->ops) : profile.launches;
     facts["markers"] = profile.markers;
     facts["lost_markers"] = profile.lost_markers;
     facts["ids_checked"] = profile.ids_checked;

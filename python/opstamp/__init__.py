@@ -5,7 +5,8 @@ from ._core import VERSION as __version__
 from .files import FIRMWARE_DIR
 from .lake import QUERIES, open_lake
 from .link import Link
-from .profile import FindingsWarning, Profile, Verdict, diff, load
+from .profile import Profile, diff, load
+from .verdict import FindingsWarning, Verdict
 
 __all__ = [
     "FIRMWARE_DIR",

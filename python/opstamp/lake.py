@@ -6,16 +6,19 @@ import dataclasses
 import errno
 import glob
 import os
+import re
 import shutil
 import uuid
+import warnings
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timezone
+from datetime import date, datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from ._core import TABLES, Error
 from .files import StrPath
+from .verdict import FindingsWarning
 
 if TYPE_CHECKING:
     import duckdb
@@ -23,8 +26,12 @@ if TYPE_CHECKING:
 
     from .profile import Profile
 
+Time = date | str | float
+
 # It rises only if a column goes or changes its meaning. New columns and tables may come without that.
 SCHEMA_VERSION = 1
+# Not `run`: pyarrow refuses a folder's key that is also a column, and a key alone would turn "007" into 7.
+_RUN_KEY = "run_key"
 LAKE_TABLES = ("runs", "labels", *TABLES)
 QUERIES = {path.stem: path.read_text() for path in sorted(Path(__file__).with_name("queries").glob("*.sql"))}
 
@@ -85,14 +92,27 @@ def _about(profile: Profile, labels: Mapping[str, object], time: datetime) -> di
     }
 
 
+def _moment(time: Time | None) -> datetime:
+    if time is None:
+        return datetime.now(timezone.utc)
+    if isinstance(time, int | float):
+        return datetime.fromtimestamp(time, timezone.utc)
+    try:
+        return time if isinstance(time, datetime) else datetime.fromisoformat(str(time))
+    except ValueError:
+        raise Error(f"the time {time!r} is neither in ISO 8601 form nor a number of seconds") from None
+
+
 def write_run(
-    profile: Profile, lake: Path, run: str | None, labels: Mapping[str, object], time: datetime | None
+    profile: Profile, folder: StrPath, run: str | None, labels: Mapping[str, object], when: Time | None
 ) -> str:
-    time = time or datetime.now(timezone.utc)
+    if re.match(r"\w+://", os.fspath(folder)):
+        raise Error(f"{folder}: a data set is written to a folder, not to a URL; upload its runs afterwards")
+    lake, time = Path(folder), _moment(when)
     run = f"{time:%Y%m%dT%H%M%S}-{uuid.uuid4().hex[:12]}" if run is None else str(run)
     if not run:
         raise Error("a run's name cannot be empty")
-    target = lake / f"run={quote(run, safe='')}"
+    target = lake / f"{_RUN_KEY}={quote(run, safe='')}"
     taken = Error(f'{lake}: it has a run "{run}" already; give another name, or remove {target}')
     if target.exists():
         raise taken
@@ -118,24 +138,38 @@ def write_run(
     return run
 
 
+def _run_folders(folder: StrPath) -> list[Path]:
+    return sorted(path.parent.absolute() for path in Path(folder).glob(f"{_RUN_KEY}=*/runs.parquet"))
+
+
 def is_lake(folder: StrPath) -> bool:
-    return any(Path(folder).glob("run=*/runs.parquet"))
+    return bool(_run_folders(folder))
 
 
 def open_lake(folder: StrPath) -> duckdb.DuckDBPyConnection:
-    """A DuckDB connection with a view of each table, over the runs that are there now."""
+    """A DuckDB connection with a view of each table, over the runs that are there now.
+
+    It warns if any has error findings."""
     import duckdb
 
-    runs = sorted(path.parent.absolute() for path in Path(folder).glob("run=*/runs.parquet"))
-    if not runs:
+    if not (runs := _run_folders(folder)):
         raise Error(f"{folder}: there is no run here; Profile.write_parquet adds one")
     connection = duckdb.connect()
     for name in LAKE_TABLES:
-        if files := [glob.escape(str(file)) for run in runs if (file := run / f"{name}.parquet").exists()]:
-            connection.read_parquet(files, union_by_name=True, hive_partitioning=False).create_view(name)
-    newer = connection.sql(
-        "SELECT run, schema_version FROM runs WHERE schema_version > ?", params=[SCHEMA_VERSION]
-    )
-    for later, version in newer.fetchall():
-        raise Error(f'{folder}: run "{later}" has schema version {version}, which needs a newer opstamp')
+        files = [run / f"{name}.parquet" for run in runs]
+        if missing := [file for file in files if not file.exists()]:
+            raise Error(f"{missing[0]}: it is missing; copy the whole run, or remove its folder")
+        patterns = [glob.escape(str(file)) for file in files]
+        connection.read_parquet(patterns, union_by_name=True, hive_partitioning=False).create_view(name)
+    failed = []
+    for run, version, ok in connection.sql(
+        "SELECT run, schema_version, ok FROM runs ORDER BY run"
+    ).fetchall():
+        if version > SCHEMA_VERSION:
+            raise Error(f'{folder}: run "{run}" has schema version {version}, which needs a newer opstamp')
+        if not ok:
+            failed.append(run)
+    if failed:
+        text = f'{folder}: runs with error findings: {len(failed)}, such as "{failed[0]}"; see runs.ok'
+        warnings.warn(text, FindingsWarning, stacklevel=2)
     return connection

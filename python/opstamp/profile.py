@@ -5,21 +5,23 @@ from __future__ import annotations
 import functools
 import html
 import json
+import os
 import re
 import shutil
 import sys
 import tempfile
+import threading
 import warnings
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _core, commands, lake
 from ._core import TABLES, Error
 from .files import StrPath
+from .verdict import FindingsWarning, Verdict
 
 if TYPE_CHECKING:
     import duckdb
@@ -28,32 +30,16 @@ if TYPE_CHECKING:
 BATCH_ROWS = 1 << 18
 
 
-class FindingsWarning(UserWarning):
-    """The profile has error findings, so some of its figures are missing or cannot be trusted."""
-
-
 @dataclass(frozen=True)
-class Verdict:
-    """What `opstamp decode` says at its end. The `findings` table has each finding."""
+class _Unbuilt:
+    """A table that is read from the store at each use."""
 
-    ok: bool
-    errors: int
-    warnings: int
-    launches: int
-    markers: int
-    lost_markers: int
-    ids_checked: bool
-    chip: str
-    clock_mhz: float | None
-    text: str
-
-
-@dataclass(frozen=True)
-class _Stream:
-    capsule: object
+    store: _core.Store
+    name: str
+    rows: int = BATCH_ROWS
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.capsule
+        return self.store.stream(self.name, self.rows)
 
 
 class _Table:
@@ -86,11 +72,11 @@ class Profile:
     def __init__(self, path: Path, expect: Path | None, strict: bool, source: str, scratch: object) -> None:
         self._store = _core.Store(path, expect, strict)
         self._path = path.absolute()
-        self._file = self._store.file().absolute()
-        self._stamp = _stamp_of(self._file)
+        self._stamps = {file.absolute(): _stamp_of(file) for file in (self._store.file(), expect) if file}
         self._options = {"expect": expect and expect.absolute(), "strict": strict}
         self._scratch = scratch
         self._tables: dict[str, pyarrow.Table] = {}
+        self._thread = threading.local()
         self.source = source
         self.verdict = Verdict(**self._store.verdict())
 
@@ -105,7 +91,7 @@ class Profile:
             raise Error(f'there is no table "{name}"; there are {", ".join(TABLES)}')
         if rows < 1:
             raise ValueError("a batch needs at least one row")
-        return pyarrow.RecordBatchReader.from_stream(_Stream(self._store.stream(name, rows)))
+        return pyarrow.RecordBatchReader.from_stream(_Unbuilt(self._store, name, rows))
 
     def schema(self, name: str) -> pyarrow.Schema:
         return self._reader(name, 1).schema
@@ -128,10 +114,16 @@ class Profile:
         """Runs it in DuckDB, on the tables in place. `params` fill its `?` or `$name`."""
         import duckdb
 
-        connection = duckdb.connect(config={"python_enable_replacements": False})
-        for name in set(re.findall(r"\w+", query.lower())).intersection(TABLES):
-            connection.register(name, self.table(name))
-        return connection.sql(query, params=params)
+        own = self._thread
+        if not hasattr(own, "connection"):
+            own.connection, own.built = duckdb.connect(config={"python_enable_replacements": False}), set()
+            for name in TABLES:
+                own.connection.register(name, _Unbuilt(self._store, name))
+        for name in set(re.findall(r"\w+", query.lower())).intersection(TABLES) - own.built:
+            own.connection.register(name, self.table(name))
+            own.built.add(name)
+        relation: duckdb.DuckDBPyRelation = own.connection.sql(query, params=params)
+        return relation
 
     def write_parquet(
         self,
@@ -139,15 +131,16 @@ class Profile:
         run: str | None = None,
         labels: Mapping[str, object] | None = None,
         *,
-        time: datetime | None = None,
+        time: lake.Time | None = None,
         **more_labels: object,
     ) -> str:
         """Adds the profile to a data set, and returns its run's name. `time` (now) orders the runs."""
-        return lake.write_run(self, Path(folder), run, {**(labels or {}), **more_labels}, time)
+        return lake.write_run(self, folder, run, {**(labels or {}), **more_labels}, time)
 
     def _input(self) -> str:
-        if _stamp_of(self._file) != self._stamp:
-            raise Error(f"{self._file}: it has changed since it was loaded; load it again")
+        for file, stamp in self._stamps.items():
+            if _stamp_of(file) != stamp:
+                raise Error(f"{file}: it has changed since it was loaded; load it again")
         return str(self._path)
 
     def _json(self, command: str, options: Mapping[str, object]) -> dict[str, Any]:
@@ -230,9 +223,16 @@ def load(
     scratch = _Scratch()
     inputs = [_spooled(one, scratch, i) for i, one in enumerate(given)]
     first = scratch.path / "capture.opstamp" if elves else inputs[0]
-    if elves:
-        _core.convert(inputs, elves, first)
-    profile = Profile(first, Path(expect) if expect else None, strict, ", ".join(map(str, given)), scratch)
+    source = os.fsencode(", ".join(map(str, given))).decode(errors="backslashreplace")
+    try:
+        if elves:
+            _core.convert(inputs, elves, first)
+        profile = Profile(first, Path(expect) if expect else None, strict, source, scratch)
+    except Error as error:
+        message = str(error)
+        for read, named in zip(inputs, given, strict=True):
+            message = message.replace(str(read), str(named))
+        raise Error(message) from None
     if not profile.verdict.ok:
         warnings.warn(f"{profile.source}:\n{profile.verdict.text.rstrip()}", FindingsWarning, stacklevel=2)
     return profile

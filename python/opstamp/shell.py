@@ -3,16 +3,18 @@
 import argparse
 import csv
 import json
+import math
 import signal
 import sys
 import warnings
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
-from . import QUERIES, Error, FindingsWarning, load, open_lake
+from . import QUERIES, TABLES, Error, FindingsWarning, load, open_lake
 from .lake import is_lake
 
 _FETCHED_ROWS = 10_000
@@ -21,7 +23,9 @@ _TABLE_ROWS = 200
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        "opstamp sql", description="Query a profile, or a data set of many, in SQL"
+        "opstamp sql",
+        description="Query a profile, or a data set of many, in SQL",
+        epilog=f"The tables are {', '.join(TABLES)}. A data set also has runs and labels.",
     )
     parser.add_argument(
         "input", nargs="+", help="all that `decode` reads, or a folder that write_parquet made"
@@ -43,6 +47,13 @@ def _rows(result: duckdb.DuckDBPyRelation) -> Iterator[tuple[Any, ...]]:
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
+def _json_value(value: object) -> object:
+    # DuckDB's sums of integers arrive as decimals.
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def _print(result: duckdb.DuckDBPyRelation, form: str) -> None:
     if form == "table":
         result.show(max_rows=_TABLE_ROWS)
@@ -51,27 +62,32 @@ def _print(result: duckdb.DuckDBPyRelation, form: str) -> None:
         writer.writerow(result.columns)
         writer.writerows(_rows(result))
     else:
-        print(json.dumps([dict(zip(result.columns, row, strict=True)) for row in _rows(result)], default=str))
+        names = result.columns
+        keys = [
+            f"{name}_{count}" if (count := names[:i].count(name)) else name for i, name in enumerate(names)
+        ]
+        rows = [dict(zip(keys, map(_json_value, row), strict=True)) for row in _rows(result)]
+        print(json.dumps(rows, default=str))
 
 
-def _query(given: argparse.Namespace) -> tuple[duckdb.DuckDBPyRelation | None, bool]:
-    if len(given.input) == 1 and is_lake(given.input[0]):
-        lake = open_lake(given.input[0])
-        if failed := [
-            run for (run,) in lake.sql("SELECT run FROM runs WHERE NOT ok ORDER BY run").fetchall()
-        ]:
-            print(
-                f"Runs with error findings: {len(failed)}, such as {failed[0]!r}; see runs.ok.",
-                file=sys.stderr,
-            )
-        return lake.sql(QUERIES.get(given.query, given.query)), True
+def _query_lake(given: argparse.Namespace) -> tuple[duckdb.DuckDBPyRelation | None, bool]:
+    if given.expect or given.elf:
+        raise Error("--expect and --elf are for one profile; a data set's runs are as they were written")
+    lake = open_lake(given.input[0])
+    is_clean = True
+    for kind, fails in ("errors", True), ("warnings", given.strict):
+        if runs := lake.sql(f"SELECT run FROM runs WHERE {kind} > 0 ORDER BY run").fetchall():
+            print(f'Runs with {kind}: {len(runs)}, such as "{runs[0][0]}"; see `findings`.', file=sys.stderr)
+            is_clean = is_clean and not fails
+    return lake.sql(QUERIES.get(given.query, given.query)), is_clean
+
+
+def _query_profile(given: argparse.Namespace) -> tuple[duckdb.DuckDBPyRelation | None, bool]:
     if given.query in QUERIES:
         raise Error(
             f"{given.query} is a query for a data set of many runs, which Profile.write_parquet makes"
         )
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", FindingsWarning)
-        profile = load(given.input, expect=given.expect, elf=given.elf, strict=given.strict)
+    profile = load(given.input, expect=given.expect, elf=given.elf, strict=given.strict)
     if profile.verdict.errors or profile.verdict.warnings:
         print(profile.verdict.text.rstrip(), file=sys.stderr)
     return profile.sql(given.query), profile.verdict.ok
@@ -81,8 +97,10 @@ def main(arguments: list[str]) -> int:
     """Returns 0 if clean, 1 with an error finding, and 2 for wrong usage or nothing read."""
     given = _parser().parse_args(arguments)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    warnings.simplefilter("ignore", FindingsWarning)
+    query = _query_lake if len(given.input) == 1 and is_lake(given.input[0]) else _query_profile
     try:
-        result, is_clean = _query(given)
+        result, is_clean = query(given)
         if result is not None:
             _print(result, given.format or ("table" if sys.stdout.isatty() else "csv"))
     except (Error, duckdb.Error, OSError) as error:

@@ -3,7 +3,7 @@
 import statistics
 
 from harness import OPSTAMP, ROOT, figure, output_of, timed
-from workloads import write_workload
+from workloads import ALL_RISCS, write_workload
 
 PYTHON = ROOT / "build/python-venv/bin/python"
 # Each prints the figures of one run, which leave out Python's start and its imports.
@@ -35,6 +35,7 @@ print(first - start, time.perf_counter() - first, sum(row[2] for row in rows))
 """
 # The log has no arguments, so this is spared that filter.
 ON_LOG = """
+duckdb.sql("SET enable_progress_bar = false")
 start = time.perf_counter()
 rows = duckdb.sql('''
     SELECT core_x, core_y, quantile_cont(cycles, 0.99) FROM (
@@ -45,7 +46,7 @@ rows = duckdb.sql('''
     WHERE type = 'ZONE_START' GROUP BY ALL ORDER BY ALL''', params=[sys.argv[1]]).fetchall()
 print(time.perf_counter() - start, sum(row[2] for row in rows))
 """
-MARKERS = 500_000  # on each of four cores, so a launch has a million zones
+MARKERS = 200_000  # on each of ten RISCs, so a launch has a million zones
 
 
 def medians(program, *arguments, rounds=5):
@@ -54,7 +55,7 @@ def medians(program, *arguments, rounds=5):
 
 
 def record(scratch, launches, *flags):
-    workload = write_workload(scratch, "loop", MARKERS, launches=launches, grid=(2, 2))
+    workload = write_workload(scratch, "loop", MARKERS, ALL_RISCS, launches=launches, grid=(2, 1))
     output_of(OPSTAMP, "run", workload, "-o", scratch / "out", *flags)
     return scratch / "out"
 
@@ -66,7 +67,7 @@ def run(scratch):
     out = record(scratch, 10)
     zones, store_s, all_s, peak = medians(LOAD, out)
     ratio = all_s / store_s
-    what = f"loading {zones / 1e6:.0f} million zones as a table"
+    what = f"loading {zones / 1e6:.0f} million zones and building their table"
     figure(
         what,
         f"{ratio:.2f} times, {all_s:.2f} s of CPU",

@@ -55,12 +55,12 @@ def reusing_launcher(log):
     return ";".join(map(str, [sys.executable, ROOT / "tests/interop/reuse_object.py", BUILD, log]))
 
 
-def pip_install(run, folder, source, **variables):
+def pip_install(run, folder, *sources, **variables):
     """Into a new virtual environment, whose bin folder it returns."""
     run(sys.executable, "-m", "venv", folder / "venv")
     pip = folder / "venv/bin/pip"
     launcher = reusing_launcher(folder / "reused")
-    run(pip, "install", "--no-compile", source, CMAKE_CXX_COMPILER_LAUNCHER=launcher, **variables)
+    run(pip, "install", "--no-compile", *sources, CMAKE_CXX_COMPILER_LAUNCHER=launcher, **variables)
     return pip.parent
 
 

@@ -1,5 +1,6 @@
-"""`pip install` from source: a checkout with every tool, and a git URL without Verilator."""
+"""`pip install` from a checkout with every tool; and from git, with no Verilator and the oldest libraries."""
 
+import re
 import shutil
 
 import pytest
@@ -22,7 +23,10 @@ def test_from_a_checkout(run, checkout, tmp_path):
 
 def test_from_a_git_url_without_verilator(run, without, checkout, tmp_path):
     path, hidden = without()
-    programs = pip_install(run, tmp_path, f"git+{checkout.as_uri()}", PATH=path, CMAKE_ARGS=hidden[-1])
+    oldest = re.findall(r'"(duckdb|pyarrow)>=([\d.]+)"', (checkout / "pyproject.toml").read_text())
+    pins = [f"{name}=={version}" for name, version in oldest]
+    assert len(pins) == 2
+    programs = pip_install(run, tmp_path, f"git+{checkout.as_uri()}", *pins, PATH=path, CMAKE_ARGS=hidden[-1])
     shutil.rmtree(checkout)
     assert_queries_a_capture(run, programs)
     assert "without the Verilator model, so it only decodes" in run(programs / "opstamp", "run", status=2)

@@ -11,6 +11,7 @@ import shutil
 import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import duckdb
 import opstamp
@@ -235,3 +236,32 @@ def test_the_shell_keeps_the_verdict(cli, golden, out):
     assert done.stdout == "n\n11\n" and "missing_launch" in done.stderr
     assert "cycls" in cli("sql", out, "SELECT cycls FROM zones", status=2).stderr
     assert "a data set" in cli("sql", out, "op_trend", status=2).stderr
+
+
+def test_the_shells_json_keeps_every_column_and_number(cli, out):
+    query = "SELECT 'a' AS name, 'b' AS name, sum(op_id) AS total, 1 / 0 AS endless FROM ops"
+    assert json.loads(cli("sql", out, query, "--format=json").stdout) == [
+        {"name": "a", "name_1": "b", "total": 15, "endless": None}
+    ]
+
+
+def test_the_shell_can_be_found_and_lists_its_tables(cli, out):
+    assert re.search(r"^  run .*^  sql ", cli("--help").stdout, re.MULTILINE | re.DOTALL)
+    assert cli("sql", out, "SHOW TABLES").stdout.split()[1:] == sorted(opstamp.TABLES)
+    assert cli("sql", "-", "SELECT 1", input="", status=2).stderr == "opstamp: -: the file is empty\n"
+
+
+def test_queries_share_a_connection(out):
+    profile = opstamp.load(out)
+    assert profile.sql("SELECT count(*) FROM query_table('o' || 'ps')").fetchall() == [(6,)]
+    profile.sql("CREATE VIEW steps AS FROM zones WHERE name = 'step'")
+    joined = profile.sql("FROM steps").join(profile.sql("FROM tracks"), "track")
+    assert len(joined.fetchall()) == 4 * 200
+
+
+def test_a_report_refuses_a_list_that_has_changed(out, tmp_path):
+    listed = Path(shutil.copy(out / "ops_perf_results.csv", tmp_path))
+    profile = opstamp.load(out / "profile_log_device.csv", expect=listed)
+    listed.write_text(listed.read_text().replace("Relu", "Other"))
+    with pytest.raises(opstamp.Error, match="ops_perf_results.csv: it has changed"):
+        profile.report()

@@ -1,6 +1,7 @@
 // Builds Arrow's arrays and schemas. Whoever is handed one uses its buffers in place.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <utility>
@@ -48,22 +49,34 @@ class Validity {
 template <typename T>
 class Numbers {
  public:
-  void add(T value) { values_.push_back(value); }
-  void add_null() {
-    validity_.clear(values_.size());
-    values_.push_back(0);
+  [[gnu::always_inline]] void add(T value) {
+    if (size_ == capacity_) [[unlikely]]
+      reserve(std::max<size_t>(2 * size_, 1024));
+    values_[size_++] = value;
   }
-  void reserve(size_t rows) { values_.reserve(rows); }
+  void add_null() {
+    validity_.clear(size_);
+    add(0);
+  }
+  // At least as many as it has.
+  [[gnu::noinline]] void reserve(size_t rows) {
+    const std::unique_ptr<T[]> old = std::exchange(values_, std::make_unique_for_overwrite<T[]>(rows));
+    std::copy_n(old.get(), size_, values_.get());
+    capacity_ = rows;
+  }
   // It is then empty.
   Parts finish() {
-    Parts parts = validity_.finish(values_.size());
-    values_.shrink_to_fit();
-    parts.buffers.push_back(buffer_of(std::exchange(values_, {})));
+    if (size_ < capacity_) reserve(size_);
+    Parts parts = validity_.finish(size_);
+    parts.buffers.push_back(std::shared_ptr<T[]>(std::move(values_)));
+    size_ = capacity_ = 0;
     return parts;
   }
 
  private:
-  std::vector<T> values_;
+  std::unique_ptr<T[]> values_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
   Validity validity_;
 };
 

@@ -22,7 +22,7 @@ constexpr size_t kMostTextBytes = 1 << 29;
 }
 
 template <typename T>
-void add_count(Numbers<T>& column, const std::optional<uint64_t>& number) {
+[[gnu::always_inline]] inline void add_count(Numbers<T>& column, const std::optional<uint64_t>& number) {
   if (!number) return column.add_null();
   if (*number > static_cast<uint64_t>(std::numeric_limits<T>::max())) refuse_number(*number);
   column.add(static_cast<T>(*number));
