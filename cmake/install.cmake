@@ -72,7 +72,7 @@ endforeach()
 if(OPSTAMP_FIRMWARE)
   install(DIRECTORY ${opstamp_SDK_DIR} DESTINATION share PATTERN *.d EXCLUDE)
 endif()
-install(DIRECTORY firmware/profiler DESTINATION share/opstamp)
+install(DIRECTORY firmware/profiler stamp_unit DESTINATION share/opstamp)
 
 install(FILES README.md LICENSE DESTINATION ${doc_folder})
 install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright)

@@ -15,7 +15,7 @@ install(TARGETS opstamp opstamp_link RUNTIME DESTINATION opstamp/bin LIBRARY DES
 install(FILES ../host/include/opstamp/link.h ../host/include/opstamp/link.hpp DESTINATION opstamp/include/opstamp)
 install(FILES ../host/record/link/opstamp_link_pkg.sv ../host/record/link/opstamp_link_dpi.c
         DESTINATION opstamp/share/opstamp/link)
-install(DIRECTORY ../firmware/profiler DESTINATION opstamp/share/opstamp)
+install(DIRECTORY ../firmware/profiler ../stamp_unit DESTINATION opstamp/share/opstamp)
 if(OPSTAMP_FIRMWARE)
   install(DIRECTORY ${opstamp_SDK_DIR} DESTINATION opstamp/share PATTERN *.d EXCLUDE)
 endif()

@@ -34,7 +34,7 @@ ENTRY_POINT = re.compile(r"\bint (main|LLVMFuzzerTestOneInput)\(")
 
 # Device code is built by the cross compiler, and has no entry in the compile database.
 DEVICE_CODE = re.compile(r"(.*/)?firmware/|.*/kernels/|examples/qemu/")
-QEMU_PORT = re.compile(r"firmware/profiler/(?!(profiler|gap|turn)\.c)|tests/interop/")
+QEMU_PORT = re.compile(r"firmware/profiler/(?!(profiler|gap|turn|unit)\.c)|tests/interop/")
 
 # A source takes the first of these that it includes all of, so none hides a header that it lacks.
 PRECOMPILED = (
@@ -77,9 +77,13 @@ def flags_for(path: Path, database: dict[Path, tuple[str, ...]]) -> tuple[str, .
     name = os.path.relpath(path, ROOT)
     if DEVICE_CODE.match(name):
         port = "examples/qemu" if QEMU_PORT.match(name) else "firmware/ports/tile"
+        if name == "firmware/profiler/unit.c":
+            port = "examples/picorv32_pair/firmware"
         if path.with_name("opstamp_port.h").exists():
             port = str(path.parent)
         includes = [f"-I{ROOT / f}" for f in ("shared", "firmware/profiler", "firmware/runtime", port)]
+        if path.name == "unit.c":
+            includes.append("-DOPSTAMP_STAMP_UNIT")
         standard = [] if path.suffix == ".c" else ["-std=gnu++20"]
         return ("--target=riscv32", "-march=rv32im", "-ffreestanding", *includes, *standard)
     if name.endswith("_dpi.c"):  # The user's simulator compiles it.

@@ -15,8 +15,11 @@ set(core_rtl ${rtl}/core_pkg.sv ${rtl}/core_execute.sv ${rtl}/core_muldiv.sv ${r
 set(bare_rtl ${core_rtl} ${rtl}/bare_risc.sv)
 # What comes before and after the core.
 set(tile_head_rtl ${rtl}/waivers.vlt ${rtl}/backdoor.vlt ${memory_map_package})
-set(tile_body_rtl ${rtl}/tile_pkg.sv ${rtl}/store_queue.sv ${rtl}/risc_bus.sv ${rtl}/risc_registers.sv
-                  ${rtl}/l1_memory.sv ${rtl}/dma_front_end.sv ${rtl}/wall_clock.sv ${rtl}/tile.sv)
+set(unit_rtl pkg intake writer stream unit)
+list(TRANSFORM unit_rtl REPLACE "(.+)" ${PROJECT_SOURCE_DIR}/stamp_unit/opstamp_stamp_\\1.sv)
+set(tile_body_rtl ${unit_rtl} ${rtl}/tile_pkg.sv ${rtl}/store_queue.sv ${rtl}/risc_bus.sv ${rtl}/risc_registers.sv
+                  ${rtl}/l1_memory.sv ${rtl}/dma_front_end.sv ${rtl}/wall_clock.sv ${rtl}/tile_stamps.sv
+                  ${rtl}/tile.sv)
 set(tile_rtl ${tile_head_rtl} ${core_rtl} ${tile_body_rtl})
 
 opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl})
@@ -26,6 +29,8 @@ opstamp_verilate(Vbare TOP bare_risc SOURCES ${bare_rtl} TRACE)
 add_custom_target(${OPSTAMP_TARGET_PREFIX}lint-rtl
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module tile ${tile_rtl}
   COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module bare_risc ${bare_rtl}
+  COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module opstamp_stamp_obi -F ${PROJECT_SOURCE_DIR}/stamp_unit/files.f
+  COMMAND ${VERILATOR_BIN} --lint-only -Wall --top-module opstamp_stamp_apb -F ${PROJECT_SOURCE_DIR}/stamp_unit/files.f
   VERBATIM)
 foreach(target verilate_Vtile verilate_VtileTraced lint-rtl)
   add_dependencies(${OPSTAMP_TARGET_PREFIX}${target} opstamp_memory_map_package)

@@ -197,7 +197,16 @@ class VerilatedTile final : public Tile {
     if (observer_ != nullptr) report_retired(cycle);
   }
 
+  void report_stamps(uint64_t cycle) {
+    for (unsigned riscs = model_->stamp_stalled_o & ~stalled_; riscs != 0; riscs &= riscs - 1)
+      observer_->stalled(core_, kRiscs[std::countr_zero(riscs)], cycle);
+    stalled_ = model_->stamp_stalled_o;
+    for (unsigned riscs = model_->stamped_o; riscs != 0; riscs &= riscs - 1)
+      observer_->stamped(core_, kRiscs[std::countr_zero(riscs)], cycle);
+  }
+
   void report_retired(uint64_t cycle) {
+    if ((model_->stamped_o | model_->stamp_stalled_o | stalled_) != 0) report_stamps(cycle);
     for (unsigned riscs = model_->contended_o; riscs != 0; riscs &= riscs - 1)
       ++contended_cycles_[std::countr_zero(riscs)];
     for (unsigned riscs = model_->retire_valid_o; riscs != 0; riscs &= riscs - 1) {
@@ -217,6 +226,7 @@ class VerilatedTile final : public Tile {
   uint64_t skipped_cycles_ = 0;  // of cycle_, those that the RTL has not heard of yet
   std::array<uint64_t, kRiscs.size()> clock_read_cycles_{};
   std::array<uint32_t, kRiscs.size()> contended_cycles_{};
+  unsigned stalled_ = 0;
   std::vector<Transfer> transfers_;
   RetireObserver* observer_ = nullptr;
 };

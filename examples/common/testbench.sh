@@ -6,7 +6,7 @@ fail() {
   exit 2
 }
 
-# Sets cli, library, headers, profiler and dpi: the program, and the folders of opstamp's other parts.
+# Sets cli, library, headers, profiler, dpi and stamp_unit: the program, and the folders of opstamp's other parts.
 # shellcheck disable=SC2034 # the caller reads them
 find_opstamp() {
   local checkout prefix
@@ -28,8 +28,10 @@ find_opstamp() {
   [[ -e $library/libopstamp_link.so ]] || fail "there is no libopstamp_link.so in $prefix/lib"
   if [[ -d $checkout/firmware/profiler ]]; then
     headers=$checkout/host/include profiler=$checkout/firmware/profiler dpi=$checkout/host/record/link
+    stamp_unit=$checkout/stamp_unit
   else
     headers=$prefix/include/opstamp profiler=$prefix/share/opstamp/profiler dpi=$prefix/share/opstamp/link
+    stamp_unit=$prefix/share/opstamp/stamp_unit
   fi
   profiler=$(realpath "${OPSTAMP_PROFILER:-$profiler}")
 }
@@ -76,12 +78,13 @@ build_firmware() {
   od -An -v -w4 -tx4 --endian=little "$image.bin" >"$image.hex"
 }
 
-# build_testbench VERILATOR-ARGUMENTS: makes the program model/testbench in the build folder.
+# build_testbench VERILATOR-ARGUMENTS: makes the program $model/testbench in the build folder.
+model=model
 build_testbench() {
   local log=$build/verilator.log
-  [[ -x $build/model/testbench ]] || echo "Building the model" >&2
+  [[ -x $build/$model/testbench ]] || echo "Building the model" >&2
   # Warnings in other people's RTL vary with Verilator's version, and must not stop the build.
-  verilator --cc --exe --build --Mdir "$build/model" -o testbench -O3 --x-assign fast --x-initial fast \
+  verilator --cc --exe --build --Mdir "$build/$model" -o testbench -O3 --x-assign fast --x-initial fast \
     --timescale 1ns/1ps -Wno-fatal -MAKEFLAGS "OPT_FAST=-O2 OBJCACHE=$(command -v ccache)" \
     -CFLAGS "-I$headers" -LDFLAGS "-L$library -Wl,-rpath,$library -lopstamp_link" "$@" >"$log" 2>&1 ||
     fail "cannot build the model; $log ends with:"$'\n'"$(tail -n 20 "$log")"

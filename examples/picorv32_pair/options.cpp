@@ -52,6 +52,10 @@ Options parse_options(const std::vector<std::string>& flags) {
       options.fault = parse_fault(value());
     } else if (flag == "--fault-at") {
       options.fault_at = parse_count(flag, value());
+    } else if (flag == "--stamp") {
+      const std::string how = value();
+      if (how != "software" && how != "unit") throw std::invalid_argument("--stamp takes software or unit");
+      options.stamp_unit = how == "unit";
     } else if (flag == "--no-audit") {
       options.audit = false;
     } else if (flag == "--no-link") {

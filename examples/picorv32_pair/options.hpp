@@ -29,6 +29,7 @@ struct Options {
   bool link = true;
   bool audit = true;
   bool serials = true;
+  bool stamp_unit = false;
 };
 
 // Throws std::invalid_argument.

@@ -9,6 +9,7 @@ usage="usage: run.sh FOLDER [FLAGS]
   --launches N      (100000) launch n has op id 1000 + n; they go to hart 0, 1, 0, 1 and both, in turn
   --on-full POLICY  stall, drop or overwrite (stall)
   --poll-cycles N   between the link's looks at the buffers (512)
+  --stamp HOW       software, or unit for the hardware stamp unit (software)
   --no-audit        gives the link no retirements
   --no-link         only simulates
   --no-serial       the firmware uses OPSTAMP_OP(id), and not OPSTAMP_LAUNCH(message)
@@ -33,17 +34,20 @@ find_core pythondata-cpu-picorv32==1.0.post218
 
 variant=
 [[ " $* " == *" --no-serial "* ]] && variant=-no-serial
+unit=
+[[ " $* " == *" --stamp unit "* ]] && unit=-unit
 for hart in hart0 hart1; do
-  build_firmware $hart$variant ${variant:+-DNO_SERIAL} -I"$here/firmware" -T "$here/firmware/link.ld" \
-    "$here"/firmware/{start.S,main.c,$hart.c}
+  build_firmware $hart$variant$unit ${variant:+-DNO_SERIAL} ${unit:+-DOPSTAMP_STAMP_UNIT} -I"$here/firmware" \
+    -T "$here/firmware/link.ld" "$here"/firmware/{start.S,main.c,$hart.c}
 done
-build_testbench --top-module pair -DRISCV_FORMAL -CFLAGS "-std=c++17 -I$profiler" "$core/verilog/picorv32.v" \
-  "$here"/{pair.sv,testbench.cpp,dispatcher.cpp,options.cpp}
+model=model$unit
+build_testbench --top-module pair -DRISCV_FORMAL -CFLAGS "-std=c++17 -I$profiler" ${unit:+-GHasStampUnit=1} \
+  -F "$stamp_unit/files.f" "$core/verilog/picorv32.v" "$here"/{stamp_port.sv,pair.sv,testbench.cpp,dispatcher.cpp,options.cpp}
 
 ulimit -c 0
 rm -f "$out/link.opstamp"
 status=0
-"$build/model/testbench" "$build" "$out/link.opstamp" "$@" || status=$?
+"$build/$model/testbench" "$build" "$out/link.opstamp" "$@" || status=$?
 # A testbench that a signal ended has still left a capture.
 ((status == 0 || status > 128)) || exit $status
 [[ -e $out/link.opstamp ]] || exit $status

@@ -25,8 +25,8 @@ class Testbench {
     if (link_ && !options.on_full.empty()) link_->set("on_full", options.on_full);
     if (link_ && options.poll_cycles != 0) link_->set("poll_cycles", std::to_string(options.poll_cycles));
     for (uint32_t hart = 0; hart < kHarts; ++hart) {
-      const std::string image =
-          firmware_folder + "/hart" + std::to_string(hart) + (options.serials ? "" : "-no-serial");
+      const std::string image = firmware_folder + "/hart" + std::to_string(hart) +
+                                (options.serials ? "" : "-no-serial") + (options.stamp_unit ? "-unit" : "");
       load(hart, image + ".bin");
       if (link_) add_to_link(hart, image + ".elf");
     }

@@ -3,87 +3,15 @@
 // reused.
 #include "start.c"  // NOLINT(bugprone-suspicious-include)
 
-#define FRAME_WORDS ((OPSTAMP_FRAME_MAX_BYTES - sizeof(struct opstamp_frame)) / 4 - 1)
-#define WORDS_OF(type) (sizeof(type) / 4)
-// A reader that has joined late, or lost the last description, waits at most this many drains for another.
-#define DRAINS_FOR_A_DESCRIPTION 16U
-
-typedef uint32_t __attribute__((may_alias)) any_word;
-
-struct sender {
-  void (*write)(void* context, const void* bytes, size_t count);
-  void* context;
-  uint32_t* frames;
-  uint32_t words;  // of the payload so far
-  struct opstamp_frame header;
-  any_word payload[FRAME_WORDS + 1];
-};
-
-// Volatile, so that the compiler calls no memcpy.
-static void copy_words(volatile void* to, const volatile void* from, uint32_t words) {
-  for (uint32_t i = 0; i < words; ++i) ((volatile any_word*)to)[i] = ((const volatile any_word*)from)[i];
-}
-
-// zlib's CRC-32, four bits at a time.
-static uint32_t crc_of(const any_word* word, const any_word* end) {
-  static const uint32_t table[16] = {0x00000000, 0x1DB71064, 0x3B6E20C8, 0x26D930AC, 0x76DC4190, 0x6B6B51F4,
-                                     0x4DB26158, 0x5005713C, 0xEDB88320, 0xF00F9344, 0xD6D6A3E8, 0xCB61B38C,
-                                     0x9B64C2B0, 0x86D3D2D4, 0xA00AE278, 0xBDBDF21C};
-  uint32_t crc = UINT32_MAX;
-  for (; word != end; ++word) {
-    crc ^= *word;
-    for (uint32_t nibble = 0; nibble < 8; ++nibble) crc = crc >> 4 ^ table[crc & 15];
-  }
-  return ~crc;
-}
-
-// Only to notice a change.
-static uint32_t sum_of(const volatile void* first, uint32_t words) {
-  uint32_t sum = 1;
-  for (uint32_t i = 0; i < words; ++i) sum = (sum << 5 | sum >> 27) + ((const volatile any_word*)first)[i];
-  return sum;
-}
-
-// Sends the payload, unless it is empty.
-static void send(struct sender* sender, uint32_t kind, uint32_t flags) {
-  if (sender->words == 0) return;
-  sender->header.kind = (uint8_t)kind;
-  sender->header.flags = (uint8_t)flags;
-  sender->header.bytes = (uint16_t)(4 * sender->words);
-  sender->header.number = (*sender->frames)++;
-  sender->payload[sender->words] = crc_of((any_word*)&sender->header, sender->payload + sender->words);
-  sender->write(sender->context, &sender->header, sizeof sender->header + 4 * (size_t)sender->words + 4);
-  sender->words = 0;
-}
-
-// Copies it to the payload, in a new frame if need be, and gives the copy.
-static void* add(struct sender* sender, uint32_t kind, const volatile void* from, uint32_t words) {
-  if (sender->words + words > FRAME_WORDS) send(sender, kind, 0);
-  any_word* copy = sender->payload + sender->words;
-  const uintptr_t before = lock();
-  copy_words(copy, from, words);
-  unlock(before);
-  sender->words += words;
-  return copy;
-}
-
 static void send_description(struct sender* sender, struct opstamp_pool* pool) {
   pool->header_sum = sum_of(&pool->header, WORDS_OF(struct opstamp_buffer));
-  any_word* copy = add(sender, OPSTAMP_FRAME_BUFFER, &pool->header, WORDS_OF(struct opstamp_buffer));
-  // Or a stream would pass for a dump.
-  copy[offsetof(struct opstamp_buffer, magic) / 4] = 0;
-  send(sender, OPSTAMP_FRAME_BUFFER, 0);
+  send_header(sender, &pool->header);
 }
 
 static void send_state(struct sender* sender, struct opstamp_writer* writer) {
   add(sender, OPSTAMP_FRAME_STATE, &writer->state, WORDS_OF(struct opstamp_stream_state));
   send(sender, OPSTAMP_FRAME_STATE, 0);
-  const struct opstamp_sum* const end = (struct opstamp_sum*)((char*)writer->sums + writer->sums_bytes);
-  for (const volatile struct opstamp_sum* sum = writer->sums; writer->state.sums_key != 0 && sum < end;
-       ++sum) {
-    if (sum->count != 0) add(sender, OPSTAMP_FRAME_SUMS, sum, WORDS_OF(struct opstamp_unwritten_sum));
-  }
-  send(sender, OPSTAMP_FRAME_SUMS, 0);
+  if (writer->state.sums_key != 0) send_sums(sender, writer->sums, writer->sums_bytes);
 }
 
 // They let an op keep its row and its time, though the frames with its records are lost.
@@ -233,17 +161,9 @@ static void send_descriptions(struct sender* sender, struct opstamp_pool* volati
 static void drain(struct opstamp_pool* volatile* pools, uint32_t* frames, uint32_t* drains,
                   void (*write)(void* context, const void* bytes, size_t count), void* context) {
   struct sender sender;
-  sender.write = write;
-  sender.context = context;
-  sender.frames = frames;
-  sender.words = 0;
-  sender.header.magic = OPSTAMP_FRAME_MAGIC;
-  sender.header.version = OPSTAMP_BUFFER_VERSION;
-  sender.header.hart = (uint8_t)pools[0]->header.hart;
-  sender.header.stream = 0;
+  open_sender(&sender, write, context, frames);
   const uint32_t first_frame = *frames;
-  struct opstamp_end_frame end;
-  store(&end.first_cycle, now());
+  const uint64_t first_cycle = now();
   send_descriptions(&sender, pools, 0);
   for (uint32_t level = 0; level < OPSTAMP_DUMP_LEVELS && pools[level]; ++level) {
     sender.header.level = (uint8_t)level;
@@ -252,10 +172,8 @@ static void drain(struct opstamp_pool* volatile* pools, uint32_t* frames, uint32
       send_stream(&sender, writer++);
   }
   if (*frames == first_frame) return;
-  store(&end.last_cycle, now());
+  const uint64_t last_cycle = now();
   sender.header.stream = 0;
   if ((*drains)++ % DRAINS_FOR_A_DESCRIPTION == 0) send_descriptions(&sender, pools, 1);
-  sender.header.level = 0;
-  add(&sender, OPSTAMP_FRAME_END, &end, WORDS_OF(end));
-  send(&sender, OPSTAMP_FRAME_END, 0);
+  send_end(&sender, first_cycle, last_cycle);
 }

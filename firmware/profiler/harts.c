@@ -64,7 +64,7 @@ OUT_OF_LINE void write_totals(struct opstamp_writer* writer) {
   for (volatile struct opstamp_sum* sum = writer->sums; sum < end; ++sum) {
     if (sum->count == 0) continue;
     struct opstamp_slot* slot = make_room(writer, OPSTAMP_RECORD_TOTAL_SLOTS);
-    PASS_PROBE(OPSTAMP_PROBE_TOTAL);
+    OPSTAMP_PASS_PROBE(OPSTAMP_PROBE_TOTAL);
     if (!slot) {
       count_one(&writer->state.dropped);
       sum->count = 0;
@@ -90,7 +90,7 @@ OUT_OF_LINE void write_totals(struct opstamp_writer* writer) {
 // Before the first pass through a sum zone in each op. Returns 0 if sums are not being recorded.
 OUT_OF_LINE int open_sums(struct opstamp_writer* writer) {
   if (writer->pool->is_paused || lacks_op(writer)) {
-    PASS_PROBE(OPSTAMP_PROBE_SUM_PAUSED);
+    OPSTAMP_PASS_PROBE(OPSTAMP_PROBE_SUM_PAUSED);
     return 0;
   }
   if (writer->state.sums_key != 0) write_totals(writer);
@@ -124,7 +124,7 @@ OUT_OF_LINE struct opstamp_slot* answer_slowly(struct opstamp_writer* writer, ui
   if (is_wanted) {
     count_one(&writer->state.dropped);
   } else if (is_paused) {
-    PASS_PROBE(OPSTAMP_PROBE_PAUSED);
+    OPSTAMP_PASS_PROBE(OPSTAMP_PROBE_PAUSED);
   } else if (writer->strays) {
     count_one(writer->strays);
   }

@@ -5,7 +5,9 @@
 #error "opstamp_port.h must end with #include <opstamp/standalone.h>"
 #endif
 
-#if OPSTAMP_PROFILE
+#if OPSTAMP_PROFILE && defined(OPSTAMP_PORT_UNIT_ADDRESS)
+#include "unit.c"  // NOLINT(bugprone-suspicious-include)
+#elif OPSTAMP_PROFILE
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "out_of_line.c"
@@ -233,12 +235,8 @@ void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value) {
   const struct hart* hart = this_hart();
   if (!hart->pool) return;
   if (IS_IN_TP) opstamp_this_writer()->state.tp.slot = read_tp();
-  volatile struct opstamp_buffer* header = &hart->pool->header;
-  header->stop_cause = (intptr_t)cause < 0 ? OPSTAMP_DUMP_NO_CAUSE : (uint32_t)cause;
-  header->stop_value = (uint32_t)value;
-  header->stop_task = hart->task->pool ? hart->task->number : 0;
-  store(&header->stop_pc, pc);
-  store(&header->stop_cycle, now());
+  hart->pool->header.stop_task = hart->task->pool ? hart->task->number : 0;
+  note_stop(&hart->pool->header, pc, cause, value, now());
 }
 
 #endif

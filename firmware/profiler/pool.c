@@ -1,11 +1,7 @@
 // For opstamp.c: a buffer's pool of pages, which its streams take in turn, the oldest first. Every step
 // leaves memory in a state that the host can read, because a hart may be halted between any two instructions.
-#include <opstamp/profiler.h>
+#include "sender.c"  // NOLINT(bugprone-suspicious-include)
 
-#define HAS_TASKS (OPSTAMP_PORT_TASKS > 1)
-#define OUT_OF_LINE static __attribute__((noinline))
-#define USUALLY(condition) __builtin_expect((condition), 1)
-#define RARELY(condition) __builtin_expect((condition), 0)
 #ifdef OPSTAMP_PORT_CURSOR_IN_TP
 #define IS_IN_TP 1
 #else
@@ -27,20 +23,6 @@ struct opstamp_pool {
   volatile uint32_t is_paused;
   uint32_t header_sum;  // as opstamp_drain() last sent it
 };
-
-OPSTAMP_INLINE uintptr_t lock(void) { return HAS_TASKS ? OPSTAMP_PORT_MASK() : 0; }
-OPSTAMP_INLINE void unlock(uintptr_t before) {
-  if (HAS_TASKS) OPSTAMP_PORT_UNMASK(before);
-}
-
-OPSTAMP_INLINE uint64_t load(const volatile struct opstamp_wide* from) {
-  return (uint64_t)from->high << 32 | from->low;
-}
-
-OPSTAMP_INLINE void store(volatile struct opstamp_wide* to, uint64_t value) {
-  to->low = (uint32_t)value;
-  to->high = (uint32_t)(value >> 32);
-}
 
 #if OPSTAMP_PORT_CLOCK_BITS == 64
 #define last_wrap() 0
@@ -79,9 +61,6 @@ static uint64_t unwrapped(uint32_t wrap, uint64_t clock) {
   })
 #define PROBED_NOW(kind) NOW_BY(OPSTAMP_SAMPLE_CLOCK(kind))
 OPSTAMP_INLINE uint64_t now(void) { return NOW_BY(opstamp_port_clock_low()); }
-
-// Tells the audit that the firmware came this way.
-#define PASS_PROBE(kind) __asm__ __inline__ __volatile__(OPSTAMP_PROBE(kind, "0") "nop" ::"i"(0))
 
 OPSTAMP_INLINE uint32_t at_most_32_bits(uint64_t cycles) {
   return cycles >> 32 != 0 ? UINT32_MAX : (uint32_t)cycles;

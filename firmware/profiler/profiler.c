@@ -224,12 +224,7 @@ void opstamp_kernel_end(void) { write_with_room(write_kernel_end); }
 void opstamp_mark_clock(void) { write_with_room(write_clock); }
 
 void opstamp_sums_reset(struct opstamp_sum* first, const struct opstamp_sum* end) {
-  for (struct opstamp_sum* sum = first; sum < end; ++sum) {
-    sum->total_cycles = 0;
-    sum->count = 0;
-    sum->min_cycles = UINT32_MAX;
-    sum->max_cycles = 0;
-  }
+  for (struct opstamp_sum* sum = first; sum < end; ++sum) opstamp_clear_sum(sum);
 }
 
 OPSTAMP_INLINE size_t room_bytes(void) {

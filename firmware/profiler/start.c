@@ -12,13 +12,6 @@ static void clear(void* first, uintptr_t end) {
     slot->word = slot->value = 0;
 }
 
-static void copy_name(volatile char* to, const char* name) {
-  for (uint32_t i = 0; i < OPSTAMP_BUFFER_NAME_BYTES - 1; ++i) {
-    to[i] = name ? *name : '\0';
-    if (name && *name != '\0') ++name;
-  }
-}
-
 static void init_writer(struct opstamp_writer* writer, volatile struct opstamp_wide* strays) {
   writer->scratch[3].word = OPSTAMP_SLOT_EDGE;
   writer->state.cursor.slot = &writer->scratch[3];
@@ -103,22 +96,8 @@ __attribute__((used)) struct opstamp_pool* volatile opstamp_buffers[OPSTAMP_PORT
 
 static void publish(struct opstamp_pool* pool, uint64_t start_cycle) {
   volatile struct opstamp_buffer* header = &pool->header;
-  header->clock_bits = OPSTAMP_PORT_CLOCK_BITS;
-  header->site_bits = OPSTAMP_SITE_BITS;
   header->cursor_is_in_tp = IS_IN_TP;
-  header->version = OPSTAMP_BUFFER_VERSION;
-  store(&header->address, (uintptr_t)pool);
-  store(&header->code_address, (uintptr_t)opstamp_start);
-  store(&header->clock_hz, (uint64_t)(OPSTAMP_PORT_CLOCK_HZ));
-  header->hart = (uint32_t)OPSTAMP_PORT_HART();
-  copy_name(header->name, OPSTAMP_PORT_HART_NAME(header->hart));
-  header->harts = OPSTAMP_PORT_HARTS;
-  store(&header->start_cycle, start_cycle);
-  store(&header->table_address, (uintptr_t)opstamp_buffers);
-  OPSTAMP_PORT_FENCE();
-  header->magic[2] = OPSTAMP_DUMP_MAGIC_2;
-  header->magic[1] = OPSTAMP_DUMP_MAGIC_1;
-  header->magic[0] = OPSTAMP_DUMP_MAGIC_0;
+  publish_header(header, OPSTAMP_BUFFER_VERSION, start_cycle, (uintptr_t)opstamp_buffers);
   opstamp_buffers[header->hart][header->level] = pool;
 }
 
@@ -170,8 +149,6 @@ OUT_OF_LINE uint32_t time_passes(struct opstamp_writer* writer, void (*volatile 
   }
   return least << shift;
 }
-
-static uint32_t less(uint32_t cycles, uint32_t base) { return cycles > base ? cycles - base : 0; }
 
 // The writer is running, and has an op. Its pages are of no use afterwards.
 static void measure_costs(struct opstamp_writer* writer, volatile struct opstamp_costs* costs) {

@@ -3,8 +3,10 @@
 
 #include "firmware.hpp"
 
+#ifndef OPSTAMP_STAMP_UNIT
 // Turn pages as a kernel does, through the jump in the firmware's header.
 asm(".set opstamp_turn, _start + " OPSTAMP_STRING(OPSTAMP_FIRMWARE_TURN));
+#endif
 
 namespace opstamp {
 namespace {
@@ -39,6 +41,21 @@ uint32_t cost_of(Body body) {
   return (time_rounds(body) - bare + kRounds / 2) / kRounds;
 }
 
+#ifdef OPSTAMP_STAMP_UNIT
+uint32_t last_zone_cycles() {
+  OPSTAMP_UNIT_WORD(OPSTAMP_UNIT_SETTLE) = 0;
+  const opstamp_config& config = opstamp_port_stream()->config;
+  return opstamp_unit_last_cycles(config.ring, static_cast<opstamp_unit_table*>(config.buffer));
+}
+
+uint32_t last_kernel_cycles() { return last_zone_cycles(); }
+void measure_turn(volatile MarkerCosts& costs) { costs.turn_cycles = 0; }
+#else
+uint32_t last_zone_cycles() {
+  return ((opstamp_cursor()[-1] >> 1) - opstamp_cursor()[-2]) & OPSTAMP_CLOCK_MASK;
+}
+uint32_t last_kernel_cycles() { return opstamp_cursor()[-2] - opstamp_cursor()[-5]; }
+
 void measure_turn(volatile MarkerCosts& costs) {
   restart();
   const opstamp_page* old_page = opstamp_port_stream()->page;
@@ -55,12 +72,13 @@ void measure_turn(volatile MarkerCosts& costs) {
       static_cast<uint32_t>(opstamp_port_stream()->page->open_cycle - old_page->close_cycle);
   costs.turn_cycles = cycles[1] - cycles[0] - recorded;
 }
+#endif
 
 }  // namespace
 
 void calibrate(volatile MarkerCosts& costs) {
   costs.zone_cycles = cost_of([] { OPSTAMP_ZONE("calibration"); });
-  costs.empty_zone_cycles = ((opstamp_cursor()[-1] >> 1) - opstamp_cursor()[-2]) & OPSTAMP_CLOCK_MASK;
+  costs.empty_zone_cycles = last_zone_cycles();
   costs.event_cycles = cost_of([] { OPSTAMP_EVENT("calibration"); });
   costs.data_cycles = cost_of([] { OPSTAMP_DATA("calibration", 0); });
 
@@ -73,7 +91,7 @@ void calibrate(volatile MarkerCosts& costs) {
   work();
   opstamp_kernel_begin();
   opstamp_kernel_end();
-  costs.empty_kernel_cycles = opstamp_cursor()[-2] - opstamp_cursor()[-5];
+  costs.empty_kernel_cycles = last_kernel_cycles();
 
   measure_turn(costs);
 }

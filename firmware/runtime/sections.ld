@@ -1,3 +1,5 @@
+/* Only firmware for the stamp unit loads gp with this, and only its markers are within reach of it. */
+__global_pointer$ = OPSTAMP_STAMP_BASE + 0x800;
 /* The sections of <opstamp/sections.h>. Sites start at 8 because 0 is no site; the linker loads the
    first 255 with one instruction. */
 .opstamp.sites 8 (INFO) : { KEEP(*(.opstamp.sites)) }

@@ -3,10 +3,13 @@
 #include <cxxabi.h>
 #include <fmt/core.h>
 #include <opstamp/sections.h>
+#include <opstamp/unit_format.h>
 
 #include <algorithm>
 #include <cstring>
 #include <memory>
+
+#include "host/base/error.hpp"
 
 namespace opstamp {
 namespace fs = std::filesystem;
@@ -39,6 +42,8 @@ std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, si
     return std::string(rest.substr(0, rest.find('\0')));
   };
   for (size_t offset = 0; offset < section->bytes.size(); offset += stride) {
+    if (word_at(section->bytes, offset) == 0 && word_at(section->bytes, offset + 4) == 0)
+      continue;  // padding
     const size_t name_offset = word_at(section->bytes, offset) - text->address;
     std::string name = string_at(name_offset);
     const bool is_function = name.starts_with(OPSTAMP_FUNCTION_MARK);
@@ -57,6 +62,21 @@ std::vector<ImageSite> sites_of(const ElfFile& elf) {
   const std::vector<ImageSite> sums = sites_in(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES);
   sites.insert(sites.end(), sums.begin(), sums.end());
   return sites;
+}
+
+Stamp stamp_of(const ElfFile& elf) {
+  return elf.symbol(OPSTAMP_UNIT_SYMBOL) ? Stamp::kUnit : Stamp::kSoftware;
+}
+
+void check_unit_sites(const ElfFile& elf, const std::string& name) {
+  constexpr uint64_t kMostBytes = OPSTAMP_UNIT_WINDOW_BYTES - OPSTAMP_UNIT_SITES_OFFSET;
+  const ElfSection* section = elf.section(OPSTAMP_SITES_SECTION);
+  if (section == nullptr || section->address + section->bytes.size() <= kMostBytes ||
+      stamp_of(elf) != Stamp::kUnit)
+    return;
+  throw Error(fmt::format("{}: it has {} marker sites, and the stamp unit takes {}; use software markers",
+                          name, section->bytes.size() / OPSTAMP_UNIT_SITE_BYTES,
+                          (kMostBytes - std::min(kMostBytes, section->address)) / OPSTAMP_UNIT_SITE_BYTES));
 }
 
 std::vector<ElfProbe> probes_of(const ElfFile& elf) {

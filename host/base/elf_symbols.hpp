@@ -19,6 +19,11 @@ uint32_t word_at(const std::vector<std::byte>& bytes, size_t offset);
 std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, size_t stride);
 std::vector<ImageSite> sites_of(const ElfFile& elf);
 
+// How its markers are stamped.
+Stamp stamp_of(const ElfFile& elf);
+// Throws Error if they go through the stamp unit, and it has more sites than a record can name.
+void check_unit_sites(const ElfFile& elf, const std::string& name);
+
 // What one instruction means to a reader of the retire trace. <opstamp/sections.h> has the kinds.
 struct ElfProbe {
   uint32_t pc = 0;

@@ -1,4 +1,4 @@
-// The size of each RISC's marker buffer, and what happens when it is full.
+// How markers are stamped, the size of each RISC's buffer, and what happens when it is full.
 #pragma once
 
 #include <opstamp/format.h>
@@ -20,6 +20,9 @@ inline constexpr std::array<std::string_view, 3> kOnFullNames{"stall", "drop", "
 enum class Drain : uint8_t { kLive, kEnd };
 inline constexpr std::array<std::string_view, 2> kDrainNames{"live", "end"};
 
+enum class Stamp : uint8_t { kSoftware, kUnit };
+inline constexpr std::array<std::string_view, 2> kStampNames{"software", "unit"};
+
 // A buffer is a multiple of OPSTAMP_MIN_PAGE_BYTES in this range.
 inline constexpr uint32_t kMinBufferBytes = 2 * OPSTAMP_MIN_PAGE_BYTES;
 inline constexpr uint32_t kMaxBufferBytes = 256 << 10;
@@ -29,6 +32,7 @@ struct ProfilerOptions {
   OnFull on_full = OnFull::kStall;
   Drain drain = Drain::kLive;
   uint32_t drain_interval_cycles = 0;  // the least time between two reads of a running launch's buffers
+  Stamp stamp = Stamp::kSoftware;
 };
 
 // Larger pages turn less often, and more pages leave the host more time to read them.

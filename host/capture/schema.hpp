@@ -29,6 +29,7 @@ void fields(Is<Chip> auto& r, auto&& field) {
 }
 void fields(Is<ProfilerOptions> auto& r, auto&& field) {
   field(1, r.buffer_bytes); field(2, r.on_full); field(3, r.drain); field(4, r.drain_interval_cycles);
+  field(5, r.stamp);
 }
 void fields(Is<MarkerCosts> auto& r, auto&& field) {
   field(1, r.zone_cycles); field(2, r.event_cycles); field(3, r.data_cycles); field(4, r.sum_cycles);
@@ -153,6 +154,7 @@ constexpr uint64_t max_of(OpId /*unused*/) { return UINT32_MAX; }
 constexpr uint64_t max_of(Risc /*unused*/) { return kTrackKinds - 1; }
 constexpr uint64_t max_of(FindingKind /*unused*/) { return kFindingTypes.size() - 1; }
 constexpr uint64_t max_of(OnFull /*unused*/) { return kOnFullNames.size() - 1; }
+constexpr uint64_t max_of(Stamp /*unused*/) { return kStampNames.size() - 1; }
 constexpr uint64_t max_of(Drain /*unused*/) { return kDrainNames.size() - 1; }
 constexpr uint64_t max_of(Memory /*unused*/) { return kMemoryNames.size() - 1; }
 constexpr uint64_t max_of(DataType /*unused*/) { return kDataTypeNames.size() - 1; }

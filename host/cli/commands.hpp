@@ -1,12 +1,14 @@
 // The commands of the CLI. Each returns its exit status, or throws Error.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "host/base/profiler_options.hpp"
 #include "host/base/tensor/request.hpp"
 
 namespace opstamp::cli {
@@ -38,6 +40,13 @@ struct RunArguments {
   std::string core = "opstamp";
   uint64_t threads = 4;
   bool explains = false;
+  std::string stamp;  // empty for the workload's
+
+  Stamp stamp_for(const ProfilerOptions& options) const {
+    if (no_profile) return Stamp::kSoftware;
+    return stamp.empty() ? options.stamp
+                         : static_cast<Stamp>(std::ranges::find(kStampNames, stamp) - kStampNames.begin());
+  }
 };
 
 struct ExportArguments {

@@ -14,7 +14,8 @@ int run_without_dispatch(const RunArguments& arguments) {
   const Sdk sdk = Sdk::find();
   const std::filesystem::path source = arguments.workload.empty() ? sdk.demo() : arguments.workload;
   ProfileWriter folder(arguments.output.folder, std::array{source});
-  const Workload workload = Workload::read(source);
+  Workload workload = Workload::read(source);
+  workload.profiler.stamp = arguments.stamp_for(workload.profiler);
   const bool has_profiler = !arguments.no_profile;
   KernelBuilder builder(sdk);
   AtomicFile capture(folder.staged_capture());

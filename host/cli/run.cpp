@@ -59,9 +59,9 @@ std::vector<std::unique_ptr<Device>> make_devices(const RunArguments& arguments,
   return devices;
 }
 
-Firmware read_firmware(const RunArguments& arguments, const Sdk& sdk) {
-  Firmware firmware =
-      Firmware::read(arguments.firmware.empty() ? sdk.firmware(!arguments.no_profile) : arguments.firmware);
+Firmware read_firmware(const RunArguments& arguments, const Sdk& sdk, Stamp stamp) {
+  const fs::path own = stamp == Stamp::kUnit ? sdk.unit_firmware() : sdk.firmware(!arguments.no_profile);
+  Firmware firmware = Firmware::read(arguments.firmware.empty() ? own : arguments.firmware);
   if (firmware.has_profiler == arguments.no_profile) {
     throw Error(fmt::format(
         "{}: this firmware {} --no-profile", arguments.firmware.string(),
@@ -84,8 +84,9 @@ fs::path record(const RunArguments& arguments, ProfileWriter& folder) {
   const Sdk sdk = Sdk::find();
   Workload workload = Workload::read(arguments.workload.empty() ? sdk.demo() : arguments.workload);
   workload.chip.cpu = arguments.core;
+  workload.profiler.stamp = arguments.stamp_for(workload.profiler);
   SessionOptions options = session_options(arguments, workload);
-  Firmware firmware = read_firmware(arguments, sdk);
+  Firmware firmware = read_firmware(arguments, sdk, workload.profiler.stamp);
   KernelBuilder builder(sdk);
   check_cache_faults(options, check_workload(workload, builder, !arguments.no_profile));
 

@@ -39,6 +39,10 @@ inline CLI::App* add_run(CLI::App& app, RunArguments& run) {
       ->add_option("--dispatch", run.dispatch,
                    "Through the dispatcher firmware (the default), or from the host")
       ->check(CLI::IsMember({"slow", "fast"}));
+  command
+      ->add_option("--stamp", run.stamp,
+                   "How markers are recorded: by software, or by the hardware stamp unit")
+      ->check(CLI::IsMember({"software", "unit"}));
   command->add_option("--core", run.core, "The design of every RISC: opstamp (the default), ibex or picorv32")
       ->type_name("NAME");
   add_number(*command, "--threads", run.threads, 1, kMaxThreads,

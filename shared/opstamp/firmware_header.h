@@ -6,11 +6,12 @@
 #define OPSTAMP_FIRMWARE_RESET 0
 #define OPSTAMP_FIRMWARE_MAGIC 4
 #define OPSTAMP_FIRMWARE_VERSION 8      // OPSTAMP_FORMAT_VERSION
-#define OPSTAMP_FIRMWARE_PROFILES 12    // 1 if it holds the profiler
+#define OPSTAMP_FIRMWARE_PROFILES 12    // 1 if it holds the profiler, or USES_UNIT
 #define OPSTAMP_FIRMWARE_TURN 16        // opstamp_turn
 #define OPSTAMP_FIRMWARE_MARK_CLOCK 20  // opstamp_mark_clock
 #define OPSTAMP_FIRMWARE_HEADER_BYTES 24
 
+#define OPSTAMP_FIRMWARE_USES_UNIT 2
 #define OPSTAMP_FIRMWARE_MAGIC_VALUE 0x5746504F  // "OPFW"
 
 #endif

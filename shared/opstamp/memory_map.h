@@ -27,6 +27,11 @@
 #define OPSTAMP_SUMS_BASE 0xFFB06000
 #define OPSTAMP_MAX_SUMS 256
 
+// Each RISC's own stream of the stamp unit, for stores of whole words. It is there once any RISC has written
+// to STAMP_ENABLE.
+#define OPSTAMP_STAMP_BASE 0xFFC00000
+#define OPSTAMP_REG_STAMP_ENABLE 0xFFFFF828
+
 // Registers take whole words only. They lie in the top 2 KiB, which `lw rd, imm(zero)` reaches.
 // Reading CLOCK_LOW copies the high half to CLOCK_HIGH_LATCH, which all five RISCs share.
 #define OPSTAMP_REG_CLOCK_LOW 0xFFFFF800

@@ -13,7 +13,13 @@ module l1_memory
     input  logic [31:0] mask_i [Riscs],  // the bits to write
     input  logic [31:0] wdata_i[Riscs],
     output risc_mask_t  grant_o,
-    output logic [31:0] rdata_o          // in the cycle after the grant
+    output logic [31:0] rdata_o,         // in the cycle after the grant
+
+    // The stamp unit has the cycles that no RISC asks for.
+    input logic        spare_req_i,
+    input l1_index_t   spare_index_i,
+    input logic        spare_we_i,
+    input logic [31:0] spare_wdata_i
 );
 
   typedef logic [$clog2(Riscs)-1:0] risc_t;
@@ -40,10 +46,13 @@ module l1_memory
 
   always_ff @(posedge clk_i) begin
     winner_q <= rst_ni ? winner_d : '0;
-    if (rst_ni && req_i != '0) begin
-      automatic logic [31:0] word = words_q[index_i[winner_d]];
+    if (rst_ni && (req_i != '0 || spare_req_i)) begin
+      automatic l1_index_t index = req_i != '0 ? index_i[winner_d] : spare_index_i;
+      automatic logic [31:0] word = words_q[index];
       rdata_o <= word;
-      words_q[index_i[winner_d]] <= word & ~mask_i[winner_d] | wdata_i[winner_d] & mask_i[winner_d];
+      if (req_i != '0) word = word & ~mask_i[winner_d] | wdata_i[winner_d] & mask_i[winner_d];
+      else if (spare_we_i) word = spare_wdata_i;
+      words_q[index] <= word;
     end
   end
 

@@ -1,4 +1,4 @@
-// Five RISCs, their shared L1, the wall clock and their DMA front ends.
+// Five RISCs, their shared L1, the wall clock, their DMA front ends and the stamp unit.
 // Inputs go straight to flip-flops: a simulator would evaluate any other logic behind them on both edges.
 module tile
   import core_pkg::*;
@@ -24,6 +24,8 @@ module tile
     output logic [31:0] retire_value_o[Riscs],
     output risc_mask_t  clock_read_o,
     output risc_mask_t  contended_o,
+    output risc_mask_t  stamped_o,
+    output risc_mask_t  stamp_stalled_o,
 
     // Transfers started in the cycle before, and how many of each RISC's have finished since reset.
     output risc_mask_t  dma_valid_o,
@@ -50,7 +52,14 @@ module tile
   l1_index_t fetch_index[Riscs], l1_index[Riscs];
   logic [31:0] fetch_rdata[Riscs], l1_mask[Riscs], l1_wdata[Riscs];
 
-  assign idle_o = &(core_idle & drained);
+  logic stamps_enabled, stamps_idle, stamps_l1_req, stamps_l1_we;
+  risc_mask_t stamps_enable, stamp_req, stamp_ready, stamp_stuck;
+  logic [Riscs-1:0][opstamp_stamp_pkg::WindowBits-1:0] stamp_addr;
+  logic [Riscs-1:0][31:0] stamp_wdata;
+  l1_index_t stamps_l1_index;
+  logic [31:0] stamps_l1_wdata;
+
+  assign idle_o = &((core_idle | stamp_stuck) & drained) && stamps_idle;
 
   always_comb begin
     wake = '0;
@@ -83,19 +92,52 @@ module tile
       .mask_i       (l1_mask),
       .wdata_i      (l1_wdata),
       .grant_o      (l1_grant),
-      .rdata_o      (l1_rdata)
+      .rdata_o      (l1_rdata),
+      .spare_req_i  (stamps_l1_req),
+      .spare_index_i(stamps_l1_index),
+      .spare_we_i   (stamps_l1_we),
+      .spare_wdata_i(stamps_l1_wdata)
+  );
+
+  tile_stamps u_stamps (
+      .clk_i,
+      .rst_ni,
+      .clock_i   (clock),
+      .halt_i,
+      .enable_i  (stamps_enable != '0),
+      .enabled_o (stamps_enabled),
+      .req_i     (stamp_req),
+      .addr_i    (stamp_addr),
+      .wdata_i   (stamp_wdata),
+      .ready_o   (stamp_ready),
+      .l1_req_o  (stamps_l1_req),
+      .l1_index_o(stamps_l1_index),
+      .l1_we_o   (stamps_l1_we),
+      .l1_wdata_o(stamps_l1_wdata),
+      .l1_grant_i(l1_req == '0),
+      .l1_rdata_i(l1_rdata),
+      .idle_o    (stamps_idle),
+      .stuck_o   (stamp_stuck),
+      .stamped_o,
+      .stalled_o (stamp_stalled_o)
   );
 
   for (genvar r = 0; r < Riscs; r++) begin : g_risc
     data_op_e data_op;
     logic [31:0] data_addr, data_mask, data_wdata, data_rdata;
-    logic data_ready, data_err, fetch_err, irq, register_read, register_write;
+    logic bus_ready, data_err, fetch_err, irq, register_read, register_write;
     logic [31:0] fetch_offset, kernel_offset, register_rdata;
     logic [15:0] dma_reads_issued, dma_writes_issued;
 
     assign fetch_offset = l1_offset(pc_o[r], kernel_offset);
     assign fetch_err = fetch_offset >= L1_BYTES;
     assign fetch_index[r] = fetch_err ? '0 : l1_index_t'(fetch_offset >> 2);
+
+    assign stamps_enable[r] = register_write && data_addr == REG_STAMP_ENABLE;
+    assign stamp_req[r] = stamps_enabled && data_op == DataStore && &data_mask &&
+        (data_addr ^ STAMP_BASE) >> opstamp_stamp_pkg::WindowBits == '0;
+    assign stamp_addr[r] = data_addr[opstamp_stamp_pkg::WindowBits-1:0];
+    assign stamp_wdata[r] = data_wdata;
 
     core u_core (
         .clk_i,
@@ -111,7 +153,7 @@ module tile
         .data_addr_o   (data_addr),
         .data_mask_o   (data_mask),
         .data_wdata_o  (data_wdata),
-        .data_ready_i  (data_ready),
+        .data_ready_i  (bus_ready || stamp_ready[r]),
         .data_err_i    (data_err),
         .data_rdata_i  (data_rdata),
         .retire_valid_o(retire_valid_o[r]),
@@ -129,11 +171,11 @@ module tile
     risc_bus u_bus (
         .clk_i,
         .rst_ni,
-        .op_i            (data_op),
+        .op_i            (stamp_req[r] ? DataIdle : data_op),
         .addr_i          (data_addr),
         .mask_i          (data_mask),
         .wdata_i         (data_wdata),
-        .ready_o         (data_ready),
+        .ready_o         (bus_ready),
         .err_o           (data_err),
         .rdata_o         (data_rdata),
         .drained_o       (drained[r]),

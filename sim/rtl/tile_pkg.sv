@@ -26,7 +26,7 @@ package tile_pkg;
 
   function automatic logic is_writable_register(logic [31:0] addr);
     return addr inside {REG_WAKE, REG_EVENT_CLEAR, REG_TIMER, REG_KERNEL_OFFSET, REG_DMA_LOCAL, REG_DMA_REMOTE,
-                        REG_DMA_SIZE, REG_DMA_COMMAND};
+                        REG_DMA_SIZE, REG_DMA_COMMAND, REG_STAMP_ENABLE};
   endfunction
 
   function automatic logic is_read_only_register(logic [31:0] addr);

@@ -7,5 +7,7 @@ SECTIONS {
   .bss : { *(.sbss .sbss.* .bss .bss.*) } > ram
   launch_message = ORIGIN(ram) + LENGTH(ram);
   stack_top = launch_message;
+  /* With this in gp, a marker for the stamp unit is one instruction. */
+  __global_pointer$ = 0x40000800;
   ASSERT(stack_top - . >= 1K, "there is no room for the stack")
 }

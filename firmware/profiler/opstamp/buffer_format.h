@@ -4,8 +4,10 @@
 #define OPSTAMP_BUFFER_FORMAT_H
 
 #include <opstamp/dump_format.h>
+#include <opstamp/unit_format.h>
 
 #define OPSTAMP_BUFFER_VERSION 3
+#define OPSTAMP_UNIT_BUFFER_VERSION 4
 #define OPSTAMP_BUFFER_TASKS 64
 #define OPSTAMP_BUFFER_NAME_BYTES 24
 #define OPSTAMP_BUFFER_MIN_PAGE_BYTES 256U
@@ -197,6 +199,17 @@ OPSTAMP_PIN(opstamp_buffer, address, 32);
 OPSTAMP_PIN(opstamp_buffer, hart, 48);
 OPSTAMP_PIN(opstamp_buffer, streams, 64);
 OPSTAMP_PIN(opstamp_buffer, pages, 112);
+
+// The start of a buffer that the stamp unit fills. Its sums follow, and then the unit's table and ring. Its
+// `pages` are the ring's words, and it has no held begins and no summaries.
+struct opstamp_unit_buffer {
+  struct opstamp_buffer header;
+  uint32_t padding[2];
+  struct opstamp_ring ring;
+  struct opstamp_stream_state state;  // a reader uses only has_skipped, which any interrupt sets
+};
+OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_unit_buffer) == 496);
+OPSTAMP_PIN(opstamp_unit_buffer, ring, 320);
 
 // The symbol of an array with OPSTAMP_DUMP_LEVELS pointers for each hart: its buffers, or null.
 #define OPSTAMP_BUFFER_TABLE "opstamp_buffers"

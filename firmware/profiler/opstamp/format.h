@@ -108,8 +108,9 @@ OPSTAMP_PIN(opstamp_page, replay, 44);
 
 #define OPSTAMP_GAP_KERNEL_BEGIN 1U
 #define OPSTAMP_GAP_KERNEL_END 2U
-#define OPSTAMP_GAP_AMBIGUOUS 4U  // the times in end_cycles and begin_cycles may be short by whole wraps
-#define OPSTAMP_GAP_CORRUPT 8U    // a page held something other than records
+#define OPSTAMP_GAP_AMBIGUOUS 4U      // the times in end_cycles and begin_cycles may be short by whole wraps
+#define OPSTAMP_GAP_CORRUPT 8U        // a page held something other than records
+#define OPSTAMP_GAP_LACKS_HALVES 16U  // from the stamp unit: it has no end, and no begin whose site is 0
 
 // What remains of a run of discarded pages. The header has the first one's sequence and opening, and
 // the last one's close.

@@ -16,12 +16,16 @@
 #define OPSTAMP_FRAME_HELD 5U   // struct opstamp_held, for the next slots. A word may have OPSTAMP_SLOT_OPEN
 #define OPSTAMP_FRAME_SLOTS 6U  // a struct opstamp_slots_frame, and whole records from one page
 #define OPSTAMP_FRAME_END 7U    // a struct opstamp_end_frame: the hart's frames so far agree with each other
+#define OPSTAMP_FRAME_UNIT_TABLE 8U  // an offset in words, and the stamp unit's table from there
+#define OPSTAMP_FRAME_UNIT_WORDS 9U  // the next words of its ring
 
 // Flags of slots, beside their page's OPSTAMP_TURN_FLAGS:
 #define OPSTAMP_FRAME_STARTS_PAGE 1U
 #define OPSTAMP_FRAME_FOLLOWS_DAMAGE 4U  // which the host has reported
 // Of a state. The host could not find the stream's last markers, and has reported it.
 #define OPSTAMP_FRAME_IS_CUT 1U
+// Of the unit's words. The ring had overtaken the reader.
+#define OPSTAMP_FRAME_FOLLOWS_SKIP 1U
 
 struct opstamp_frame {
   uint32_t magic;

@@ -10,7 +10,11 @@
 #ifndef OPSTAMP_BRANCH_IF_FULL
 #define OPSTAMP_LIMIT_IN_GP
 #define OPSTAMP_BRANCH_IF_FULL "bgeu tp, gp, 8f\n"
+#else
+#define OPSTAMP_HAS_OWN_SUMS
 #endif
+
+#include <opstamp/linked_sums.h>
 
 // clang-format off
 
@@ -85,28 +89,6 @@ OPSTAMP_INLINE void opstamp_zone_end(void) {
       ::: OPSTAMP_MARKER_CLOBBERS);
 }
 
-#ifdef OPSTAMP_LIMIT_IN_GP
-#define OPSTAMP_START_SUM(number, name) __extension__({                                \
-  struct opstamp_sum_scope opstamp_started;                                            \
-  OPSTAMP_DEFINE_SITE(OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, number, name);          \
-  __asm__ __inline__ __volatile__(                                                     \
-      "lui %0, %%hi(" OPSTAMP_SITE(number) ")\n"                                       \
-      "addi %0, %0, %%lo(" OPSTAMP_SITE(number) ")\n"                                  \
-      OPSTAMP_PROBE(OPSTAMP_PROBE_SUM_START, OPSTAMP_SITE(number))                     \
-      OPSTAMP_PORT_READ_CLOCK("%1")                                                    \
-      : "=r"(opstamp_started.sum), "=r"(opstamp_started.start) :: "memory");           \
-  opstamp_started;                                                                     \
-})
-#endif
-
-#define OPSTAMP_SAMPLE_CLOCK(probe) __extension__({                                    \
-  uint32_t opstamp_low;                                                                \
-  __asm__ __inline__ __volatile__(                                                     \
-      OPSTAMP_PROBE(probe, "0") OPSTAMP_PORT_READ_CLOCK("%0")                          \
-      : "=r"(opstamp_low) :: "memory");                                                \
-  opstamp_low;                                                                         \
-})
-
 // For profiler.c: a store, and a move of the cursor, that a reader of the retire trace can find.
 #define OPSTAMP_STORE(probe, place, value)                                             \
   __asm__ __inline__ __volatile__(                                                     \
@@ -134,8 +116,6 @@ OPSTAMP_INLINE uint32_t* opstamp_limit(void) {
 OPSTAMP_INLINE void opstamp_set_cursor(uint32_t* cursor, uint32_t* limit) {
   __asm__ __volatile__("mv tp, %0\nmv gp, %1" ::"r"(cursor), "r"(limit) : "memory");
 }
-
-OPSTAMP_INLINE uint32_t opstamp_sum_site(const struct opstamp_sum* sum) { return (uint32_t)(uintptr_t)sum; }
 #endif
 
 #endif

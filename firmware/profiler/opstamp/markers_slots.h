@@ -84,8 +84,6 @@ struct opstamp_zone_scope {
   struct opstamp_writer* writer;
 };
 
-#define OPSTAMP_SAMPLE_CLOCK(kind) OPSTAMP_PROBED_CLOCK(kind, "0")
-
 #ifdef OPSTAMP_PORT_CURSOR_IN_TP
 #include <opstamp/markers_tp.h>
 #else
@@ -112,16 +110,6 @@ OPSTAMP_PIN(opstamp_sum, padding, OPSTAMP_DUMP_SUM_SITE_OFFSET);
 
 // clang-format off
 
-// A site's address, plus `extra`.
-#define OPSTAMP_SITE_PLUS(number, extra) __extension__({                                 \
-  uint32_t opstamp_word;                                                                 \
-  __asm__ __inline__ __volatile__(                                                       \
-      "lui %0, %%hi(" OPSTAMP_SITE(number) " + %1)\n"                                    \
-      "addi %0, %0, %%lo(" OPSTAMP_SITE(number) " + %1)"                                 \
-      : "=r"(opstamp_word) : "i"(extra));                                                \
-  opstamp_word;                                                                          \
-})
-
 #define OPSTAMP_SLOT_WORD(number, name, kind) __extension__({                            \
   OPSTAMP_DEFINE_SITE(OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, number, name);          \
   OPSTAMP_SITE_PLUS(number, (kind) + OPSTAMP_SLOT_CHECK(OPSTAMP_SITE_CHECK(name), OPSTAMP_SITE_BITS)); \
@@ -132,14 +120,6 @@ OPSTAMP_PIN(opstamp_sum, padding, OPSTAMP_DUMP_SUM_SITE_OFFSET);
   OPSTAMP_DEFINE_FUNCTION_SITE(number);                                                  \
   OPSTAMP_SITE_PLUS(number, (kind) + OPSTAMP_SLOT_CHECK(OPSTAMP_SITE_CHECK(""), OPSTAMP_SITE_BITS)); \
 })
-
-#define OPSTAMP_START_SUM(number, name) {                                                \
-  opstamp_sum_at(__extension__({                                                         \
-    OPSTAMP_DEFINE_SITE(OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, number, name);          \
-    OPSTAMP_SITE_PLUS(number, OPSTAMP_DUMP_SUM_SITE + OPSTAMP_SITE_CHECK(name));         \
-  })),                                                                                   \
-  OPSTAMP_PROBED_CLOCK(OPSTAMP_PROBE_SUM_START, OPSTAMP_SITE(number))                    \
-}
 
 // These are macros so that the probe on the read of the clock can name the site: a label, or "0".
 #define OPSTAMP_STAMP(request, write, kind, site, word, ...) __extension__({             \

@@ -15,12 +15,26 @@
 //   OPSTAMP_PORT_CURSOR_IN_TP   for cheaper markers, if nothing else uses tp
 //   OPSTAMP_PORT_FENCE()        for a core whose stores may reach memory out of order (none)
 //   OPSTAMP_PORT_NO_PROBES      leaves out the section that the testbench link's audit needs
+// or, with a hardware stamp unit, the clock's rate and:
+//   OPSTAMP_PORT_UNIT_ADDRESS   of each hart's own stream. Its clock takes the place of any other
+//   OPSTAMP_PORT_UNIT_BYTES     how much of its window the bus decodes (all 256 KiB)
+//   OPSTAMP_PORT_UNIT_IN_GP     if gp and __global_pointer$ are that address + 0x800
 #ifndef OPSTAMP_PORT_OPTIONS_H
 #define OPSTAMP_PORT_OPTIONS_H
 
 #include <opstamp/buffer_format.h>
 #include <opstamp/launch_message.h>
 
+#ifdef OPSTAMP_PORT_UNIT_ADDRESS
+#if defined(OPSTAMP_PORT_CLOCK_ADDRESS) || defined(OPSTAMP_PORT_CLOCK_BITS)
+#error \
+    "the stamp unit has its own clock of 64 bits: give its rate, and no OPSTAMP_PORT_CLOCK_ADDRESS or _BITS"
+#endif
+#if defined(OPSTAMP_PORT_TASKS) && OPSTAMP_PORT_TASKS > 1
+#error "the stamp unit has one stream for each hart, so tasks need software markers"
+#endif
+#define OPSTAMP_PORT_CLOCK_ADDRESS ((uintptr_t)(OPSTAMP_PORT_UNIT_ADDRESS) + OPSTAMP_UNIT_CLOCK_LOW)
+#endif
 #ifndef OPSTAMP_PORT_HARTS
 #define OPSTAMP_PORT_HARTS 1
 #endif

@@ -67,6 +67,13 @@ struct opstamp_sum {
 };
 OPSTAMP_STATIC_ASSERT(sizeof(struct opstamp_sum) == OPSTAMP_SUM_BYTES);
 
+OPSTAMP_INLINE void opstamp_clear_sum(struct opstamp_sum* sum) {
+  sum->total_cycles = 0;
+  sum->count = 0;
+  sum->min_cycles = UINT32_MAX;
+  sum->max_cycles = 0;
+}
+
 // Forgets whatever an earlier run left in the ring. Each RISC calls it once, before the rest.
 void opstamp_init(const struct opstamp_config* config);
 
@@ -163,6 +170,8 @@ OPSTAMP_INLINE void opstamp_leave_zone(const char* scope) {
 #define OPSTAMP_FUNCTION_ZONE_AT(number)                                            \
   __attribute__((cleanup(opstamp_leave_zone), unused)) char opstamp_zone_##number = \
       (OPSTAMP_EMIT_FUNCTION_BEGIN(number), 0)
+#endif
+#ifndef OPSTAMP_BEGIN_AT
 #define OPSTAMP_BEGIN_AT(number, name) OPSTAMP_EMIT_BEGIN(number, name)
 #define OPSTAMP_END_AT(number, name) ((void)sizeof("" name), opstamp_zone_end())
 #endif

@@ -7,7 +7,7 @@
 // The text is the name and then the file, each ending in a zero byte.
 #define OPSTAMP_SITES_SECTION ".opstamp.sites"
 #define OPSTAMP_TEXT_SECTION ".opstamp.text"
-#define OPSTAMP_SITE_BYTES 8
+#define OPSTAMP_SITE_BYTES 8  // with the stamp unit, as many zeros follow
 // A name that starts with this byte is a function's, padded with zeros to this length after it.
 #define OPSTAMP_FUNCTION_MARK 1
 #define OPSTAMP_FUNCTION_NAME_BYTES 96
@@ -58,5 +58,16 @@
 // The next marker, or the next pass through a sum zone, is not meant to be recorded.
 #define OPSTAMP_PROBE_PAUSED 24
 #define OPSTAMP_PROBE_SUM_PAUSED 25
+// With the stamp unit, a probe is on a store to it. These two store a part of the next value.
+#define OPSTAMP_PROBE_UNIT_HIGH 26
+#define OPSTAMP_PROBE_UNIT_LOW 27
+// The rest stamp, as do the kinds up to TOTAL. Each stores its low word, unless UNIT_LOW came before it.
+#define OPSTAMP_PROBE_UNIT_DATA 28
+#define OPSTAMP_PROBE_UNIT_WIDE_DATA 29
+#define OPSTAMP_PROBE_UNIT_NOTE 30
+#define OPSTAMP_PROBE_UNIT_SUM 31  // the site of the next total
+#define OPSTAMP_PROBE_UNIT_IMAGE 32
+#define OPSTAMP_PROBE_UNIT_LAUNCH 33  // the op id, with the serial as its high word
+#define OPSTAMP_PROBE_UNIT_LAUNCH_END 34
 
 #endif

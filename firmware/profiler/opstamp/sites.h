@@ -68,13 +68,24 @@
                                            OPSTAMP_LETTER((i) + 2) << 16 | OPSTAMP_LETTER((i) + 3) << 24))
 #define OPSTAMP_LETTERS_16(i) \
   OPSTAMP_LETTERS_4(i), OPSTAMP_LETTERS_4((i) + 4), OPSTAMP_LETTERS_4((i) + 8), OPSTAMP_LETTERS_4((i) + 12)
-#define OPSTAMP_DEFINE_FUNCTION_SITE(number)                                              \
-  __asm__ __inline__ __volatile__(OPSTAMP_SITE_ASM(OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES, number, \
+#define OPSTAMP_DEFINE_FUNCTION_SITE(number) OPSTAMP_DEFINE_FUNCTION_SITE_OF(OPSTAMP_SITE_BYTES, number)
+#define OPSTAMP_DEFINE_FUNCTION_SITE_OF(bytes, number)                                    \
+  __asm__ __inline__ __volatile__(OPSTAMP_SITE_ASM(OPSTAMP_SITES_SECTION, bytes, number,  \
       ".byte " OPSTAMP_STRING(OPSTAMP_FUNCTION_MARK) "\n"                                 \
       ".4byte %0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11\n"                         \
       ".4byte %12, %13, %14, %15, %16, %17, %18, %19, %20, %21, %22, %23\n.byte 0\n")     \
       :: OPSTAMP_LETTERS_16(0U), OPSTAMP_LETTERS_16(16U), OPSTAMP_LETTERS_16(32U),        \
          OPSTAMP_LETTERS_16(48U), OPSTAMP_LETTERS_16(64U), OPSTAMP_LETTERS_16(80U))
+
+// The address of a label, or of "0", plus `extra`.
+#define OPSTAMP_LABEL_PLUS(label, extra) __extension__({                                 \
+  uint32_t opstamp_word;                                                                 \
+  __asm__ __inline__ __volatile__(                                                       \
+      "lui %0, %%hi(" label " + %1)\n"                                                   \
+      "addi %0, %0, %%lo(" label " + %1)"                                                \
+      : "=r"(opstamp_word) : "i"(extra));                                                \
+  opstamp_word;                                                                          \
+})
 
 // Labels the next instruction. The entry is tied to the code's own section, so the linker drops both
 // or neither. For extended asm only.

@@ -17,6 +17,12 @@ struct opstamp_interrupted {
   uint32_t* cursor;
 };
 
+#ifdef OPSTAMP_PORT_UNIT_ADDRESS
+#define OPSTAMP_IN_SOFTWARE_ONLY __attribute__((error("the stamp unit has no tasks, and cannot pause")))
+#else
+#define OPSTAMP_IN_SOFTWARE_ONLY
+#endif
+
 #if OPSTAMP_PROFILE
 // Each hart calls this once, with a buffer of its own of at least 4 KiB, and 1 KiB more for each further
 // task. Returns 0, or -1 if the buffer is too small or the hart's number too large. Earlier markers are
@@ -42,15 +48,15 @@ void opstamp_interrupt_leave(const struct opstamp_interrupted* saved);
 
 // The scheduler calls this with interrupts masked, as it resumes a task. The caller of opstamp_start() is
 // task 0.
-void opstamp_task_switch(uint32_t task);
+OPSTAMP_IN_SOFTWARE_ONLY void opstamp_task_switch(uint32_t task);
 // The first 23 bytes are copied. Before opstamp_start(), only the pointer is kept.
-void opstamp_task_name(uint32_t task, const char* name);
+OPSTAMP_IN_SOFTWARE_ONLY void opstamp_task_name(uint32_t task, const char* name);
 // 1, 2 and so on, for a scheduler whose tasks have no numbers.
-uint32_t opstamp_new_task(void);
+OPSTAMP_IN_SOFTWARE_ONLY uint32_t opstamp_new_task(void);
 
 // Switches this hart's recording off, and on again. Zones and ops that are open still get their ends.
-void opstamp_pause(void);
-void opstamp_resume(void);
+OPSTAMP_IN_SOFTWARE_ONLY void opstamp_pause(void);
+OPSTAMP_IN_SOFTWARE_ONLY void opstamp_resume(void);
 
 // For a trap handler or a watchdog that will not return: notes mepc, mcause and mtval for the report.
 void opstamp_stopped_at(uintptr_t pc, uintptr_t cause, uintptr_t value);
@@ -77,7 +83,26 @@ OPSTAMP_INLINE int opstamp_unused(int result) { return result; }
 }
 #endif
 
+#define OPSTAMP_SAMPLE_CLOCK(kind) OPSTAMP_PROBED_CLOCK(kind, "0")
+#define OPSTAMP_SITE_PLUS(number, extra) OPSTAMP_LABEL_PLUS(OPSTAMP_SITE(number), extra)
+// Tells the audit that the firmware came this way.
+#define OPSTAMP_PASS_PROBE(kind) __asm__ __inline__ __volatile__(OPSTAMP_PROBE(kind, "0") "nop" ::"i"(0))
+
+// clang-format off
+#define OPSTAMP_START_SUM(number, name) {                                                \
+  opstamp_sum_at(__extension__({                                                         \
+    OPSTAMP_DEFINE_SITE(OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES, number, name);          \
+    OPSTAMP_SITE_PLUS(number, OPSTAMP_DUMP_SUM_SITE + OPSTAMP_SITE_CHECK(name));         \
+  })),                                                                                   \
+  OPSTAMP_PROBED_CLOCK(OPSTAMP_PROBE_SUM_START, OPSTAMP_SITE(number))                    \
+}
+// clang-format on
+
+#ifdef OPSTAMP_PORT_UNIT_ADDRESS
+#include <opstamp/standalone_unit.h>
+#else
 #include <opstamp/markers_slots.h>
+#endif
 
 OPSTAMP_INLINE void opstamp_leave_op(const char* scope) {
   (void)scope;

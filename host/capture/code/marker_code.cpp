@@ -73,6 +73,7 @@ const std::string* name_at(const std::map<uint32_t, std::string>& names, uint32_
 
 MarkerCode::MarkerCode(const ElfFile& elf, Port port)
     : port_(port),
+      stamp_(stamp_of(elf)),
       zones_(names_in(elf, OPSTAMP_SITES_SECTION, OPSTAMP_SITE_BYTES)),
       sums_(names_in(elf, OPSTAMP_SUMS_SECTION, OPSTAMP_SUM_BYTES)),
       named_begin_(elf.symbol("opstamp_named_begin")) {
@@ -103,6 +104,18 @@ void MarkerCode::mark_on_tile(std::span<Instruction> instructions, size_t place,
   for (; first <= place; ++first) instructions[first].is_profiler = true;
 }
 
+// With the `lui` of its address, or the load of a sum zone's site.
+void MarkerCode::mark_unit_store(std::span<Instruction> instructions, size_t place,
+                                 const ElfProbe& probe) const {
+  Instruction& own = instructions[place];
+  set_mark(own, probe);
+  size_t earlier = port_ == Port::kTile && probe.kind == OPSTAMP_PROBE_SUM_START ? 2 : 0;
+  if (own.unit == Unit::kStore && place > 0 && instructions[place - 1].rd == own.rs1 && own.rs1 != 0)
+    earlier = 1;
+  for (Instruction& instruction : instructions.first(place + 1).last(std::min(place, earlier) + 1))
+    instruction.is_profiler = true;
+}
+
 // OPSTAMP_BEGIN() passes its site as a constant.
 void MarkerCode::name_zone(std::span<Instruction> instructions, size_t call) const {
   uint32_t word = 0;
@@ -127,7 +140,9 @@ void MarkerCode::mark(std::span<Instruction> instructions) const {
     if (is_direct && instruction.target() == named_begin_) name_zone(instructions, place);
     const auto probe = probes_.find(static_cast<uint32_t>(instruction.pc));
     if (probe == probes_.end()) continue;
-    if (port_ == Port::kTile) {
+    if (stamp_ == Stamp::kUnit) {
+      mark_unit_store(instructions, place, probe->second);
+    } else if (port_ == Port::kTile) {
       mark_on_tile(instructions, place, probe->second);
     } else {
       instruction.is_profiler = true;

@@ -23,9 +23,11 @@ class MarkerCode {
  private:
   void set_mark(Instruction& instruction, const ElfProbe& probe) const;
   void mark_on_tile(std::span<Instruction> instructions, size_t place, const ElfProbe& probe) const;
+  void mark_unit_store(std::span<Instruction> instructions, size_t place, const ElfProbe& probe) const;
   void name_zone(std::span<Instruction> instructions, size_t call) const;
 
   Port port_;
+  Stamp stamp_;
   std::unordered_map<uint32_t, ElfProbe> probes_;  // by the low word of their addresses
   std::map<uint32_t, std::string> zones_;          // by their sites' addresses
   std::map<uint32_t, std::string> sums_;

@@ -34,6 +34,7 @@ CodeCheck compare_code(const ElfFile& elf, uint64_t code_address, std::span<cons
 }
 
 std::map<uint32_t, ImageSite> sites_by_word(const FirmwareFile& firmware, bool is_other_firmware) {
+  if (!is_other_firmware) check_unit_sites(firmware.elf, firmware.name);
   std::map<uint32_t, ImageSite> sites;
   for (const char* name : {OPSTAMP_SITES_SECTION, OPSTAMP_SUMS_SECTION}) {
     const ElfSection* section = firmware.elf.section(name);

@@ -24,13 +24,21 @@ bool is_sound(const opstamp_buffer& buffer) {
     return array.count <= most && array.stride_bytes >= least_stride &&
            offset_of(array, array.count) <= buffer.bytes;
   };
-  return buffer.version >= 2 && buffer.version <= OPSTAMP_BUFFER_VERSION &&
-         buffer.hart < OPSTAMP_DUMP_HARTS && buffer.level < OPSTAMP_DUMP_LEVELS &&
-         buffer.harts <= OPSTAMP_DUMP_HARTS && hz >= 1 && hz <= kMaxClockMhz * uint64_t{1'000'000} &&
-         buffer.clock_bits >= 16 && buffer.clock_bits <= 64 && buffer.site_bits >= 16 &&
-         buffer.site_bits <= 18 && buffer.bytes <= INT32_MAX && buffer.streams.count >= 1 &&
-         fits(buffer.streams, buffer.level == 0 ? OPSTAMP_BUFFER_TASKS + 1 : 1, state_bytes_of(buffer)) &&
-         buffer.sums.count <= OPSTAMP_DUMP_MAX_SUMS && fits(buffer.held, 256, sizeof(opstamp_held)) &&
+  const bool is_in_range =
+      buffer.version >= 2 && buffer.version <= kNewestBufferVersion && buffer.hart < OPSTAMP_DUMP_HARTS &&
+      buffer.level < OPSTAMP_DUMP_LEVELS && buffer.harts <= OPSTAMP_DUMP_HARTS && hz >= 1 &&
+      hz <= kMaxClockMhz * uint64_t{1'000'000} && buffer.clock_bits >= 16 && buffer.clock_bits <= 64 &&
+      buffer.site_bits >= 16 && buffer.site_bits <= 18 && buffer.bytes <= INT32_MAX &&
+      buffer.streams.count >= 1 &&
+      fits(buffer.streams, buffer.level == 0 ? OPSTAMP_BUFFER_TASKS + 1 : 1, state_bytes_of(buffer)) &&
+      buffer.sums.count <= OPSTAMP_DUMP_MAX_SUMS;
+  if (is_of_unit(buffer)) {
+    return is_in_range && buffer.level == 0 && buffer.streams.count == 1 &&
+           buffer.pages.stride_bytes == sizeof(uint32_t) && fits(buffer.pages, OPSTAMP_UNIT_INDEX_MASK, 0) &&
+           buffer.pages.count >= OPSTAMP_UNIT_MIN_RING_WORDS &&
+           buffer.pages.offset >= sizeof(opstamp_unit_buffer) + sizeof(opstamp_unit_table);
+  }
+  return is_in_range && fits(buffer.held, 256, sizeof(opstamp_held)) &&
          fits(buffer.summaries, UINT32_MAX, sizeof(opstamp_op_summary)) && buffer.pages.count >= 1 &&
          fits(buffer.pages, UINT32_MAX, OPSTAMP_BUFFER_MIN_PAGE_BYTES) &&
          std::has_single_bit(buffer.pages.stride_bytes) &&

@@ -62,7 +62,12 @@ constexpr uint32_t state_bytes_of(const opstamp_buffer& buffer) {
 }
 opstamp_buffer description_in(std::string_view bytes);
 
-// Whether its version is 2 or 3, and its numbers are in range.
+constexpr bool is_of_unit(const opstamp_buffer& buffer) {
+  return buffer.version == OPSTAMP_UNIT_BUFFER_VERSION;
+}
+inline constexpr uint32_t kNewestBufferVersion = OPSTAMP_UNIT_BUFFER_VERSION;
+
+// Whether its version is from 2 on, and its numbers are in range.
 bool is_sound(const opstamp_buffer& buffer);
 
 // Whether both are of one image's call of opstamp_start(), as far as a description can tell.

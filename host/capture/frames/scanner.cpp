@@ -23,7 +23,14 @@ opstamp_buffer as_sent(opstamp_buffer description) {
 BufferScanner::BufferScanner(FrameRecorder& frames, uint32_t hart, const opstamp_buffer& description)
     : frames_(frames), hart_(hart), buffer_(as_sent(description)), streams_(description.streams.count) {
   for (uint32_t number = 0; number < streams_.size(); ++number) streams_[number].number = number;
+  if (is_of_unit(buffer_)) unit_.emplace(frames, hart, buffer_);
   send_description();
+}
+
+BufferScanner::Receipt BufferScanner::receipt(uint32_t stream, OnFull on_full) const {
+  if (unit_) return {offsetof(opstamp_unit_buffer, ring.tail), unit_->tail(static_cast<uint32_t>(on_full))};
+  return {offset_of(buffer_.streams, stream) + offsetof(opstamp_stream_state, drained),
+          streams_.at(stream).drained};
 }
 
 void BufferScanner::send_description() {
@@ -52,9 +59,10 @@ void BufferScanner::send_all(const Stream& stream, uint32_t kind, const std::vec
 
 void BufferScanner::scan(const PoolView::Read& read, bool is_last) {
   const PoolView pool(buffer_, read);
-  for (Stream& stream : streams_) scan(pool, stream, is_last);
-  if (!is_last) return;
-  send_description();
+  if (unit_) unit_->scan(pool, is_last);
+  for (Stream& stream : unit_ ? std::span<Stream>() : streams_) scan(pool, stream, is_last);
+  if (is_last) send_description();
+  if (!is_last || unit_) return;
   const auto damaged = std::ranges::count_if(pool.pages(), [&](const PoolPage& page) {
     return (page.header.state & OPSTAMP_SLOT_FLAGS) != OPSTAMP_SLOT_EDGE ||
            (page.stream() >= buffer_.streams.count && page.stream() != OPSTAMP_NO_STREAM);

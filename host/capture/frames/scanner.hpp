@@ -3,7 +3,7 @@
 #pragma once
 
 #include "host/capture/frames/frame_recorder.hpp"
-#include "host/capture/frames/pool_view.hpp"
+#include "host/capture/frames/unit_scanner.hpp"
 
 namespace opstamp {
 
@@ -19,16 +19,20 @@ class BufferScanner {
   // What is amiss is reported only by the last, since a running hart may yet put it right.
   void scan(const PoolView::Read& read, bool is_last);
 
-  // The sequence of the stream's last page that has been read to its end.
-  uint32_t drained(uint32_t stream) const { return streams_.at(stream).drained; }
+  // The word that tells firmware how far a stream has been read, and its offset in the buffer.
+  struct Receipt {
+    uint64_t offset = 0;
+    uint32_t word = 0;
+  };
+  Receipt receipt(uint32_t stream, OnFull on_full) const;
 
  private:
   struct Stream {
     uint32_t number = 0;
     opstamp_stream_state state{};
     opstamp_slots_frame next{};  // its sequence is 0 before the first page
-    uint32_t drained = 0;
-    uint32_t summarised = 0;  // the serial of the last summary that was sent
+    uint32_t drained = 0;        // the sequence of its last page that has been read to its end
+    uint32_t summarised = 0;     // the serial of the last summary that was sent
     bool is_damaged = false;
   };
 
@@ -47,6 +51,7 @@ class BufferScanner {
   opstamp_buffer buffer_;
   std::vector<Stream> streams_;
   uint32_t slot_frames_ = 0;
+  std::optional<UnitScanner> unit_;
 };
 
 }  // namespace opstamp

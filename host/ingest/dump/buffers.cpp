@@ -1,13 +1,13 @@
 #include "host/ingest/dump/buffers.hpp"
 
 #include <fmt/core.h>
-#include <opstamp/buffer_format.h>
 
 #include <algorithm>
 #include <cstring>
 #include <map>
 
 #include "host/base/text.hpp"
+#include "host/capture/frames/frame.hpp"
 #include "host/ingest/dump/ring.hpp"
 #include "host/ingest/harts/hart_findings.hpp"
 
@@ -87,9 +87,9 @@ Finding skipped_buffer(FindingKind kind, size_t offset, std::string_view fault, 
 }
 
 std::string fault_in_version(uint32_t version, bool is_first_of_version_1) {
-  if (version == 0 || version > OPSTAMP_BUFFER_VERSION) {
+  if (version == 0 || version > kNewestBufferVersion) {
     return fmt::format("has format version {}, and this opstamp reads up to version {}", version,
-                       OPSTAMP_BUFFER_VERSION);
+                       kNewestBufferVersion);
   }
   return (version == 1) == is_first_of_version_1 ? "" : "has another format version than the first";
 }

@@ -82,7 +82,7 @@ bool is_of_version_1(std::string_view dump) {
     return from_bytes<opstamp_buffer>(dump.substr(offset)).version;
   };
   const auto known = std::ranges::find_if(offsets, [&](size_t offset) {
-    return version_at(offset) >= 1 && version_at(offset) <= OPSTAMP_BUFFER_VERSION;
+    return version_at(offset) >= 1 && version_at(offset) <= kNewestBufferVersion;
   });
   return known != offsets.end() && version_at(*known) == 1;
 }

@@ -12,6 +12,7 @@ namespace {
 
 // It grows with every record that any of the streams writes.
 std::pair<uint64_t, uint64_t> progress_of(const PoolView& pool) {
+  if (is_of_unit(pool.buffer)) return UnitView(pool).progress();
   std::pair<uint64_t, uint64_t> progress{0, value_of(pool.buffer.stop_cycle)};
   for (uint32_t stream = 0; stream < pool.buffer.streams.count; ++stream) {
     const opstamp_stream_state state = pool.state(stream);
@@ -50,6 +51,7 @@ bool pages_agree(const PoolView& one, const PoolView& other, uint32_t index) {
 }
 
 bool share_a_page(const PoolView& one, const PoolView& other) {
+  if (is_of_unit(one.buffer)) return UnitView(one).agrees_with(UnitView(other)).has_value();
   for (size_t index = 0; index < std::min(one.pages().size(), other.pages().size()); ++index) {
     const PoolPage& page = one.pages()[index];
     if (page.stream() < one.buffer.streams.count && page.header.state == other.pages()[index].header.state)
@@ -73,6 +75,7 @@ bool Snapshots::are_of_one_run(const Snapshot& one, const Snapshot& other) {
   const PoolView::Read read_other = other.reader();
   const PoolView first(one.description, read_one);
   const PoolView second(other.description, read_other);
+  if (is_of_unit(one.description)) return UnitView(first).agrees_with(UnitView(second)).value_or(true);
   for (uint32_t index = 0; index < std::min(first.pages().size(), second.pages().size()); ++index) {
     if (!pages_agree(first, second, index)) return false;
   }
@@ -202,7 +205,8 @@ void Snapshots::scan(Core& core, const std::function<void(uint64_t bytes)>& on_r
       if (!scanner) scanner.emplace(frames_, core.hart, buffer);
       scanner->describe(buffer);
       const PoolView::Read read = snapshot.reader();
-      if (const size_t lacking = buffer.pages.count - PoolView(buffer, read).pages().size()) {
+      if (const size_t lacking =
+              is_of_unit(buffer) ? 0 : buffer.pages.count - PoolView(buffer, read).pages().size()) {
         frames_.write(finding_at(FindingKind::kTruncated, track_of_hart(core.hart, level),
                                  "the dump ends inside this buffer, and lacks " + counted(lacking, "page")));
       }

@@ -117,6 +117,7 @@ void HartReader::describe(const Frame& frame) {
     costs_ = whole_cycles_of(buffer.costs);
     costs_.turn_cycles = 0;  // a run adds all of that
     context_.sites.set_site_bits(buffer.site_bits);
+    if (is_of_unit(buffer)) context_.sites.expect_no_checks();
     context_.audit.start_at(value_of(buffer.start_cycle));
     windows_ = TaskWindows(buffer.streams.count - 1);
     if (buffer.streams.count > 1) turns_.add_switches();
@@ -242,7 +243,7 @@ void HartReader::finish_audit() {
   counts.has_all_totals = counts.markers == 0;
   each_stream([&](const StreamReader& stream) {
     counts.markers += stream.stamped_markers();
-    counts.unfinished += 1;
+    counts.unfinished += stream.most_unfinished();
     counts.has_all_totals = counts.has_all_totals && stream.lister().is_whole();
   });
   for (const std::string& fault : context_.audit.finish(counts)) report(FindingKind::kAuditMismatch, fault);

@@ -57,6 +57,7 @@ void Lister::add(const LogRecord& record) {
     case LogRecord::kOpEnd:
       if (std::exchange(is_in_forgotten_op_, false) && is_main_line()) hart_.line.remember(record.cycle);
       return end_op(record.cycle, record.index);
+    case LogRecord::kLostOpEnd: return end_op_unseen();
     case LogRecord::kLeave:
       if (draft_) close_unended(*draft_, 0, record.cycle, "its handler returned");
       return;

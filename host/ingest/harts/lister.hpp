@@ -4,8 +4,9 @@
 #include <unordered_map>
 
 #include "host/ingest/harts/hart_audit.hpp"
+#include "host/ingest/harts/record_source.hpp"
 #include "host/ingest/harts/run_draft.hpp"
-#include "host/ingest/harts/slot_reader.hpp"
+#include "host/ingest/harts/site_names.hpp"
 
 namespace opstamp::harts {
 
@@ -24,7 +25,7 @@ struct HartContext {
 class Lister {
  public:
   // All three must outlast it.
-  Lister(const RiscAddress& where, const opstamp_buffer& buffer, const SlotReader& slots, HartContext& hart)
+  Lister(const RiscAddress& where, const opstamp_buffer& buffer, const RecordSource& slots, HartContext& hart)
       : where_(where), buffer_(buffer), slots_(slots), hart_(hart) {}
 
   // For an op whose records may be lost. `number` counts the stream's ops from 1.
@@ -84,7 +85,7 @@ class Lister {
 
   RiscAddress where_;
   const opstamp_buffer& buffer_;
-  const SlotReader& slots_;
+  const RecordSource& slots_;
   HartContext& hart_;
   std::unique_ptr<RunDraft> draft_;
   std::unique_ptr<RunDraft> late_totals_;  // a guest's, of an op whose run it has ended

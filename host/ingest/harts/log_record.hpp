@@ -22,12 +22,14 @@ struct LogRecord {
     kEnter,
     kLeave,
     kSkipped,
+    kLostOpEnd,
     kGap,  // records are missing before this. These have their full time
     kDamage,
   };
 
   Type type = kClock;
   Trust trust = Trust::kExact;
+  bool has_time = false;       // a marker that came with its full time
   bool is_open = false;        // a begin whose end had not run when it was read
   bool is_held = false;        // a begin that has outlasted its page, and has its full time
   bool is_unrecorded = false;  // an end whose begin was not meant to be kept
@@ -42,7 +44,7 @@ struct LogRecord {
 
   bool is_marker() const { return type <= kTotal; }
   bool is_end() const { return type == kEnd || type == kNamedEnd; }
-  bool lacks_time() const { return type < kTotal && !is_held; }
+  bool lacks_time() const { return type < kTotal && !is_held && !has_time; }
 };
 
 // What a record, a summary or a stream's state says of an op.

@@ -44,6 +44,7 @@ const CheckedImage::Entry* SiteNames::entry_of(const Candidate* candidate, uint3
   if (candidate == nullptr) return nullptr;
   const auto found = candidate->image->sites.find(word & kSiteAddressMask);
   if (found == candidate->image->sites.end()) return nullptr;
+  if (!has_checks_ && !is_sum(word)) return &found->second;
   const uint32_t lost_bits = is_sum(word) ? 0 : 7 + site_bits_;
   return found->second.word >> lost_bits == word >> lost_bits ? &found->second : nullptr;
 }

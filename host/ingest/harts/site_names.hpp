@@ -32,6 +32,9 @@ class SiteNames {
   void add(const HartImage& record, const CheckedImage& image);
   void set_site_bits(uint32_t bits) { site_bits_ = bits; }
 
+  // The stamp unit has no room for them, but in a total.
+  void expect_no_checks() { has_checks_ = false; }
+
   // The site word in a marker's first slot.
   uint32_t word_in(uint32_t slot_word) const;
   // Says that the word ran. Call it for as many as are known before find().
@@ -64,6 +67,7 @@ class SiteNames {
 
   SiteTable& table_;
   uint32_t site_bits_ = 18;
+  bool has_checks_ = true;
   std::vector<Candidate> candidates_;
   std::unordered_map<uint32_t, std::optional<SiteId>> found_;
   std::set<std::pair<uint32_t, uint32_t>> ran_;  // the words of markers, by their addresses

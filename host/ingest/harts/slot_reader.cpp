@@ -24,6 +24,14 @@ SlotReader::SlotReader(const RiscAddress& where, const opstamp_buffer& buffer, u
       // The third of the scratch slots, which follow the state.
       scratch_place_(place_of(offset_of(buffer.streams, stream) + state_bytes_of(buffer) + 2 * kSlotBytes)) {}
 
+void SlotReader::add(const Frame& frame) {
+  if (frame.header.kind == OPSTAMP_FRAME_HELD) add_held(frame.payload);
+  if (frame.header.kind == OPSTAMP_FRAME_SLOTS) add_slots(frame);
+  if (frame.header.kind == OPSTAMP_FRAME_STATE &&
+      from_bytes<opstamp_stream_state>(frame.payload).clashes != 0)
+    has_intruder_ = true;
+}
+
 void SlotReader::add_held(std::string_view payload) {
   each_in<opstamp_held>(payload, [&](const opstamp_held& held) {
     std::erase_if(held_, [&](const opstamp_held& other) { return other.offset == held.offset; });
@@ -37,8 +45,9 @@ void SlotReader::note_damage(std::string_view text) {
 }
 
 // A marker counts itself after it has moved the cursor.
-void SlotReader::check_count(const opstamp_stream_state& state) {
-  if (buffer_.cursor_is_in_tp == 0 && !may_lack_frames_ && next_.stamped_before - state.stamped > 1)
+void SlotReader::end_round(opstamp_stream_state& state, bool is_exact, bool /*is_last*/) {
+  if (is_exact && buffer_.cursor_is_in_tp == 0 && !may_lack_frames_ &&
+      next_.stamped_before - state.stamped > 1)
     has_intruder_ = true;
 }
 

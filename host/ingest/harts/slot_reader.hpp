@@ -1,37 +1,26 @@
 // One stream's frames of slots, to records. It finds where records are missing, and gives each end its begin.
 #pragma once
 
-#include "host/ingest/harts/log_record.hpp"
+#include "host/ingest/harts/record_source.hpp"
 #include "host/ingest/harts/site_names.hpp"
 
 namespace opstamp::harts {
 
-class SlotReader {
+class SlotReader final : public RecordSource {
  public:
   // `buffer`, `sites` and `findings` must outlast it.
   SlotReader(const RiscAddress& where, const opstamp_buffer& buffer, uint32_t stream, SiteNames& sites,
              Findings& findings);
 
-  void add_held(std::string_view payload);
-  void add_slots(const Frame& frame);
-  // Frames of the hart's are missing, and may have been this stream's.
-  void expect_lost_frames() { may_lack_frames_ = true; }
-  // For a state that was read at the same moment as the last slots.
-  void check_count(const opstamp_stream_state& state);
-  void note_intruder() { has_intruder_ = true; }
+  void add(const Frame& frame) override;
+  void expect_lost_frames() override { may_lack_frames_ = true; }
+  void end_round(opstamp_stream_state& state, bool is_exact, bool is_last) override;
 
-  // Where the next slot lies, with the stream's counts until there.
-  const opstamp_slots_frame& next() const { return next_; }
-  // The latest full time in any record so far.
-  uint64_t last_cycle() const { return last_cycle_; }
-  bool may_lack_frames() const { return may_lack_frames_; }
-  // Markers were written over one another.
-  bool is_in_doubt() const { return has_intruder_ || has_stray_end_; }
-  // Whether an end may yet come for the zone.
-  bool awaits_end(uint64_t tag) const;
-
-  // The caller takes them from here.
-  std::vector<LogRecord> records;
+  uint64_t last_cycle() const override { return last_cycle_; }
+  bool may_lack_frames() const override { return may_lack_frames_; }
+  bool is_in_doubt() const override { return has_intruder_ || has_stray_end_; }
+  bool awaits_end(uint64_t tag) const override;
+  uint64_t most_unfinished() const override { return 1; }
 
  private:
   struct Begin {
@@ -41,6 +30,8 @@ class SlotReader {
     uint64_t tag = 0;
   };
 
+  void add_held(std::string_view payload);
+  void add_slots(const Frame& frame);
   void enter(const opstamp_slots_frame& place, uint32_t flags);
   void add_gap(const opstamp_slots_frame& place, bool is_damage);
   bool may_be_reused(uint16_t place, const opstamp_slots_frame& until) const;

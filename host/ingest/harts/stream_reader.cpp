@@ -6,12 +6,20 @@
 
 #include "host/base/text.hpp"
 #include "host/ingest/harts/hart_findings.hpp"
+#include "host/ingest/harts/slot_reader.hpp"
+#include "host/ingest/harts/unit_reader.hpp"
 
 namespace opstamp::harts {
 namespace {
 
 // A large dump is one round, and is listed in parts of this many records where that needs no other stream.
 constexpr size_t kRecordsInAPart = 1 << 16;
+
+std::unique_ptr<RecordSource> source_for(const RiscAddress& where, const opstamp_buffer& buffer,
+                                         uint32_t number, HartContext& context) {
+  if (is_of_unit(buffer)) return std::make_unique<UnitReader>(where, context.sites, context.pages.findings);
+  return std::make_unique<SlotReader>(where, buffer, number, context.sites, context.pages.findings);
+}
 
 }  // namespace
 
@@ -23,16 +31,15 @@ StreamReader::StreamReader(uint32_t hart, uint32_t number, const opstamp_buffer&
       context_(context),
       windows_(windows),
       turns_(turns),
-      slots_(where_, buffer, number, context.sites, context.pages.findings),
+      source_(source_for(where_, buffer, number, context)),
       clock_(marker_clock_mask(buffer)),
-      lister_(where_, buffer, slots_, context) {}
+      lister_(where_, buffer, *source_, context) {}
 
 void StreamReader::add_state(const Frame& frame) {
   state_ = from_bytes<opstamp_stream_state>(frame.payload);
   has_new_state_ = true;
   is_cut_ = (frame.header.flags & OPSTAMP_FRAME_IS_CUT) != 0;
   sums_.clear();
-  if (state_.clashes != 0) slots_.note_intruder();
   if (value_of(state_.strays) != 0) lister_.note_strays();
   if (state_.has_op != 0) {
     lister_.know(state_.ops, {state_.op_id, state_.launch_serial, value_of(state_.op_cycle),
@@ -41,9 +48,9 @@ void StreamReader::add_state(const Frame& frame) {
 }
 
 void StreamReader::add(const Frame& frame) {
+  source_->add(frame);
   switch (frame.header.kind) {
     case OPSTAMP_FRAME_STATE: return add_state(frame);
-    case OPSTAMP_FRAME_HELD: return slots_.add_held(frame.payload);
     case OPSTAMP_FRAME_SUMS:
       return each_in<opstamp_unwritten_sum>(frame.payload, [&](const opstamp_unwritten_sum& sum) {
         if (sums_.size() < OPSTAMP_DUMP_MAX_SUMS) sums_.push_back(sum);
@@ -57,8 +64,9 @@ void StreamReader::add(const Frame& frame) {
                       value_of(op.end_cycle), value_of(op.markers_after)});
       });
     case OPSTAMP_FRAME_SLOTS:
-      slots_.add_slots(frame);
-      if (slots_.records.size() < kRecordsInAPart || buffer_.level != 0 || buffer_.streams.count != 1) return;
+    case OPSTAMP_FRAME_UNIT_WORDS:
+      if (source_->records.size() < kRecordsInAPart || buffer_.level != 0 || buffer_.streams.count != 1)
+        return;
       time_records(nullptr);
       return list_timed(UINT64_MAX, false);
     default: return;
@@ -72,7 +80,7 @@ std::optional<uint64_t> StreamReader::handler_cycle() const {
 // A handler's one record is at its end. Its start goes after the last record that is no later, ahead of its
 // markers.
 void StreamReader::add_handlers_entries() {
-  std::vector<LogRecord>& all = slots_.records;
+  std::vector<LogRecord>& all = source_->records;
   const std::vector<LogRecord> fresh(all.begin() + static_cast<ptrdiff_t>(from_earlier_rounds_), all.end());
   all.resize(from_earlier_rounds_);
   size_t since = all.size();
@@ -103,7 +111,7 @@ void StreamReader::add_handlers_entries() {
 
 // With no round, only those that a record with a full time follows.
 void StreamReader::time_records(const Round* round) {
-  const std::span<LogRecord> all = slots_.records;
+  const std::span<LogRecord> all = source_->records;
   if (timed_ == all.size()) return;
   const std::vector<Window> windows =
       buffer_.level == 0 && !has_switches() ? windows_.since(number_, clock_.cycle()) : std::vector<Window>();
@@ -126,7 +134,7 @@ void StreamReader::time_records(const Round* round) {
 }
 
 void StreamReader::list_timed(uint64_t until_cycle, bool are_all) {
-  std::vector<LogRecord>& all = slots_.records;
+  std::vector<LogRecord>& all = source_->records;
   size_t count = 0;
   for (; count < timed_ && (all[count].cycle <= until_cycle || has_switches()); ++count) {
     if (all[count].type == LogRecord::kTotal) {
@@ -142,7 +150,7 @@ void StreamReader::list_timed(uint64_t until_cycle, bool are_all) {
 }
 
 void StreamReader::end_round(const Round& round, bool is_still) {
-  if (is_still && has_new_state_ && !is_cut_) slots_.check_count(state_);
+  source_->end_round(state_, is_still && has_new_state_ && !is_cut_, round.is_last);
   if (buffer_.level != 0) add_handlers_entries();
   time_records(&round);
   if (state_.has_skipped != 0 && has_new_state_ && (buffer_.level != 0 || has_switches())) {
@@ -151,7 +159,7 @@ void StreamReader::end_round(const Round& round, bool is_still) {
   }
   if (is_cut_ && (buffer_.level != 0 || has_switches())) turns_.lose(buffer_.level);
   list_timed(round.list_until, true);
-  from_earlier_rounds_ = slots_.records.size();
+  from_earlier_rounds_ = source_->records.size();
   has_new_state_ = false;
   if (!round.is_last || has_switches()) return;
   std::vector<LogRecord> totals = unwritten_totals();
@@ -182,7 +190,7 @@ std::vector<LogRecord> StreamReader::unwritten_totals() {
 bool StreamReader::leave(const HartOp& op) {
   const uint64_t end_cycle = op.end_cycle.value_or(UINT64_MAX);
   if (has_switches()) return true;
-  if (const std::vector<LogRecord>& waiting = slots_.records; !waiting.empty()) {
+  if (const std::vector<LogRecord>& waiting = source_->records; !waiting.empty()) {
     if ((timed_ > 0 ? waiting.front().cycle : clock_.earliest(waiting.front())) <= end_cycle) return false;
   }
   const uint64_t sums_cycle = value_of(state_.sums_cycle);
@@ -190,7 +198,7 @@ bool StreamReader::leave(const HartOp& op) {
     return record.type == LogRecord::kTotal && record.sums_cycle <= end_cycle;
   };
   if ((state_.sums_key != 0 && sums_cycle >= op.begin_cycle && sums_cycle <= end_cycle) ||
-      std::ranges::any_of(slots_.records, has_its_total) ||
+      std::ranges::any_of(source_->records, has_its_total) ||
       (buffer_.level == 0 && windows_.was_last_stopped_in(number_, op.begin_cycle, end_cycle)))
     return false;
   return lister_.leave(op);
@@ -238,7 +246,7 @@ void StreamReader::report_loss(FrameSource source) const {
     if (is_main_line)
       lose(value_of(count), fmt::format("lost {} {}", counted(value_of(count), "marker"), place));
   }
-  if (!slots_.is_in_doubt()) return;
+  if (!source_->is_in_doubt()) return;
   profile.findings.add(finding_at(
       FindingKind::kCorruptData, where_,
       "markers were written over one another, so an unknown number is lost. The likely cause is a handler "
@@ -254,10 +262,10 @@ std::optional<TrackNow> StreamReader::now() const {
     if (draft->is_own) now.op_id = draft->op->op_id;
     now.serial = draft->op->serial;
     for (const RunDraft::Zone& zone : draft->open) {
-      if (!zone.is_doubtful || slots_.awaits_end(zone.tag)) open.emplace_back(zone.tag, zone.site);
+      if (!zone.is_doubtful || source_->awaits_end(zone.tag)) open.emplace_back(zone.tag, zone.site);
     }
   }
-  for (const LogRecord& record : slots_.records) {
+  for (const LogRecord& record : source_->records) {
     if (record.is_end()) std::erase_if(open, [&](const auto& zone) { return zone.first == record.tag; });
     if (record.type != LogRecord::kBegin) continue;
     if (const std::optional<SiteId> site = context_.sites.peek(record.site))

@@ -24,7 +24,7 @@ class StreamReader {
                TaskWindows& windows, Turns& turns);
 
   void add(const Frame& frame);
-  void expect_lost_frames() { slots_.expect_lost_frames(); }
+  void expect_lost_frames() { source_->expect_lost_frames(); }
   // `is_still` if the hart stood still while its frames were read.
   void end_round(const Round& round, bool is_still);
 
@@ -32,7 +32,7 @@ class StreamReader {
   bool leave(const HartOp& op);
   // Its ops have not all been listed.
   bool is_behind() const {
-    return state_.ops > lister_.ops() || state_.has_dropped != 0 || slots_.may_lack_frames();
+    return state_.ops > lister_.ops() || state_.has_dropped != 0 || source_->may_lack_frames();
   }
   // When the handler began that it is in, if any.
   std::optional<uint64_t> handler_cycle() const;
@@ -42,14 +42,15 @@ class StreamReader {
   void report_loss(FrameSource source) const;
   // With two for each op, as the audit counts them.
   uint64_t stamped_markers() const;
+  uint64_t most_unfinished() const { return source_->most_unfinished(); }
   std::optional<TrackNow> now() const;
 
   const RiscAddress& where() const { return where_; }
   bool has_switches() const { return opstamp::has_switches(buffer_, number_); }
   const opstamp_stream_state& state() const { return state_; }
   const Lister& lister() const { return lister_; }
-  uint64_t last_cycle() const { return std::max(slots_.last_cycle(), lister_.last_cycle()); }
-  uint64_t last_anchor_cycle() const { return slots_.last_cycle(); }
+  uint64_t last_cycle() const { return std::max(source_->last_cycle(), lister_.last_cycle()); }
+  uint64_t last_anchor_cycle() const { return source_->last_cycle(); }
 
  private:
   void add_state(const Frame& frame);
@@ -64,7 +65,7 @@ class StreamReader {
   HartContext& context_;
   TaskWindows& windows_;
   Turns& turns_;
-  SlotReader slots_;
+  std::unique_ptr<RecordSource> source_;
   MarkerClock clock_;
   Lister lister_;
   opstamp_stream_state state_{};

@@ -242,6 +242,8 @@ void LaunchCheck::report_loss(const Launch& launch, const RiscRun& run) {
           : fmt::format(
                 "they take {}, more than the largest buffer_bytes of {} holds, so use on_full = \"stall\"",
                 counted(run.record_bytes, "byte"), kMaxBufferBytes);
+  // The unit does not say how large the lost ones were.
+  if (run_.profiler.stamp == Stamp::kUnit) advice = "raise buffer_bytes, or use on_full = \"stall\"";
   if (run_.is_from_dump) advice = advice_on_loss(run_.frames.value_or(FrameInfo{}).source);
   const std::string cause =
       run_.frames && run.is_damaged ? "to damage, or to a full buffer" : "to a full buffer; " + advice;

@@ -12,20 +12,33 @@ namespace {
 
 bool has(const opstamp_page& header, uint32_t flag) { return (header.extent & flag) != 0; }
 
+bool keeps_end(const opstamp_gap& gap, uint32_t number) {
+  return gap.ends - number <= OPSTAMP_GAP_DEPTH && (gap.flags & OPSTAMP_GAP_LACKS_HALVES) == 0;
+}
+
+bool keeps_begin(const opstamp_gap& gap, uint32_t number) {
+  return number < OPSTAMP_GAP_DEPTH &&
+         ((gap.flags & OPSTAMP_GAP_LACKS_HALVES) == 0 || gap.begin_sites[number] != 0);
+}
+
 // Whether a gap's figures could be true. If not, something wrote over it or over a page that it holds.
 bool is_sound(const opstamp_gap& gap, ImageSymbols& symbols) {
   if ((gap.flags & OPSTAMP_GAP_CORRUPT) != 0 || gap.ends > RunReader::kMaxDepth ||
       gap.begins > RunReader::kMaxDepth)
     return false;
-  if (gap.markers < gap.ends + gap.begins || gap.markers > gap.record_bytes / 4) return false;
+  uint64_t halves = (gap.flags & OPSTAMP_GAP_LACKS_HALVES) != 0 ? 0 : gap.ends + gap.begins;
+  for (uint32_t i = 0; (gap.flags & OPSTAMP_GAP_LACKS_HALVES) != 0 && i < gap.begins; ++i)
+    halves += keeps_begin(gap, i) ? 1 : 0;
+  if (gap.markers < halves || gap.markers > gap.record_bytes / 4) return false;
   if (gap.record_bytes > uint64_t{gap.pages} * OPSTAMP_MAX_PAGE_BYTES) return false;
   uint64_t latest = gap.page.open_cycle;
   const auto follows = [&](uint64_t cycle) { return cycle >= std::exchange(latest, cycle); };
-  for (uint32_t i = gap.ends - std::min(gap.ends, OPSTAMP_GAP_DEPTH); i < gap.ends; ++i) {
-    if (!follows(gap.end_cycles[i % OPSTAMP_GAP_DEPTH])) return false;
+  for (uint32_t i = 0; i < gap.ends; ++i) {
+    if (keeps_end(gap, i) && !follows(gap.end_cycles[i % OPSTAMP_GAP_DEPTH])) return false;
   }
-  for (uint32_t i = 0; i < std::min(gap.begins, OPSTAMP_GAP_DEPTH); ++i) {
-    if (!follows(gap.begin_cycles[i]) || !symbols.find(gap.begin_sites[i])) return false;
+  for (uint32_t i = 0; i < gap.begins; ++i) {
+    if (keeps_begin(gap, i) && (!follows(gap.begin_cycles[i]) || !symbols.find(gap.begin_sites[i])))
+      return false;
   }
   return follows(gap.page.close_cycle);
 }
@@ -40,14 +53,14 @@ void replay(const opstamp_gap& gap, ImageSymbols& symbols, RunReader& run) {
   uint64_t lost = gap.markers;
   run.lose(0);
   for (uint32_t i = 0; i < gap.ends; ++i) {
-    if (gap.ends - i > OPSTAMP_GAP_DEPTH) {
+    if (!keeps_end(gap, i)) {
       run.end_lost();
     } else if (run.end({.cycle = gap.end_cycles[i % OPSTAMP_GAP_DEPTH], .trust = trust}, true)) {
       --lost;
     }
   }
   for (uint32_t i = 0; i < gap.begins; ++i) {
-    if (i >= OPSTAMP_GAP_DEPTH) {
+    if (!keeps_begin(gap, i)) {
       run.begin_lost();
       continue;
     }
@@ -95,7 +108,8 @@ std::optional<std::string_view> TrackReader::header_fault(const std::optional<op
 void TrackReader::skip_page(size_t bytes, std::string_view fault) {
   const std::string text =
       bytes == 0
-          ? "the marker ring's state or cursor (tp) was overwritten, so an unknown number of markers was "
+          ? "the marker ring, its state or its cursor (tp) was overwritten, so an unknown number of markers "
+            "was "
             "skipped"
           : fmt::format("page {} {}, so its {} were skipped; did the kernel write over its profiler buffer?",
                         next_sequence_, fault, counted(bytes, "byte"));

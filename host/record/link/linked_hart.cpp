@@ -49,9 +49,9 @@ std::optional<opstamp_buffer> LinkedHart::description_at(uint64_t address) const
                       memory_.read(memory_.context, address, &buffer, sizeof buffer) == 0 &&
                       buffer.magic[0] == OPSTAMP_DUMP_MAGIC_0 && buffer.magic[1] == OPSTAMP_DUMP_MAGIC_1 &&
                       value_of(buffer.address) == address;
-  if (is_one && buffer.version > OPSTAMP_BUFFER_VERSION) {
+  if (is_one && buffer.version > kNewestBufferVersion) {
     throw Error(fmt::format("hart {}: its buffer has format version {}, and this link reads up to version {}",
-                            hart_, buffer.version, OPSTAMP_BUFFER_VERSION));
+                            hart_, buffer.version, kNewestBufferVersion));
   }
   return is_one && is_sound(buffer) ? std::optional(buffer) : std::nullopt;
 }
@@ -75,7 +75,8 @@ void LinkedHart::adopt(const opstamp_buffer& buffer) {
     frames_.restart(hart_);
   }
   levels_.at(buffer.level)
-      .emplace(Level{address, {frames_, hart_, buffer}, std::vector<uint32_t>(buffer.streams.count)});
+      .emplace(Level{
+          address, {frames_, hart_, buffer}, std::vector<std::optional<uint32_t>>(buffer.streams.count)});
   if (buffer.level == 0) bind(std::nullopt);
   if (keeps_unread_ != 0) write_word(address + offsetof(opstamp_buffer, keeps_unread), keeps_unread_);
 }
@@ -90,10 +91,8 @@ void LinkedHart::drain(Level& level, bool is_last) {
       is_last);
   const opstamp_array& streams = level.scanner.description().streams;
   for (uint32_t stream = 0; keeps_unread_ != 0 && stream < streams.count; ++stream) {
-    const uint32_t drained = level.scanner.drained(stream);
-    if (std::exchange(level.drained[stream], drained) != drained)
-      write_word(level.address + offset_of(streams, stream) + offsetof(opstamp_stream_state, drained),
-                 drained);
+    const auto [offset, word] = level.scanner.receipt(stream, static_cast<OnFull>(keeps_unread_ - 1));
+    if (std::exchange(level.receipts[stream], word) != word) write_word(level.address + offset, word);
   }
 }
 
@@ -131,9 +130,11 @@ void LinkedHart::poll(bool is_last) {
 void LinkedHart::let_go() {
   constexpr uint32_t kOverwrite = 0;
   for (const std::optional<Level>& level : levels_) {
-    if (level && keeps_unread_ != 0)
-      memory_.write(memory_.context, level->address + offsetof(opstamp_buffer, keeps_unread), &kOverwrite,
-                    sizeof kOverwrite);
+    if (!level || keeps_unread_ == 0) continue;
+    memory_.write(memory_.context, level->address + offsetof(opstamp_buffer, keeps_unread), &kOverwrite,
+                  sizeof kOverwrite);
+    const auto [offset, word] = level->scanner.receipt(0, OnFull::kOverwrite);
+    memory_.write(memory_.context, level->address + offset, &word, sizeof word);
   }
 }
 

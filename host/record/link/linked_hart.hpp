@@ -36,7 +36,7 @@ class LinkedHart {
   struct Level {
     uint64_t address = 0;
     BufferScanner scanner;
-    std::vector<uint32_t> drained;  // as firmware has been told, by stream
+    std::vector<std::optional<uint32_t>> receipts;  // as firmware has been told, by stream
   };
 
   std::optional<opstamp_buffer> description_at(uint64_t address) const;

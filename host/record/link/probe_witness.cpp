@@ -75,6 +75,14 @@ void ProbeWitness::retire(uint64_t pc, uint64_t cycle, std::optional<uint32_t> v
     case OPSTAMP_PROBE_OP_ID:
     case OPSTAMP_PROBE_VALUE_LOW:
     case OPSTAMP_PROBE_VALUE_HIGH: return value ? add_value(probe, *value) : flush();
+    case OPSTAMP_PROBE_UNIT_HIGH: unit_high_ = value.value_or(0); return;
+    case OPSTAMP_PROBE_UNIT_LOW: unit_low_ = value; return;
+    case OPSTAMP_PROBE_UNIT_DATA:
+    case OPSTAMP_PROBE_UNIT_WIDE_DATA:
+      add_marker(Witnessed::kData, probe, cycle, value.has_value());
+      if (!value) return;
+      add_value({OPSTAMP_PROBE_VALUE_LOW}, std::exchange(unit_low_, std::nullopt).value_or(*value));
+      return add_value({OPSTAMP_PROBE_VALUE_HIGH}, probe.kind == OPSTAMP_PROBE_UNIT_DATA ? 0 : unit_high_);
     case OPSTAMP_PROBE_TOTAL: ++markers_; return;
     case OPSTAMP_PROBE_PAUSED: ++paused_markers_; return;
     case OPSTAMP_PROBE_SUM_PAUSED: ++paused_passes_; return;

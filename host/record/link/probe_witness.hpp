@@ -56,6 +56,8 @@ class ProbeWitness {
   std::vector<Witnessed> awaiting_values_;      // a handler's is after the one that it interrupted
   std::vector<Pass> passes_;
   std::map<uint32_t, Sum> sums_;
+  uint32_t unit_high_ = 0;  // these two are of the stamp unit's next value
+  std::optional<uint32_t> unit_low_;
   uint64_t last_pc_ = 0;
   uint64_t markers_ = 0;
   uint64_t paused_markers_ = 0;  // that are about to be stamped

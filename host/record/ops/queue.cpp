@@ -110,6 +110,8 @@ OpId Queue::take_id() {
 
 std::shared_ptr<const Kernel> Queue::build(KernelSource source) {
   source.with_markers = source.with_markers && setup_.has_profiler;
+  if (setup_.has_profiler && setup_.profiler.stamp == Stamp::kUnit)
+    source.defines.emplace_back("OPSTAMP_STAMP_UNIT");
   if (options_.record_transfers) source.defines.emplace_back("OPSTAMP_RECORD_TRANSFERS=1");
   return builder_.build(source);
 }

@@ -69,6 +69,10 @@ class RetireObserver {
   // These two come while no tile runs. `word` is what a transfer of one word left at its target.
   virtual void routed(const RoutedTransfer& /*transfer*/, std::span<const ResourceUse> /*uses*/) {}
   virtual void landed(const RoutedTransfer& /*transfer*/, uint32_t /*word*/) {}
+  // The stamp unit took a marker or a note in that cycle, whose store retires then or later; or it began to
+  // keep one waiting for room. These come as retired() does.
+  virtual void stamped(CoreCoord /*core*/, Risc /*risc*/, uint64_t /*cycle*/) {}
+  virtual void stalled(CoreCoord /*core*/, Risc /*risc*/, uint64_t /*cycle*/) {}
 };
 
 // Addresses are L1 addresses as a RISC sees them, or offsets in a dram_bank(). A bad one throws Error.

@@ -20,10 +20,12 @@ Drainer::Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull 
   for (const CoreCoord& core : tiles_of(device.chip())) {
     for (const Risc risc : kRiscs) {
       const RiscAddress where{index, core, risc};
-      streams_.push_back({where,
-                          RingReader({layout.buffer(risc), layout.page_bytes(), layout.pages(),
-                                      core == kDispatchCore ? OnFull::kStall : on_full}),
-                          PageBatcher(where)});
+      const RingShape shape{layout.buffer(risc), layout.page_bytes(), layout.pages(),
+                            core == kDispatchCore ? OnFull::kStall : on_full};
+      using Reader = decltype(Stream::reader);
+      streams_.push_back(
+          {where, layout.stamp() == Stamp::kUnit ? Reader(UnitReader(shape)) : Reader(RingReader(shape)),
+           PageBatcher(where)});
     }
   }
 }
@@ -38,8 +40,8 @@ bool Drainer::drain(std::span<const TileRings> tiles, std::span<const HaltedRisc
   for (TileRings& tile : after) {
     const size_t earlier = requests.size();
     for (const Risc risc : riscs_of(tile.core)) {
-      for (const RingReader::Read& read :
-           stream_of(tile.core, risc).reader.plan(tile.rings[index_of(risc)], tile.when)) {
+      const auto plan = [&](auto& reader) { return reader.plan(tile.rings[index_of(risc)], tile.when); };
+      for (const RingReader::Read& read : std::visit(plan, stream_of(tile.core, risc).reader)) {
         requests.push_back({tile.core, read.address, read.into});
       }
     }
@@ -62,14 +64,15 @@ bool Drainer::collect(Stream& stream, const opstamp_ring& state, std::span<const
       halted, [&](const HaltedRisc& risc) { return risc.core == where.core && risc.risc == where.risc; });
   std::optional<RingReader::Halt> halt;
   if (stopped != halted.end()) halt = {stopped->tp, device_.now_cycles()};
-  for (PageWords& page : stream.reader.collect(state, halt)) {
+  for (PageWords& page :
+       std::visit([&](auto& reader) { return reader.collect(state, halt); }, stream.reader)) {
     stream.batcher.add(std::move(page));
     if (stream.batcher.is_full()) flush(stream);
   }
   if (witness_ != nullptr && witness_->waiting_markers(where.core, where.risc) >= kWitnessBatchMarkers)
     flush(stream);
   // This also mends a tail that the kernel wrote over.
-  const uint32_t tail = stream.reader.tail();
+  const uint32_t tail = std::visit([](const auto& reader) { return reader.tail(); }, stream.reader);
   if (state.tail == tail) return false;
   device_.write(where.core,
                 OPSTAMP_MAILBOX_ADDRESS(rings[0].tail) + index_of(where.risc) * sizeof(opstamp_ring),

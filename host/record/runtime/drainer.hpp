@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "host/capture/capture.hpp"
@@ -9,6 +10,7 @@
 #include "host/record/runtime/device.hpp"
 #include "host/record/runtime/program.hpp"
 #include "host/record/runtime/ring_reader.hpp"
+#include "host/record/runtime/unit_reader.hpp"
 #include "host/record/runtime/witness.hpp"
 
 namespace opstamp {
@@ -36,7 +38,7 @@ class Drainer {
  private:
   struct Stream {
     RiscAddress where;
-    RingReader reader;
+    std::variant<RingReader, UnitReader> reader;
     PageBatcher batcher;
   };
 

@@ -71,6 +71,8 @@ Firmware Firmware::read(const fs::path& path) {
                             path.string(), version, OPSTAMP_FORMAT_VERSION));
   }
   firmware.has_profiler = word_at(firmware.bytes, OPSTAMP_FIRMWARE_PROFILES) != 0;
+  if (word_at(firmware.bytes, OPSTAMP_FIRMWARE_PROFILES) == OPSTAMP_FIRMWARE_USES_UNIT)
+    firmware.stamp = Stamp::kUnit;
   return firmware;
 }
 
@@ -84,6 +86,7 @@ Kernel Kernel::read(const fs::path& path, const std::string& name) {
   if (kernel.bytes.empty() && kernel.l1_bytes <= OPSTAMP_L1_BYTES) {
     throw Error(name + " has a section of its own outside the kernel window");
   }
+  check_unit_sites(kernel.elf, name);
   kernel.sites = sites_of(kernel.elf);
   std::string identity(reinterpret_cast<const char*>(kernel.bytes.data()), kernel.bytes.size());
   for (const ImageSite& site : kernel.sites) identity += fmt::format("{}:{} ", site.name, site.line);

@@ -13,6 +13,7 @@ struct Firmware {
   std::vector<std::byte> bytes;  // from OPSTAMP_L1_BASE
   bool has_profiler = true;
   std::optional<ElfFile> elf;  // for a .bin or .hex, the .elf beside it if that holds the same bytes
+  Stamp stamp = Stamp::kSoftware;
 
   // Reads an .elf, .bin or Intel .hex file. Throws Error unless it is our firmware, of our format version.
   static Firmware read(const std::filesystem::path& path);
@@ -26,7 +27,7 @@ struct Kernel {
   std::vector<ImageSite> sites;
   uint64_t hash = 0;  // of its bytes and sites
 
-  // Throws Error if the file has no kernel_main, or more sum zones than a RISC has room for.
+  // Throws Error if the file has no kernel_main, or more sites or sum zones than there is room for.
   static Kernel read(const std::filesystem::path& path, const std::string& name);
 };
 

@@ -99,7 +99,7 @@ class Explainer::Watch {
   }
 
   Cause cause_at(uint32_t address, bool is_store) const {
-    if (address >= OPSTAMP_REG_CLOCK_LOW) return Cause::kRegisterAccess;
+    if (address >= OPSTAMP_STAMP_BASE) return Cause::kRegisterAccess;
     if (is_store) return is_our_core_ ? Cause::kStoreQueue : Cause::kStore;
     return address >= OPSTAMP_LOCAL_BASE ? Cause::kLocalLoad : Cause::kL1Load;
   }
@@ -109,15 +109,20 @@ class Explainer::Watch {
     kernel_ = found != code_.kernels.end() ? &found->second : nullptr;
   }
 
-  // The profiler stores the launch in each ring page's header. Firmware without it shows only the serial.
+  // The profiler stores the launch in each ring page's header, or in notes. Firmware without it shows only
+  // the serial.
   void learn_launch(uint32_t probe, uint32_t address, uint32_t value) {
     if (probe == 0) {
       serial_ = value;
       serial_address_ = 0;
     } else if (probe == OPSTAMP_PROBE_OP_ID) {
       serial_address_ = address - offsetof(opstamp_page, op_id) + offsetof(opstamp_page, serial);
-    } else if (probe == OPSTAMP_PROBE_IMAGE) {
+    } else if (probe == OPSTAMP_PROBE_IMAGE || probe == OPSTAMP_PROBE_UNIT_IMAGE) {
       use_image(value);
+    } else if (probe == OPSTAMP_PROBE_UNIT_HIGH) {
+      high_word_ = value;
+    } else if (probe == OPSTAMP_PROBE_UNIT_LAUNCH) {
+      serial_ = high_word_;
     } else if (probe == OPSTAMP_PROBE_BARE_LAUNCH_BEGIN) {
       serial_ = value;
       const auto launch = code_.launches.find(value);
@@ -134,6 +139,7 @@ class Explainer::Watch {
   waits::Registers registers_{};
   uint32_t serial_ = 0;
   uint32_t serial_address_ = 0;
+  uint32_t high_word_ = 0;                                  // of the stamp unit's next value
   std::vector<std::pair<uint32_t, code::FoldedRun>> runs_;  // with their serials
 };
 
@@ -196,6 +202,14 @@ void Explainer::retired(CoreCoord core, Risc risc, const Retired& instruction) {
     if (++tile.count == tile.held.size()) tile.catch_up();
   }
   if (next_ != nullptr) next_->retired(core, risc, instruction);
+}
+
+void Explainer::stamped(CoreCoord core, Risc risc, uint64_t cycle) {
+  if (next_ != nullptr) next_->stamped(core, risc, cycle);
+}
+
+void Explainer::stalled(CoreCoord core, Risc risc, uint64_t cycle) {
+  if (next_ != nullptr) next_->stalled(core, risc, cycle);
 }
 
 void Explainer::routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses) {

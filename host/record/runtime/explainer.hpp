@@ -52,6 +52,8 @@ class Explainer final : public RetireObserver {
   // It must see the firmware boot, which the audit must not.
   void pass_on_to(RetireObserver* observer) { next_ = observer; }
   void retired(CoreCoord core, Risc risc, const Retired& instruction) override;
+  void stamped(CoreCoord core, Risc risc, uint64_t cycle) override;
+  void stalled(CoreCoord core, Risc risc, uint64_t cycle) override;
   void routed(const RoutedTransfer& transfer, std::span<const ResourceUse> uses) override;
   void landed(const RoutedTransfer& transfer, uint32_t word) override;
 

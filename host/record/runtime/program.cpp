@@ -1,6 +1,7 @@
 #include "host/record/runtime/program.hpp"
 
 #include <fmt/format.h>
+#include <opstamp/unit_format.h>
 
 #include <algorithm>
 
@@ -21,7 +22,12 @@ std::string markers_advice(const Kernel& kernel, Risc risc) {
 
 }  // namespace
 
-L1Layout::L1Layout(const ProfilerOptions& options) : buffer_bytes_(options.buffer_bytes) {
+L1Layout::L1Layout(const ProfilerOptions& options)
+    : buffer_bytes_(options.buffer_bytes),
+      stamp_(options.stamp),
+      extra_bytes_(stamp_ == Stamp::kUnit
+                       ? in_cache_lines(sizeof(opstamp_unit_table) + kGuardBytes) - kGuardBytes
+                       : OPSTAMP_GAP_AREA_BYTES) {
   if (buffer_bytes_ < kMinBufferBytes || buffer_bytes_ > kMaxBufferBytes ||
       buffer_bytes_ % OPSTAMP_MIN_PAGE_BYTES != 0) {
     throw Error(fmt::format("buffer_bytes is {}, and must be a multiple of {} from {} to {}", buffer_bytes_,

@@ -57,7 +57,8 @@ class L1Layout {
 
   uint32_t page_bytes() const { return page_bytes_of(buffer_bytes_); }
   uint32_t pages() const { return buffer_bytes_ / page_bytes(); }
-  uint32_t buffer_stride_bytes() const { return buffer_bytes_ + OPSTAMP_GAP_AREA_BYTES + kGuardBytes; }
+  uint32_t buffer_stride_bytes() const { return buffer_bytes_ + extra_bytes_ + kGuardBytes; }
+  Stamp stamp() const { return stamp_; }
   uint32_t buffer(Risc risc) const { return kBuffersBase + index_of(risc) * buffer_stride_bytes(); }
   uint32_t gaps(Risc risc) const { return buffer(risc) + buffer_bytes_; }
   uint32_t programs_base() const { return kBuffersBase + kRiscs.size() * buffer_stride_bytes(); }
@@ -75,6 +76,8 @@ class L1Layout {
   static constexpr uint32_t kBuffersBase = OPSTAMP_MAILBOX_BASE + OPSTAMP_MAILBOX_BYTES + 64;
 
   uint32_t buffer_bytes_;
+  Stamp stamp_;
+  uint32_t extra_bytes_;  // the gaps after the ring, or the stamp unit's table before it
 };
 
 }  // namespace opstamp

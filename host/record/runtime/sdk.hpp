@@ -24,6 +24,7 @@ struct Sdk {
   std::filesystem::path firmware(bool with_profiler) const {
     return root / "firmware" / (with_profiler ? "tile.elf" : "tile-bare.elf");
   }
+  std::filesystem::path unit_firmware() const { return root / "firmware" / "tile-unit.elf"; }
   std::filesystem::path demo() const { return root / "demo" / "demo.toml"; }
 };
 

@@ -37,6 +37,11 @@ Session::Session(std::vector<std::unique_ptr<Device>> devices, Firmware firmware
     throw Error(fmt::format("a session takes 1 to {} devices", kMaxDevices));
   if (options_.audit && !firmware_.has_profiler)
     throw Error("there is nothing to audit without the profiler");
+  if (const Stamp stamp = dispatch.profiler.stamp; firmware_.has_profiler && firmware_.stamp != stamp) {
+    throw Error(fmt::format("the firmware is built for stamp = \"{}\", and the profiler's options say \"{}\"",
+                            kStampNames.at(static_cast<size_t>(firmware_.stamp)),
+                            kStampNames.at(static_cast<size_t>(stamp))));
+  }
   const bool needs_trace = options_.audit || !firmware_.has_profiler;
   const bool records_dispatcher =
       dispatch.records_dispatcher && dispatch.mode == Dispatch::kFast && firmware_.has_profiler;
@@ -113,6 +118,9 @@ void Session::check(const Program& program) const {
   for (const auto& kernel : program.kernels) {
     if (kernel && !kernel->sites.empty() && !firmware_.has_profiler)
       throw Error(kernel->name + " has markers, and the firmware has no profiler");
+    if (kernel && !kernel->sites.empty() && stamp_of(kernel->elf) != firmware_.stamp)
+      throw Error(kernel->name +
+                  " must be built with OPSTAMP_STAMP_UNIT defined if, and only if, the firmware is");
   }
 }
 

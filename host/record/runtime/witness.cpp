@@ -43,18 +43,29 @@ std::vector<TracedRun> Witness::take_runs(uint32_t serial) {
   return runs;
 }
 
+void Witness::stalled(CoreCoord core, Risc risc, uint64_t cycle) { state_of(core, risc).stall_cycle = cycle; }
+
+void Witness::stamped(CoreCoord core, Risc risc, uint64_t cycle) {
+  State& state = state_of(core, risc);
+  state.taken.push_back({cycle, std::exchange(state.stall_cycle, std::nullopt)});
+}
+
+void Witness::use_image(State& state, uint32_t image) const {
+  state.image = image;
+  const auto found = kernels_.find(image);
+  state.kernel = found == kernels_.end() ? nullptr : &found->second;
+}
+
 void Witness::retired(CoreCoord core, Risc risc, const Retired& instruction) {
   State& state = state_of(core, risc);
   const ProbeTable* table = instruction.pc >= OPSTAMP_KERNEL_BASE ? state.kernel : &firmware_;
   const ProbeTable::Probe* probe = table != nullptr ? table->at(instruction.pc) : nullptr;
   if (probe == nullptr) return;
+  if (probe->kind == OPSTAMP_PROBE_UNIT_IMAGE) use_image(state, instruction.value);
+  const bool may_stamp = probe->kind <= OPSTAMP_PROBE_TOTAL || probe->kind >= OPSTAMP_PROBE_UNIT_DATA;
+  if (may_stamp && !state.taken.empty()) return state.on_stamp(*probe, instruction);
   switch (probe->kind) {
-    case OPSTAMP_PROBE_IMAGE: {
-      state.image = instruction.value;
-      const auto found = kernels_.find(state.image);
-      state.kernel = found == kernels_.end() ? nullptr : &found->second;
-      break;
-    }
+    case OPSTAMP_PROBE_IMAGE: use_image(state, instruction.value); break;
     case OPSTAMP_PROBE_OP_ID:
     case OPSTAMP_PROBE_PAGE_FLAGS:
     case OPSTAMP_PROBE_PAGE_OPEN:
@@ -89,6 +100,7 @@ void Witness::State::on_marker(const ProbeTable::Probe& probe, const Retired& in
       break;
     case OPSTAMP_PROBE_EVENT: see(Witnessed::kEvent, cycle, probe.site); break;
     case OPSTAMP_PROBE_VALUE_LOW: value_low = instruction.value; break;
+    case OPSTAMP_PROBE_UNIT_HIGH:
     case OPSTAMP_PROBE_VALUE_HIGH: value_high = instruction.value; break;
     case OPSTAMP_PROBE_DATA:
       see(Witnessed::kData, cycle, probe.site).value = uint64_t{value_high} << 32 | value_low;
@@ -96,6 +108,39 @@ void Witness::State::on_marker(const ProbeTable::Probe& probe, const Retired& in
     case OPSTAMP_PROBE_KERNEL_BEGIN: see(Witnessed::kKernelBegin, cycle); break;
     case OPSTAMP_PROBE_KERNEL_END: see(Witnessed::kKernelEnd, cycle); break;
     default: break;
+  }
+}
+
+void Witness::State::begin_launch(uint64_t cycle) {
+  zones.clear();
+  started_sums.clear();
+  sums.clear();
+  is_in_launch = true;
+  see(Witnessed::kFirmwareBegin, cycle);
+}
+
+// Its time is that of the cycle in which the unit took the store.
+void Witness::State::on_stamp(const ProbeTable::Probe& probe, Retired instruction) {
+  const auto [cycle, stalled_at] = taken.front();
+  taken.erase(taken.begin());
+  instruction.clock_read_cycle = cycle;
+  if (stalled_at && is_in_launch) {
+    see(Witnessed::kStallBegin, *stalled_at);
+    see(Witnessed::kStallEnd, cycle);
+  }
+  switch (probe.kind) {
+    case OPSTAMP_PROBE_UNIT_LAUNCH: op_id = OpId{instruction.value}; return begin_launch(cycle);
+    case OPSTAMP_PROBE_UNIT_LAUNCH_END:
+      is_in_launch = false;
+      see(Witnessed::kFirmwareEnd, cycle);
+      return;
+    case OPSTAMP_PROBE_UNIT_DATA: value_high = 0; [[fallthrough]];
+    case OPSTAMP_PROBE_UNIT_WIDE_DATA:
+      value_low = instruction.value;
+      return on_marker({OPSTAMP_PROBE_DATA, probe.site}, instruction);
+    case OPSTAMP_PROBE_UNIT_SUM: return on_sum({OPSTAMP_PROBE_TOTAL_SITE}, instruction);
+    case OPSTAMP_PROBE_TOTAL: return on_sum(probe, instruction);
+    default: return on_marker(probe, instruction);
   }
 }
 
@@ -109,10 +154,7 @@ void Witness::State::on_page(uint32_t kind, const Retired& instruction) {
     close_cycle = cycle;
     if ((instruction.value & OPSTAMP_PAGE_LAST) != 0) see(Witnessed::kFirmwareEnd, cycle);
   } else if ((page_flags & OPSTAMP_PAGE_FIRST) != 0) {
-    zones.clear();
-    started_sums.clear();
-    sums.clear();
-    see(Witnessed::kFirmwareBegin, cycle);
+    begin_launch(cycle);
   } else if ((page_flags & OPSTAMP_PAGE_STALLED) != 0) {
     see(Witnessed::kStallBegin, close_cycle);
     see(Witnessed::kStallEnd, cycle);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -38,6 +39,8 @@ class Witness final : public RetireObserver {
 
   void add_image(uint32_t id, const ElfFile& kernel);
   void retired(CoreCoord core, Risc risc, const Retired& instruction) override;
+  void stamped(CoreCoord core, Risc risc, uint64_t cycle) override;
+  void stalled(CoreCoord core, Risc risc, uint64_t cycle) override;
 
   size_t waiting_markers(CoreCoord core, Risc risc) { return state_of(core, risc).markers.size(); }
   // These two return what has been seen since the last call.
@@ -48,6 +51,12 @@ class Witness final : public RetireObserver {
   struct Started {
     uint32_t site = 0;
     uint64_t cycle = 0;
+  };
+
+  // A store that the stamp unit has taken, and that has yet to retire.
+  struct Taken {
+    uint64_t cycle = 0;
+    std::optional<uint64_t> stall_cycle;
   };
 
   struct State {
@@ -65,14 +74,20 @@ class Witness final : public RetireObserver {
     std::map<uint32_t, Witnessed> sums;
     std::vector<Witnessed> markers;
     std::vector<TracedRun> runs;
+    std::vector<Taken> taken;
+    std::optional<uint64_t> stall_cycle;
+    bool is_in_launch = false;
 
     Witnessed& see(Witnessed::Type type, uint64_t cycle, uint32_t site = 0);
     void on_marker(const ProbeTable::Probe& probe, const Retired& instruction);
+    void begin_launch(uint64_t cycle);
+    void on_stamp(const ProbeTable::Probe& probe, Retired instruction);
     void on_page(uint32_t kind, const Retired& instruction);
     void on_sum(const ProbeTable::Probe& probe, const Retired& instruction);
     void on_bare(uint32_t kind, const Retired& instruction);
   };
 
+  void use_image(State& state, uint32_t image) const;
   State& state_of(CoreCoord core, Risc risc) {
     return states_[index_of(core, chip_) * kRiscs.size() + index_of(risc)];
   }

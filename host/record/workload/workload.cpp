@@ -127,7 +127,7 @@ class WorkloadReader {
 
   void read_profiler(const TomlValue& table) {
     table.allow_only(Keys{"buffer_bytes", "on_full", "drain", "drain_interval_cycles", "profile", "transfers",
-                          "dispatcher"});
+                          "dispatcher", "stamp"});
     ProfilerOptions& options = workload_.profiler;
     // Each value is checked as it is set, so that the complaint has its line.
     const auto check = [&](const TomlValue& value) { at_place(value.place(), [&] { L1Layout{options}; }); };
@@ -136,6 +136,7 @@ class WorkloadReader {
       check(*value);
     }
     table.read("on_full", options.on_full, kOnFullNames);
+    table.read("stamp", options.stamp, kStampNames);
     if (const auto value = table.find("drain")) {
       options.drain = static_cast<Drain>(value->choice(kDrainNames));
       check(*value);

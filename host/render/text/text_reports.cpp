@@ -181,6 +181,10 @@ void write_memory_text(const std::filesystem::path& path, const Profile& profile
              size_text(profile.run.profiled ? profile.run.profiler.buffer_bytes : 0));
   file.field("Most records of a RISC in one op", size_text(most->fullest_risc_bytes));
   file.field("Profiler records written", size_text(most->profiler_records.total));
+  if (profile.run.profiler.stamp == Stamp::kUnit)
+    file.block(
+        "Records are counted as the capture holds them. In the stamp unit's ring, begins and events take "
+        "half.");
   each_op(ops, usages, [&](size_t row, const OpUsage& usage) {
     if (!usage.memory) return;
     file.op(ops, row);

@@ -1,0 +1,1 @@
+../../firmware/profiler/opstamp/unit_format.h

@@ -1,0 +1,81 @@
+// The stamp unit in the tile. It has no clock until firmware switches it on, and so costs a simulator nothing.
+module tile_stamps
+  import memory_map_pkg::*;
+  import opstamp_stamp_pkg::*;
+  import tile_pkg::*;
+(
+    input logic        clk_i,
+    input logic        rst_ni,
+    input logic [63:0] clock_i,
+    input logic        halt_i,
+
+    input  logic enable_i,
+    output logic enabled_o,
+
+    // Each RISC's store to its window, held until it is ready.
+    input  risc_mask_t                   req_i,
+    input  logic [Riscs-1:0][WindowBits-1:0] addr_i,
+    input  logic [Riscs-1:0][31:0]       wdata_i,
+    output risc_mask_t                   ready_o,
+
+    output logic        l1_req_o,
+    output l1_index_t   l1_index_o,
+    output logic        l1_we_o,
+    output logic [31:0] l1_wdata_o,
+    input  logic        l1_grant_i,
+    input  logic [31:0] l1_rdata_i,  // in the cycle after the grant
+
+    output logic       idle_o,
+    output risc_mask_t stuck_o,  // it was stalled at a halt, and so stays in its store
+
+    // In the cycle before: a marker or a note was taken; a stall was under way.
+    output risc_mask_t stamped_o,
+    output risc_mask_t stalled_o
+);
+
+  logic has_clock, clk, mem_req, mem_rvalid_q, halt_q, is_in_l1;
+  logic [31:0] mem_addr;
+  logic [Riscs-1:0][31:0] unused_rdata;
+
+  always_ff @(posedge clk_i) enabled_o <= rst_ni && (enabled_o || enable_i);
+  always_latch if (!clk_i) has_clock = enabled_o || !rst_ni;
+  assign clk = clk_i && has_clock;
+
+  opstamp_stamp_unit #(
+      .Streams(Riscs)
+  ) u_unit (
+      .clk_i       (clk),
+      .rst_ni,
+      .clock_i,
+      .req_i       (req_i & ~stuck_o),
+      .we_i        ('1),
+      .addr_i,
+      .wdata_i,
+      .ready_o,
+      .rdata_o     (unused_rdata),
+      .mem_req_o   (mem_req),
+      .mem_we_o    (l1_we_o),
+      .mem_addr_o  (mem_addr),
+      .mem_wdata_o (l1_wdata_o),
+      .mem_gnt_i   (l1_grant_i),
+      .mem_rvalid_i(mem_rvalid_q),
+      .mem_rdata_i (l1_rdata_i),
+      .idle_o,
+      .stalled_o
+  );
+
+  // An access outside L1 is granted, and goes nowhere.
+  assign is_in_l1 = mem_addr - L1_BASE < L1_BYTES;
+  assign l1_req_o = mem_req && is_in_l1;
+  assign l1_index_o = l1_index_t'((mem_addr - L1_BASE) >> 2);
+
+  always_ff @(posedge clk) begin
+    mem_rvalid_q <= mem_req && l1_grant_i && !l1_we_o;
+    halt_q       <= halt_i;
+    stuck_o      <= rst_ni && halt_q ? stuck_o | (stalled_o & ~ready_o) : '0;
+    for (int r = 0; r < Riscs; r++) begin
+      stamped_o[r] <= ready_o[r] && (addr_i[r] == RegEnd || addr_i[r][17:4] >= FirstNote);
+    end
+  end
+
+endmodule

@@ -1,0 +1,8 @@
+opstamp_stamp_pkg.sv
+opstamp_stamp_intake.sv
+opstamp_stamp_writer.sv
+opstamp_stamp_stream.sv
+opstamp_stamp_unit.sv
+opstamp_stamp_obi_manager.sv
+opstamp_stamp_obi.sv
+opstamp_stamp_apb.sv
