@@ -22,7 +22,8 @@ set(tile_body_rtl ${unit_rtl} ${rtl}/tile_pkg.sv ${rtl}/store_queue.sv ${rtl}/ri
                   ${rtl}/tile.sv)
 set(tile_rtl ${tile_head_rtl} ${core_rtl} ${tile_body_rtl})
 
-opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl})
+# Even an idle stamp unit would slow our small core by a tenth, so the usual model has none.
+opstamp_verilate(Vtile TOP tile SOURCES ${tile_rtl} FLAGS -GHasStampUnit=0)
 opstamp_verilate(VtileTraced TOP tile SOURCES ${tile_rtl} TRACE)
 opstamp_verilate(Vbare TOP bare_risc SOURCES ${bare_rtl} TRACE)
 

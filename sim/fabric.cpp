@@ -95,7 +95,8 @@ void Fabric::make(size_t node) {
                      .seed = Random(Random(options_.seed).next() + place).next(),
                      .start_cycle = routed_cycle_,
                      .waves = core == options_.waves_core ? options_.waves : "",
-                     .cpu = options_.chip.cpu});
+                     .cpu = options_.chip.cpu,
+                     .has_stamp_unit = options_.has_stamp_unit});
   entry->observe(observer_);
   made_.clear();
   for (const auto& other : tiles_) {

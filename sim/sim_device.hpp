@@ -19,6 +19,7 @@ struct SimOptions {
   CoreCoord waves_core;         // the tile that it shows
   double drift_ppm = 0;         // how much faster than chip.clock_mhz it runs, by the host's clock
   uint32_t threads = 1;         // the most that step tiles, the caller's included. It changes no result
+  bool has_stamp_unit = false;  // needed for Stamp::kUnit
 };
 
 // Throws Error, saying what to do, unless this build has a core of that name for Chip::cpu.

@@ -7,8 +7,12 @@
 
 #ifdef OPSTAMP_OTHER_CORES
 #include <VtileIbex.h>
+#include <VtileIbexFull.h>
+#include <VtileIbexFull___024root.h>
 #include <VtileIbex___024root.h>
 #include <VtilePicorv32.h>
+#include <VtilePicorv32Full.h>
+#include <VtilePicorv32Full___024root.h>
 #include <VtilePicorv32___024root.h>
 #endif
 
@@ -231,11 +235,13 @@ class VerilatedTile final : public Tile {
   RetireObserver* observer_ = nullptr;
 };
 
-template <typename Model, typename TracedModel = Model>
+// The full model can record waves, and has the stamp unit.
+template <typename Model, typename FullModel>
 std::unique_ptr<Tile> make_verilated(const TileOptions& options) {
-  if (options.waves.empty()) return std::make_unique<VerilatedTile<Model>>(options);
-  auto tile = std::make_unique<VerilatedTile<TracedModel>>(options);
-  tile->record(options.waves);
+  if (options.waves.empty() && !options.has_stamp_unit)
+    return std::make_unique<VerilatedTile<Model>>(options);
+  auto tile = std::make_unique<VerilatedTile<FullModel>>(options);
+  if (!options.waves.empty()) tile->record(options.waves);
   return tile;
 }
 
@@ -247,8 +253,8 @@ struct Cpu {
 constexpr auto kCpus = std::to_array<Cpu>({
     {"opstamp", make_verilated<Vtile, VtileTraced>},
 #ifdef OPSTAMP_OTHER_CORES
-    {"ibex", make_verilated<VtileIbex>},
-    {"picorv32", make_verilated<VtilePicorv32>},
+    {"ibex", make_verilated<VtileIbex, VtileIbexFull>},
+    {"picorv32", make_verilated<VtilePicorv32, VtilePicorv32Full>},
 #else
     {"ibex"},
     {"picorv32"},

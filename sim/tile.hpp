@@ -22,6 +22,7 @@ struct TileOptions {
   std::filesystem::path waves;
   bool skip_sleep = true;  // false evaluates every cycle: slower, with the same results
   std::string cpu = Chip().cpu;
+  bool has_stamp_unit = false;  // without this, it may have none
 };
 
 // What a RISC's DMA front end held when it was given a command.

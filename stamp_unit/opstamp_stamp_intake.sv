@@ -37,50 +37,53 @@ module opstamp_stamp_intake
   logic [31:0] low_q, high_q;
   logic has_low_q, has_high_q, is_wide_q, value_queued_q;
 
-  tag_t tag;
-  logic [17:2] target;
-  logic push, is_stamp, is_indirect, is_data, is_same_epoch, has_place, notes_stall;
+  // What a request leads to in this cycle. The rest is in functions, which a simulator calls only when it must.
+  typedef struct packed {
+    logic ready;
+    logic stamps;
+    logic notes_stall;
+    logic new_epoch;
+    logic start;
+  } action_t;
 
-  assign value_o = {is_wide_q ? high_q : 32'd0, low_q};
+  function automatic logic [17:2] target();
+    return addr_i == RegStamp ? wdata_i[17:2] : addr_i[17:2];
+  endfunction
 
-  always_comb begin
-    {ready_o, rdata_o, new_epoch_o, start_o, tag, target} = '0;
-    {push, is_stamp, is_indirect, is_data, is_same_epoch, has_place, notes_stall} = '0;
-    if (req_i) begin
-      is_same_epoch = epoch_o == clock_i[63:TimeBits];
-      has_place = is_same_epoch ? !second_valid_q : writer_idle_i;
-      is_indirect = addr_i == RegStamp;
-      target      = is_indirect ? wdata_i[17:2] : addr_i[17:2];
-      tag.clock   = clock_i[TimeBits-1:0];
-      if (target == RegEnd[17:2]) begin
-        is_stamp = 1'b1;
-        tag.site = {SystemEnd, 12'd0};
-      end else begin
-        is_stamp = target[17:4] >= (target[3:2] == AtBegin ? FirstSite : FirstNote);
-        tag.site = target[17:4];
-        tag.kind = target[3:2] == AtBegin ? KindBegin : target[3:2] == AtEvent ? KindEvent : KindData;
-      end
-      is_stamp = is_stamp && we_i && running_q;
-      is_data  = is_stamp && tag.kind == KindData;
+  function automatic logic [1:0] kind_at(logic [17:2] word);
+    if (word == RegEnd[17:2]) return KindSystem;
+    return word[3:2] == AtBegin ? KindBegin : word[3:2] == AtEvent ? KindEvent : KindData;
+  endfunction
 
-      if (is_stamp && must_stall_i) begin
-        notes_stall = !stalled_o && has_place;
-        tag.site    = {SystemStall, 12'd0};
-        tag.kind    = KindSystem;
-      end else if (is_stamp) begin
-        ready_o = has_place && !(is_data && value_queued_q);
-      end else if (addr_i == RegValueLow || addr_i == RegValueHigh) begin
-        ready_o = !value_queued_q;
-      end else begin
-        ready_o = writer_idle_i || addr_i < RegState || addr_i > RegSettle;
-      end
-      push        = notes_stall || (is_stamp && ready_o);
-      new_epoch_o = push && !is_same_epoch;
-      start_o     = ready_o && we_i && addr_i == RegStart && wdata_i[17:0] >= MinRingWords;
-      if (addr_i == RegClockLow) rdata_o = clock_i[31:0];
-      if (addr_i == RegClockHigh) rdata_o = clock_i[63:32];
+  function automatic action_t action_for(logic [17:2] word);
+    logic is_same_epoch = epoch_o == clock_i[63:TimeBits];
+    logic has_place = is_same_epoch ? !second_valid_q : writer_idle_i;
+    action_t next = '0;
+    if (we_i && running_q && (word == RegEnd[17:2] || word[17:4] >= (word[3:2] == AtBegin ? FirstSite : FirstNote))) begin
+      next.notes_stall = has_place && must_stall_i && !stalled_o;
+      next.stamps      = has_place && !must_stall_i && !(kind_at(word) == KindData && value_queued_q);
+      next.ready       = next.stamps;
+      next.new_epoch   = (next.notes_stall || next.stamps) && !is_same_epoch;
+    end else if (addr_i == RegValueLow || addr_i == RegValueHigh) begin
+      next.ready = !value_queued_q;
+    end else begin
+      next.ready = writer_idle_i || addr_i < RegState || addr_i > RegSettle;
+      next.start = next.ready && we_i && addr_i == RegStart && wdata_i[17:0] >= MinRingWords;
     end
+    return next;
+  endfunction
+
+  action_t action;
+  always_comb begin
+    action = '0;
+    if (req_i) action = action_for(target());
   end
+
+  assign ready_o = action.ready;
+  assign new_epoch_o = action.new_epoch;
+  assign start_o = action.start;
+  assign rdata_o = addr_i == RegClockLow ? clock_i[31:0] : addr_i == RegClockHigh ? clock_i[63:32] : '0;
+  assign value_o = {is_wide_q ? high_q : 32'd0, low_q};
 
   always_ff @(posedge clk_i) begin
     if (pop_i) begin
@@ -89,27 +92,27 @@ module opstamp_stamp_intake
       second_valid_q <= 1'b0;
       if (tag_o.kind == KindData) value_queued_q <= 1'b0;
     end
-    if (push && (!valid_o || pop_i)) begin
-      tag_o   <= tag;
-      valid_o <= 1'b1;
-    end else if (push) begin
-      second_q       <= tag;
-      second_valid_q <= 1'b1;
+    if (action.stamps || action.notes_stall) begin
+      automatic logic [17:2] word = target();
+      automatic tag_t tag = {clock_i[TimeBits-1:0], word[17:4], kind_at(word)};
+      if (tag.kind == KindSystem) tag.site = {SystemEnd, 12'd0};
+      if (action.notes_stall) {tag.site, tag.kind} = {SystemStall, 12'd0, KindSystem};
+      if (!valid_o || pop_i) {valid_o, tag_o} <= {1'b1, tag};
+      else {second_valid_q, second_q} <= {1'b1, tag};
+      if (tag.kind == KindData) begin
+        value_queued_q <= 1'b1;
+        is_wide_q      <= word[3:2] == AtWideData;
+        spoiled_o      <= (word[3:2] == AtWideData && !has_high_q) || (addr_i == RegStamp && !has_low_q);
+        has_low_q      <= 1'b0;
+        if (word[3:2] == AtWideData) has_high_q <= 1'b0;
+        if (addr_i != RegStamp) low_q <= wdata_i;
+      end
     end
     if (new_epoch_o || start_o) epoch_o <= clock_i[63:TimeBits];
-    stalled_o <= req_i && !ready_o && (stalled_o || notes_stall);
+    stalled_o <= req_i && !ready_o && (stalled_o || action.notes_stall);
 
-    if (ready_o && is_data) begin
-      automatic logic is_wide = target[3:2] == AtWideData;
-      value_queued_q <= 1'b1;
-      is_wide_q      <= is_wide;
-      spoiled_o      <= (is_wide && !has_high_q) || (is_indirect && !has_low_q);
-      has_low_q      <= 1'b0;
-      if (is_wide) has_high_q <= 1'b0;
-    end
     if (ready_o && we_i) begin
-      if (addr_i == RegValueLow || (is_data && !is_indirect)) low_q <= wdata_i;
-      if (addr_i == RegValueLow) has_low_q <= 1'b1;
+      if (addr_i == RegValueLow) {has_low_q, low_q} <= {1'b1, wdata_i};
       if (addr_i == RegValueHigh) {has_high_q, high_q} <= {1'b1, wdata_i};
       if (addr_i == RegState) state_word_o <= wdata_i[31:2];
       if (addr_i == RegBuffer) buffer_word_o <= wdata_i[31:2];

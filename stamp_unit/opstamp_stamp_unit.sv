@@ -8,12 +8,12 @@ module opstamp_stamp_unit
     input logic        rst_ni,
     input logic [63:0] clock_i,
 
-    input  logic [Streams-1:0]                 req_i,
-    input  logic [Streams-1:0]                 we_i,
-    input  logic [Streams-1:0][WindowBits-1:0] addr_i,
-    input  logic [Streams-1:0][          31:0] wdata_i,
-    output logic [Streams-1:0]                 ready_o,
-    output logic [Streams-1:0][          31:0] rdata_o,
+    input  logic [   Streams-1:0] req_i,
+    input  logic [   Streams-1:0] we_i,
+    input  logic [WindowBits-1:0] addr_i [Streams],
+    input  logic [          31:0] wdata_i[Streams],
+    output logic [   Streams-1:0] ready_o,
+    output logic [          31:0] rdata_o[Streams],
 
     output logic        mem_req_o,
     output logic        mem_we_o,

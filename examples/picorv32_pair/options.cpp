@@ -44,6 +44,8 @@ Options parse_options(const std::vector<std::string>& flags) {
       options.launches = parse_count(flag, value());
     } else if (flag == "--on-full") {
       options.on_full = value();
+    } else if (flag == "--dump") {
+      options.dump = value();
     } else if (flag == "--poll-cycles") {
       options.poll_cycles = parse_count(flag, value());
     } else if (flag == "--abort-at") {

@@ -25,6 +25,7 @@ struct Options {
   uint32_t fault_at = 0;
   uint32_t poll_cycles = 0;  // 0 leaves the link's default
   std::string on_full;
+  std::string dump;
   Fault fault = Fault::kNone;
   bool link = true;
   bool audit = true;

@@ -12,6 +12,7 @@ usage="usage: run.sh FOLDER [FLAGS]
   --stamp HOW       software, or unit for the hardware stamp unit (software)
   --no-audit        gives the link no retirements
   --no-link         only simulates
+  --dump FILE       writes hart 0's memory there at the end, for opstamp decode FILE --elf
   --no-serial       the firmware uses OPSTAMP_OP(id), and not OPSTAMP_LAUNCH(message)
   --abort-at N      the testbench crashes as it makes launch N
   --fault-at N      the fault is at hart 1's first launch from N on (half way)

@@ -49,6 +49,8 @@ class Testbench {
       if (link_ && !link_->tick(cycle_)) break;
     }
     if (link_ && !link_->finish()) throw std::runtime_error(link_->error());
+    if (!options_.dump.empty())
+      std::ofstream(options_.dump, std::ios::binary).write(reinterpret_cast<char*>(memory(0)), kMemoryBytes);
     if (!is_done()) std::cout << "The watchdog ended the run.\n";
     std::cout << "Simulated " << cycle_ << " cycles.\n";
   }

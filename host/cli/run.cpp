@@ -50,11 +50,11 @@ std::vector<std::unique_ptr<Device>> make_devices(const RunArguments& arguments,
   std::vector<std::unique_ptr<Device>> devices;
   for (uint32_t index = 0; index < workload.devices; ++index) {
     const ClockSetting& clock = workload.clocks[index];
-    devices.push_back(
-        sim::make_device({workload.chip, arguments.seed + (uint64_t{index} << 32),
-                          arguments.start_cycle + clock.offset_ns * workload.chip.clock_mhz / 1000,
-                          index == 0 ? arguments.waves : "", waves_core, static_cast<double>(clock.drift_ppm),
-                          static_cast<uint32_t>(arguments.threads)}));
+    devices.push_back(sim::make_device(
+        {workload.chip, arguments.seed + (uint64_t{index} << 32),
+         arguments.start_cycle + clock.offset_ns * workload.chip.clock_mhz / 1000,
+         index == 0 ? arguments.waves : "", waves_core, static_cast<double>(clock.drift_ppm),
+         static_cast<uint32_t>(arguments.threads), workload.profiler.stamp == Stamp::kUnit}));
   }
   return devices;
 }

@@ -29,7 +29,7 @@
 
 // Each RISC's own stream of the stamp unit, for stores of whole words. It is there once any RISC has written
 // to STAMP_ENABLE.
-#define OPSTAMP_STAMP_BASE 0xFFC00000
+#define OPSTAMP_STAMP_BASE 0x30000000
 #define OPSTAMP_REG_STAMP_ENABLE 0xFFFFF828
 
 // Registers take whole words only. They lie in the top 2 KiB, which `lw rd, imm(zero)` reaches.

@@ -24,21 +24,24 @@ if(is_stale)
   file(COPY_FILE ${requirements} ${packages}/requirements.txt)
 endif()
 
-# One model for each core serves with and without waves, which halves the time to compile.
+# As for our own core, the full model has waves and the stamp unit, and the usual one has neither.
 function(other_core class name)
   cmake_parse_arguments(ARG "" "" "SOURCES;FLAGS" ${ARGN})
   set(sources ${rtl}/other_cores.vlt ${tile_head_rtl} ${rtl}/core_pkg.sv ${ARG_SOURCES} ${rtl}/rvfi_control.sv
               ${rtl}/${name}/core.sv ${tile_body_rtl})
   # Unsplit, Ibex's large always_comb blocks look like loops, and are evaluated several times a cycle.
-  opstamp_verilate(${class} TOP tile SOURCES ${sources} TRACE FLAGS ${ARG_FLAGS} -fsplit -fdfg)
-  # Most of this file is a second copy of the core's logic, which runs once.
-  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${class}/slow.cc PROPERTIES COMPILE_OPTIONS -O0)
+  opstamp_verilate(${class} TOP tile SOURCES ${sources} FLAGS ${ARG_FLAGS} -fsplit -fdfg -GHasStampUnit=0)
+  opstamp_verilate(${class}Full TOP tile SOURCES ${sources} TRACE FLAGS ${ARG_FLAGS} -fsplit -fdfg)
+  foreach(model ${class} ${class}Full)
+    # Most of this file is a second copy of the core's logic, which runs once.
+    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${model}/slow.cc PROPERTIES COMPILE_OPTIONS -O0)
+    add_dependencies(verilate_${model} opstamp_memory_map_package)
+    target_link_libraries(opstamp_sim PRIVATE opstamp_${model})
+  endforeach()
   add_custom_target(lint-rtl-${name} VERBATIM COMMAND ${VERILATOR_BIN} --lint-only -Wall --timescale 1ns/100ps
                                                       --top-module tile ${ARG_FLAGS} ${sources})
-  add_dependencies(verilate_${class} opstamp_memory_map_package)
   add_dependencies(lint-rtl-${name} opstamp_memory_map_package)
   add_dependencies(lint-rtl lint-rtl-${name})
-  target_link_libraries(opstamp_sim PRIVATE opstamp_${class})
 endfunction()
 
 set(ibex ${packages}/pythondata_cpu_ibex/system_verilog)

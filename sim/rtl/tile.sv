@@ -4,7 +4,9 @@ module tile
   import core_pkg::*;
   import memory_map_pkg::*;
   import tile_pkg::*;
-(
+#(
+    parameter int HasStampUnit = 1
+) (
     input logic clk_i,
     input logic rst_ni,
 
@@ -52,10 +54,10 @@ module tile
   l1_index_t fetch_index[Riscs], l1_index[Riscs];
   logic [31:0] fetch_rdata[Riscs], l1_mask[Riscs], l1_wdata[Riscs];
 
-  logic stamps_enabled, stamps_idle, stamps_l1_req, stamps_l1_we;
+  logic stamps_idle, stamps_l1_req, stamps_l1_we;
   risc_mask_t stamps_enable, stamp_req, stamp_ready, stamp_stuck;
-  logic [Riscs-1:0][opstamp_stamp_pkg::WindowBits-1:0] stamp_addr;
-  logic [Riscs-1:0][31:0] stamp_wdata;
+  data_op_e stamp_op[Riscs];
+  logic [31:0] stamp_addr[Riscs], stamp_mask[Riscs], stamp_wdata[Riscs];
   l1_index_t stamps_l1_index;
   logic [31:0] stamps_l1_wdata;
 
@@ -99,28 +101,35 @@ module tile
       .spare_wdata_i(stamps_l1_wdata)
   );
 
-  tile_stamps u_stamps (
-      .clk_i,
-      .rst_ni,
-      .clock_i   (clock),
-      .halt_i,
-      .enable_i  (stamps_enable != '0),
-      .enabled_o (stamps_enabled),
-      .req_i     (stamp_req),
-      .addr_i    (stamp_addr),
-      .wdata_i   (stamp_wdata),
-      .ready_o   (stamp_ready),
-      .l1_req_o  (stamps_l1_req),
-      .l1_index_o(stamps_l1_index),
-      .l1_we_o   (stamps_l1_we),
-      .l1_wdata_o(stamps_l1_wdata),
-      .l1_grant_i(l1_req == '0),
-      .l1_rdata_i(l1_rdata),
-      .idle_o    (stamps_idle),
-      .stuck_o   (stamp_stuck),
-      .stamped_o,
-      .stalled_o (stamp_stalled_o)
-  );
+  if (HasStampUnit != 0) begin : g_stamps
+    tile_stamps u_stamps (
+        .clk_i,
+        .rst_ni,
+        .clock_i   (clock),
+        .halt_i,
+        .enable_i  (stamps_enable != '0),
+        .op_i      (stamp_op),
+        .addr_i    (stamp_addr),
+        .mask_i    (stamp_mask),
+        .wdata_i   (stamp_wdata),
+        .takes_o   (stamp_req),
+        .ready_o   (stamp_ready),
+        .l1_req_o  (stamps_l1_req),
+        .l1_index_o(stamps_l1_index),
+        .l1_we_o   (stamps_l1_we),
+        .l1_wdata_o(stamps_l1_wdata),
+        .l1_grant_i(l1_req == '0),
+        .l1_rdata_i(l1_rdata),
+        .idle_o    (stamps_idle),
+        .stuck_o   (stamp_stuck),
+        .stamped_o,
+        .stalled_o (stamp_stalled_o)
+    );
+  end else begin : g_no_stamps
+    assign {stamp_req, stamp_ready, stamp_stuck, stamped_o, stamp_stalled_o} = '0;
+    assign {stamps_l1_req, stamps_l1_index, stamps_l1_we, stamps_l1_wdata} = '0;
+    assign stamps_idle = 1'b1;
+  end
 
   for (genvar r = 0; r < Riscs; r++) begin : g_risc
     data_op_e data_op;
@@ -134,9 +143,9 @@ module tile
     assign fetch_index[r] = fetch_err ? '0 : l1_index_t'(fetch_offset >> 2);
 
     assign stamps_enable[r] = register_write && data_addr == REG_STAMP_ENABLE;
-    assign stamp_req[r] = stamps_enabled && data_op == DataStore && &data_mask &&
-        (data_addr ^ STAMP_BASE) >> opstamp_stamp_pkg::WindowBits == '0;
-    assign stamp_addr[r] = data_addr[opstamp_stamp_pkg::WindowBits-1:0];
+    assign stamp_op[r] = data_op;
+    assign stamp_addr[r] = data_addr;
+    assign stamp_mask[r] = data_mask;
     assign stamp_wdata[r] = data_wdata;
 
     core u_core (

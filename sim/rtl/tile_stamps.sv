@@ -1,5 +1,6 @@
-// The stamp unit in the tile. It has no clock until firmware switches it on, and so costs a simulator nothing.
+// The stamp unit in the tile. It has no clock until firmware switches it on, and so costs a simulator little.
 module tile_stamps
+  import core_pkg::*;
   import memory_map_pkg::*;
   import opstamp_stamp_pkg::*;
   import tile_pkg::*;
@@ -9,14 +10,15 @@ module tile_stamps
     input logic [63:0] clock_i,
     input logic        halt_i,
 
-    input  logic enable_i,
-    output logic enabled_o,
+    input logic enable_i,
 
-    // Each RISC's store to its window, held until it is ready.
-    input  risc_mask_t                   req_i,
-    input  logic [Riscs-1:0][WindowBits-1:0] addr_i,
-    input  logic [Riscs-1:0][31:0]       wdata_i,
-    output risc_mask_t                   ready_o,
+    // Each RISC's data access. One that this takes is held until it is ready, and goes nowhere else.
+    input  data_op_e    op_i   [Riscs],
+    input  logic [31:0] addr_i [Riscs],
+    input  logic [31:0] mask_i [Riscs],
+    input  logic [31:0] wdata_i[Riscs],
+    output risc_mask_t  takes_o,
+    output risc_mask_t  ready_o,
 
     output logic        l1_req_o,
     output l1_index_t   l1_index_o,
@@ -33,12 +35,25 @@ module tile_stamps
     output risc_mask_t stalled_o
 );
 
-  logic has_clock, clk, mem_req, mem_rvalid_q, halt_q, is_in_l1;
+  logic enabled_q, has_clock, clk, mem_req, mem_rvalid_q, halt_q, is_in_l1;
   logic [31:0] mem_addr;
-  logic [Riscs-1:0][31:0] unused_rdata;
+  logic [31:0] unused_rdata[Riscs];
+  logic [WindowBits-1:0] offset[Riscs];
 
-  always_ff @(posedge clk_i) enabled_o <= rst_ni && (enabled_o || enable_i);
-  always_latch if (!clk_i) has_clock = enabled_o || !rst_ni;
+  always_comb begin
+    takes_o = '0;
+    if (enabled_q) begin
+      for (int r = 0; r < Riscs; r++)
+        takes_o[r] = op_i[r] == DataStore && &mask_i[r] && (addr_i[r] ^ STAMP_BASE) >> WindowBits == '0;
+    end
+  end
+
+  for (genvar r = 0; r < Riscs; r++) begin : g_offset
+    assign offset[r] = addr_i[r][WindowBits-1:0];
+  end
+
+  always_ff @(posedge clk_i) enabled_q <= rst_ni && (enabled_q || enable_i);
+  always_latch if (!clk_i) has_clock = enabled_q || !rst_ni;
   assign clk = clk_i && has_clock;
 
   opstamp_stamp_unit #(
@@ -47,9 +62,9 @@ module tile_stamps
       .clk_i       (clk),
       .rst_ni,
       .clock_i,
-      .req_i       (req_i & ~stuck_o),
+      .req_i       (takes_o & ~stuck_o),
       .we_i        ('1),
-      .addr_i,
+      .addr_i      (offset),
       .wdata_i,
       .ready_o,
       .rdata_o     (unused_rdata),
@@ -64,7 +79,7 @@ module tile_stamps
       .stalled_o
   );
 
-  // An access outside L1 is granted, and goes nowhere.
+  // An access outside L1 goes nowhere.
   assign is_in_l1 = mem_addr - L1_BASE < L1_BYTES;
   assign l1_req_o = mem_req && is_in_l1;
   assign l1_index_o = l1_index_t'((mem_addr - L1_BASE) >> 2);
@@ -74,7 +89,7 @@ module tile_stamps
     halt_q       <= halt_i;
     stuck_o      <= rst_ni && halt_q ? stuck_o | (stalled_o & ~ready_o) : '0;
     for (int r = 0; r < Riscs; r++) begin
-      stamped_o[r] <= ready_o[r] && (addr_i[r] == RegEnd || addr_i[r][17:4] >= FirstNote);
+      stamped_o[r] <= ready_o[r] && (offset[r] == RegEnd || offset[r][17:4] >= FirstNote);
     end
   end
 

@@ -3,18 +3,23 @@
 module proof
   import opstamp_stamp_pkg::*;
 (
-    input logic        clk_i,
-    input logic        rst_ni,
-    input logic [63:0] clock_i,
-    input logic        req_i,
-    input logic        we_i,
-    input logic [17:0] addr_i,
-    input logic [31:0] wdata_i,
-    input logic        mem_gnt_i,
-    input logic        mem_rvalid_i,
-    input logic [31:0] mem_rdata_i,
-    input logic        watches_i      // picks any one marker to follow
+    input logic clk_i,
+    input logic rst_ni,
+    input logic watches_i,  // picks any one marker to follow
+`ifdef SEARCH
+    input logic is_full_i
 );
+  logic req_i, we_i, mem_gnt_i, mem_rvalid_i;
+  logic [17:0] addr_i;
+  logic [31:0] wdata_i, mem_rdata_i;
+  logic [63:0] clock_i;
+`else
+    input logic req_i, we_i, mem_gnt_i, mem_rvalid_i,
+    input logic [17:0] addr_i,
+    input logic [31:0] wdata_i, mem_rdata_i,
+    input logic [63:0] clock_i
+);
+`endif
 
   logic ready_o, mem_req_o, mem_we_o, idle_o, stalled_o;
   logic [31:0] rdata_o, mem_addr_o, mem_wdata_o;
@@ -113,6 +118,15 @@ module proof
     end
   end
 
+`ifdef SEARCH
+  // One short run: the set-up, events at five sites, and a wait. The host makes room, or does not.
+  logic [3:0] request_q;
+  always_ff @(posedge clk_i) request_q <= !rst_ni ? '0 : request_q + 4'(ready_o && request_q < 4'd8);
+  assign {req_i, we_i, mem_gnt_i, mem_rvalid_i, clock_i} = {rst_ni, 3'b111, 64'd0};
+  assign addr_i = request_q < 4'd3 ? RegState + 18'(4 * request_q) : request_q < 4'd8 ? {14'd16 + 14'(request_q), 4'd4} : RegSettle;
+  assign wdata_i = request_q == 4'd0 ? 32'h1000 : request_q == 4'd1 ? 32'h2000 : 32'(MinRingWords);
+  assign mem_rdata_i = {OnFullDrop, 11'd0, is_full_i, 18'd0};
+`else
   `define WRITER dut.u_writer
   `define HOLDS(name) (`WRITER.held_job_q == name)
 
@@ -164,5 +178,6 @@ module proof
       end
     end
   end
+`endif
 
 endmodule

@@ -107,6 +107,12 @@ TEST(Golden, ADumpAStreamAndALinksCaptureOfFormatVersion3OpenWhole) {
   expect_opens_as_stored(golden("../v3/link"), {golden("../v3/link")});
 }
 
+TEST(Golden, TheStampUnitsDumpStreamAndCaptureOpenWhole) {
+  expect_dump_opens_whole({golden("../v4/dump")}, 3);
+  expect_dump_opens_whole({golden("../v4/stream")}, 3);
+  expect_opens_as_stored(golden("../v4/tile"), {golden("../v4/tile")});
+}
+
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {
   const std::string capture = small_capture();
   const Decoded whole(capture);

@@ -19,6 +19,7 @@ endforeach()
 
 # The examples take the RTL that this build has installed, and their two models are built at once.
 set_property(TEST Interop.testbench APPEND PROPERTY ENVIRONMENT OPSTAMP_CORES=${PROJECT_BINARY_DIR}/cores)
+set_tests_properties(Interop.stamp_proof Interop.stamp_unit PROPERTIES COST 100)
 set_tests_properties(Interop.testbench PROPERTIES COST 100 PROCESSORS 2)
 
 # The wheel that one test builds is what those of tests/python import.

@@ -22,7 +22,7 @@ def test_every_model_verilates_and_has_the_memories_that_the_harness_reads(run, 
     if (BUILD / "cores").exists():
         (tmp_path / "cores").symlink_to(BUILD / "cores")
         options.append("-DOPSTAMP_OTHER_CORES=ON")
-        models += ["VtileIbex", "VtilePicorv32"]
+        models += ["VtileIbex", "VtileIbexFull", "VtilePicorv32", "VtilePicorv32Full"]
     run("cmake", "-S", ROOT, "-B", tmp_path, "-G", "Ninja", *options)
     run("cmake", "--build", tmp_path, "--target", "verilate", "--parallel", 1)
     for model in models:

@@ -31,7 +31,9 @@ MarkerCosts boot(Device& device, const Firmware& firmware, const DispatchOptions
   for (const CoreCoord& tile : tiles) {
     for (uint32_t stage = BootConfig::kReset; stage != BootConfig::kReady;) {
       if (device.trapped() || device.now_cycles() - start > kBootCycles) {
-        throw Error(fmt::format("core ({},{}): the firmware did not boot", tile.x, tile.y));
+        throw Error(
+            fmt::format("core ({},{}): the firmware did not boot{}", tile.x, tile.y,
+                        firmware.stamp == Stamp::kUnit ? "; does the device have a stamp unit?" : ""));
       }
       device.read({{{tile, OPSTAMP_MAILBOX_ADDRESS(boot.stage), writable_bytes_of(stage)}}});
     }

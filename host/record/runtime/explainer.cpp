@@ -2,6 +2,7 @@
 
 #include <opstamp/format.h>
 #include <opstamp/sections.h>
+#include <opstamp/unit_format.h>
 
 #include <utility>
 
@@ -99,7 +100,8 @@ class Explainer::Watch {
   }
 
   Cause cause_at(uint32_t address, bool is_store) const {
-    if (address >= OPSTAMP_STAMP_BASE) return Cause::kRegisterAccess;
+    if (address >= OPSTAMP_REG_CLOCK_LOW || address - OPSTAMP_STAMP_BASE < OPSTAMP_UNIT_WINDOW_BYTES)
+      return Cause::kRegisterAccess;
     if (is_store) return is_our_core_ ? Cause::kStoreQueue : Cause::kStore;
     return address >= OPSTAMP_LOCAL_BASE ? Cause::kLocalLoad : Cause::kL1Load;
   }

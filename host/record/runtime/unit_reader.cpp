@@ -1,6 +1,5 @@
 #include "host/record/runtime/unit_reader.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "host/capture/unit/ring_places.hpp"
@@ -13,12 +12,10 @@ struct UnitReader::Parts {
   unit::RingPlaces ring{static_cast<uint32_t>(shape.pages * shape.page_bytes / sizeof(uint32_t))};
   UnitPager pager{};
   unit::Decoder decoder{pager};
-  bool was_overtaken = false;
 
   // The plan in progress:
   std::optional<uint32_t> head{};
   std::vector<uint32_t> words{};
-  bool has_table = false;
 };
 
 UnitReader::UnitReader(const RingShape& shape) : parts_(new Parts{shape}) {}
@@ -37,7 +34,11 @@ std::vector<RingReader::Read> UnitReader::plan(const opstamp_ring& state, RingRe
     if (when != RingReader::When::kRunning) own.decoder.note_damage();
     return {};
   }
-  if (unread == 0 && when != RingReader::When::kHalted) return {};
+  // Once the ring has overtaken the host, the rest waits until it stands still, so that there is only one
+  // gap.
+  const bool skips = own.ring.readable(state.head) < unread;
+  if ((unread == 0 && when != RingReader::When::kHalted) || (skips && when == RingReader::When::kRunning))
+    return {};
   own.head = state.head;
   own.words.resize(own.ring.readable(state.head));
   std::vector<RingReader::Read> reads;
@@ -46,9 +47,7 @@ std::vector<RingReader::Read> UnitReader::plan(const opstamp_ring& state, RingRe
         {static_cast<uint32_t>(own.shape.buffer + sizeof(opstamp_unit_table) + index * sizeof(uint32_t)),
          std::as_writable_bytes(part)});
   });
-  own.has_table = own.words.size() < unread || own.was_overtaken || own.decoder.is_lost() ||
-                  (state.head & OPSTAMP_UNIT_HEAD_HAS_LOST) != 0;
-  if (own.has_table)
+  if (skips || own.decoder.is_lost() || (state.head & OPSTAMP_UNIT_HEAD_HAS_LOST) != 0)
     reads.push_back({own.shape.buffer, std::as_writable_bytes(std::span(&own.decoder.table(), 1))});
   return reads;
 }
@@ -57,17 +56,11 @@ std::vector<PageWords> UnitReader::collect(const opstamp_ring& state_after,
                                            std::optional<RingReader::Halt> halt) {
   Parts& own = *parts_;
   if (const std::optional<uint32_t> head = std::exchange(own.head, std::nullopt)) {
-    // Under "overwrite", the unit may have reached the oldest of them while they were being read.
-    const uint32_t since =
-        own.shape.on_full == OnFull::kOverwrite ? own.ring.distance(*head, state_after.head) : 0;
-    const uint32_t intact =
-        own.ring.intact(own.shape.on_full == OnFull::kOverwrite ? state_after.head : *head);
-    const size_t count = std::min<size_t>(own.words.size(), intact - std::min(intact, since));
-    const bool skips = count < own.ring.unread(*head);
-    own.was_overtaken = skips && !own.has_table;
-    if (!own.was_overtaken) {
-      if (skips) own.decoder.skip();
-      own.decoder.add(std::span(own.words).last(count));
+    // The unit may have reached the oldest of them while they were being read.
+    if (own.shape.on_full != OnFull::kOverwrite ||
+        own.words.size() + own.ring.distance(*head, state_after.head) <= own.ring.intact(state_after.head)) {
+      if (own.words.size() < own.ring.unread(*head)) own.decoder.skip();
+      own.decoder.add(own.words);
       own.ring.advance_to(*head);
     }
   }
