@@ -17,6 +17,7 @@ package opstamp_stamp_pkg;
   // The first sites are notes, which are no markers. Of those with an entry in the table, an even one opens
   // something and an odd one closes it.
   localparam logic [13:0] FirstNote = 14'd4;
+  localparam logic [13:0] NameNote = 14'd7;  // it belongs to the next marker, and has no reserved room
   localparam logic [13:0] FirstTableNote = 14'd8;
   localparam logic [13:0] FirstSite = 14'd16;
 

@@ -74,7 +74,7 @@ module opstamp_stamp_writer
 
   always_comb begin
     room = DropRoom;
-    if (is_note && !is_table_note) room = EndRoom;
+    if (is_note && tag_i.site < NameNote) room = EndRoom;
     if (is_end && depth_q == floor_q && depth_q != '0 && depth_q <= TableDepth) room = EndRoom;
     if (stalls || (is_table_note && !is_opening)) room = ClosingRoom;
   end

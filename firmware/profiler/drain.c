@@ -14,7 +14,7 @@ static void send_state(struct sender* sender, struct opstamp_writer* writer) {
   if (writer->state.sums_key != 0) send_sums(sender, writer->sums, writer->sums_bytes);
 }
 
-// They let an op keep its row and its time, though the frames with its records are lost.
+// Summaries let an op keep its row and its time, though the frames with its records are lost.
 static void send_summaries(struct sender* sender, struct opstamp_writer* writer) {
   const struct opstamp_pool* pool = writer->pool;
   const uint32_t sent = writer->sent.summaries;
@@ -69,7 +69,7 @@ static void send_held(struct sender* sender, const struct opstamp_writer* writer
 
 OPSTAMP_INLINE int is_page(const volatile struct opstamp_pool_page* page, const struct opstamp_writer* writer,
                            uint32_t sequence) {
-  return (page->state >> 16 & 0xFF) == writer->number && page->sequence == sequence;
+  return OPSTAMP_PAGE_STREAM(page->state) == writer->number && page->sequence == sequence;
 }
 
 // Moves on to the stream's oldest page after the one that was sent. Returns the flags of its first frame.

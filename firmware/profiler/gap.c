@@ -1,5 +1,5 @@
 // Reduces pages that must be discarded to a count of their markers, and the halves of zones whose
-// other half lies outside them. An end has no site, so without these it would pair with a stranger.
+// other half lies outside them. An end has no site, so without these it would pair with the wrong begin.
 #include "gap.h"
 
 #ifndef OPSTAMP_PORT_NOT_SITE_MASK

@@ -128,7 +128,7 @@ OUT_OF_LINE struct opstamp_slot* answer_slowly(struct opstamp_writer* writer, ui
   } else if (writer->strays) {
     count_one(writer->strays);
   }
-  // The marker counts itself all the same.
+  // The caller adds 1 to `stamped`, though nothing was recorded.
   if (request != OPSTAMP_FOR_BEGIN) writer->state.stamped = writer->state.stamped - 1;
   writer->first_slot -= slots - 1;
   return divert(writer, slots);

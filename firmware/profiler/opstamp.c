@@ -31,11 +31,6 @@ static void run_alone(struct hart* hart, struct opstamp_writer* writer) {
   opstamp_writers[OPSTAMP_PORT_HART()] = hart->task = writer;
 }
 
-static void copy_costs(volatile struct opstamp_costs* to, const volatile struct opstamp_costs* from) {
-  for (uint32_t i = 0; i < sizeof *to / sizeof(uint32_t); ++i)
-    ((volatile uint32_t*)to)[i] = ((const volatile uint32_t*)from)[i];
-}
-
 // It keeps its symbol under -flto, for the host to check.
 __attribute__((used, noinline)) int opstamp_start(void* buffer, size_t bytes) {
   if ((uintptr_t)OPSTAMP_PORT_HART() >= OPSTAMP_PORT_HARTS) return -1;
@@ -52,7 +47,7 @@ __attribute__((used, noinline)) int opstamp_start(void* buffer, size_t bytes) {
     init_writer(&hart->unbuffered, NULL);
     run_alone(hart, &hart->unbuffered);
     lay_out(buffer, bytes, 0);
-    copy_costs(&pool->header.costs, &costs);
+    copy_words(&pool->header.costs, &costs, WORDS_OF(struct opstamp_costs));
     hart->levels[0] = pool->writers;
     hart->pool = pool;
     run_alone(hart, pool->writers);
@@ -76,7 +71,7 @@ int opstamp_add_interrupt_buffer(void* buffer, size_t bytes) {
     if (!pool) return -1;
     pool->writers->key = &hart->levels[0]->changes;
     pool->is_paused = hart->pool->is_paused;
-    copy_costs(&pool->header.costs, &hart->pool->header.costs);
+    copy_words(&pool->header.costs, &hart->pool->header.costs, WORDS_OF(struct opstamp_costs));
     // So that the first interrupt costs no more than the rest.
     make_room(pool->writers, 1);
     publish(pool, load(&hart->pool->header.start_cycle));
@@ -167,7 +162,7 @@ void opstamp_op_end(void) {
 
 void opstamp_mark_clock(void) {
   struct opstamp_writer* writer = opstamp_this_writer();
-  // Even so, a narrow counter's wrap has been seen.
+  // A narrow counter is read even if nothing is recorded, so that its wraps are counted.
   if (OPSTAMP_PORT_CLOCK_BITS < 64) now();
   if (!writer->pool || writer->pool->is_paused || lacks_op(writer)) return;
   struct opstamp_slot* slot = make_room(writer, 2);

@@ -119,7 +119,7 @@ OPSTAMP_INLINE struct opstamp_pool_page* take_page(struct opstamp_pool* pool) {
     struct opstamp_pool_page* next = (struct opstamp_pool_page*)((char*)page + pool->page_bytes);
     pool->next_page = next == pool->end ? pool->first_page : next;
     if (!HAS_TASKS) return page;
-    const uint32_t owner = page->state >> 16 & 0xFF;
+    const uint32_t owner = OPSTAMP_PAGE_STREAM(page->state);
     if (owner == OPSTAMP_NO_STREAM || pool->writers[owner].page != page) return page;
   }
 }
@@ -130,11 +130,11 @@ OPSTAMP_INLINE struct opstamp_slot* open_page(struct opstamp_writer* writer,
   struct opstamp_pool* pool = writer->pool;
   const uint32_t old_state = page->state;
   const uint32_t state = OPSTAMP_SLOT_EDGE | (uint16_t)(old_state + 1);
-  page->old_stream = (uint8_t)(old_state >> 16);
+  page->old_stream = (uint8_t)OPSTAMP_PAGE_STREAM(old_state);
   page->old_cycles = page->cycles;
   page->old_open_cycle.low = page->open_cycle.low;
   page->old_open_cycle.high = page->open_cycle.high;
-  page->state = state | OPSTAMP_NO_STREAM << 16;
+  page->state = state | OPSTAMP_NO_STREAM << OPSTAMP_PAGE_STREAM_SHIFT;
 
   const uint64_t cycle = now();
   store(&page->open_cycle, cycle);
@@ -152,14 +152,14 @@ OPSTAMP_INLINE struct opstamp_slot* open_page(struct opstamp_writer* writer,
   struct opstamp_slot* first = (struct opstamp_slot*)(page + 1);
   set_cursor(writer, first);
   OPSTAMP_PORT_FENCE();
-  page->state = state | writer->number << 16;
+  page->state = state | writer->number << OPSTAMP_PAGE_STREAM_SHIFT;
   writer->page = (struct opstamp_pool_page*)page;
   writer->first_slot = first;
   return first;
 }
 
 static int is_unread(const struct opstamp_pool* pool, const volatile struct opstamp_pool_page* page) {
-  const uint32_t owner = page->state >> 16 & 0xFF;
+  const uint32_t owner = OPSTAMP_PAGE_STREAM(page->state);
   return owner != OPSTAMP_NO_STREAM && (int32_t)(page->sequence - pool->writers[owner].state.drained) > 0;
 }
 
@@ -297,6 +297,7 @@ OPSTAMP_INLINE void write_control(struct opstamp_writer* writer, volatile struct
                                   uint32_t word, uint64_t cycle, uint32_t value) {
   record[0].word = word;
   record[0].value = (uint32_t)cycle;
+  // The clock's bits 32 to 52, above the 3 bits of the kind.
   record[1].word = (uint32_t)(cycle >> 32) << 11 >> 8 | OPSTAMP_SLOT_MORE;
   record[1].value = value;
   writer->first_slot += 2;

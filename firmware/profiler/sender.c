@@ -67,7 +67,7 @@ static void* add(struct sender* sender, uint32_t kind, const volatile void* from
 
 static void send_header(struct sender* sender, const volatile struct opstamp_buffer* header) {
   any_word* copy = add(sender, OPSTAMP_FRAME_BUFFER, header, WORDS_OF(struct opstamp_buffer));
-  // Or a stream would pass for a dump.
+  // With the magic, the decoder would take a saved stream for a memory dump.
   copy[offsetof(struct opstamp_buffer, magic) / 4] = 0;
   send(sender, OPSTAMP_FRAME_BUFFER, 0);
 }

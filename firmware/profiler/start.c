@@ -46,7 +46,8 @@ static int place_pages(struct opstamp_pool* pool, uintptr_t next, uintptr_t end,
   pool->end = (struct opstamp_pool_page*)next;
   clear(pool->first_page, next);
   for (char* page = (char*)pool->first_page; page != (char*)next; page += pool->page_bytes) {
-    ((volatile struct opstamp_pool_page*)page)->state = OPSTAMP_SLOT_EDGE | OPSTAMP_NO_STREAM << 16;
+    ((volatile struct opstamp_pool_page*)page)->state = OPSTAMP_SLOT_EDGE | OPSTAMP_NO_STREAM
+                                                                                << OPSTAMP_PAGE_STREAM_SHIFT;
     ((volatile struct opstamp_slot*)edge_of(pool, (struct opstamp_pool_page*)page))->word = OPSTAMP_SLOT_EDGE;
   }
   for (uint32_t i = 0; i < GUARD_SLOTS; ++i)

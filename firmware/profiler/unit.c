@@ -14,7 +14,7 @@ static struct __attribute__((aligned(32))) hart {
   uint32_t frames;  // that it has sent, in how many drains, and up to which place in the ring
   uint32_t drains;
   uint32_t drained;
-  uint32_t since_skip;  // the words that it has sent, as far as that matters
+  uint32_t since_skip;  // words sent since the last skip, counted up to OPSTAMP_UNIT_LEAD_WORDS
 } harts[OPSTAMP_PORT_HARTS];
 
 struct opstamp_unit_sums opstamp_unit_sums[OPSTAMP_PORT_HARTS];

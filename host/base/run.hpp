@@ -57,6 +57,7 @@ struct ImageSite {
   std::string file;
   uint32_t line = 0;
   bool is_function = false;  // it is named after one. A capture does not keep this
+  bool is_named = false;     // it has OPSTAMP_NAMED_MARK. A capture keeps this in the address
 };
 
 // The symbols of one kernel.

@@ -1,18 +1,16 @@
 """The stamp unit under standalone firmware: on examples/picorv32_pair, with kernels and ports of our own."""
 
-import os
 import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
-from marker_programs import random_body
+from manual import check_page
+from marker_programs import SEEDS, random_body
+from places import BUILD, CLI, ROOT
 from unit_tables import Tables
 
-ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples/picorv32_pair"
-SEEDS = range(1, 1 + int(os.environ.get("OPSTAMP_UNIT_SEEDS", "3")))
 UNIT = "#define OPSTAMP_PORT_UNIT_ADDRESS 0x40000000\n"
 PORTS = {
     "gp": UNIT + "#define OPSTAMP_PORT_UNIT_IN_GP",
@@ -27,8 +25,7 @@ WIRE = 0x4000  # where a drain's bytes go, after their count
 @pytest.fixture(scope="module")
 def example(run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pair")
-    build = Path(os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")).parents[1]
-    variables = {"OPSTAMP_CLI": str(build / "bin/opstamp"), "OPSTAMP_CORES": str(build / "cores")}
+    variables = {"OPSTAMP_CLI": str(CLI), "OPSTAMP_CORES": str(BUILD / "cores")}
     return folder, run(EXAMPLE / "run.sh", folder, "--stamp", "unit", "--launches", 2000, **variables)
 
 
@@ -114,6 +111,12 @@ class Pair:
 @pytest.fixture
 def pair(opstamp, example, tmp_path):
     return Pair(opstamp, example[0] / "build/model-unit/testbench", tmp_path)
+
+
+def test_the_manual_shows_what_the_example_prints(example, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPSTAMP_CORES", str(BUILD / "cores"))
+    (tmp_path / "pair").symlink_to(example[0])
+    check_page("docs/stamp-unit-design.md", tmp_path)
 
 
 def test_the_example_loses_nothing(example):
@@ -273,3 +276,29 @@ def test_a_damaged_ring_is_flagged_and_the_rest_is_read(pair):
 def test_what_the_unit_lacks_does_not_compile(pair, call):
     with pytest.raises(AssertionError, match="the stamp unit has no tasks, and cannot pause"):
         pair.build(call)
+
+
+def test_a_pass_that_outlasts_its_op_is_in_no_later_op(pair):
+    slow = "for (volatile uint32_t i = 0; i < (seed == 1 ? 500 : 1); i++) {}"
+    body = f'for (int k = 0; k < 2; ++k) {{ OPSTAMP_SUM_ZONE("z"); if (k) {{ opstamp_op_end(); {slow} }} }}'
+    sums = pair.build(body).linked(5).rows("sums")
+    assert len(sums) == 5 and all(row["count"] == "1" and int(row["cycles"]) < 200 for row in sums)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'OPSTAMP_BEGIN("a"); { OPSTAMP_ZONE("s"); OPSTAMP_END("a"); FLOOD }',
+        'OPSTAMP_ZONE("a"); { OPSTAMP_ZONE("s"); OPSTAMP_END("q"); FLOOD }',
+    ],
+)
+def test_an_end_that_does_not_nest_is_flagged_though_it_was_lost(pair, body):
+    pair.build(body.replace("FLOOD", 'for (int i = 0; i < 1500; i++) OPSTAMP_EVENT("e");'))
+    assert "unpaired_marker" in pair.dumped(1, status=1).kinds()
+
+
+def test_dropped_names_leave_room_for_the_outer_zone_and_the_total(pair):
+    body = 'for (volatile int i = 0; i < 12000; i++) {} { OPSTAMP_SUM_ZONE("sum"); } OPSTAMP_ZONE("outer");'
+    body += 'for (int i = 0; i < 500; i++) { OPSTAMP_BEGIN("b"); OPSTAMP_END("b"); }'
+    tables = pair.build(body).linked(1, "--on-full", "drop", "--poll-cycles", 200000)
+    assert len(tables.rows("zones", name="outer", state="exact")) == len(tables.rows("sums")) == 1

@@ -1,14 +1,13 @@
 """`run --stamp unit`, held to software markers and to the retire trace."""
 
 import json
-import os
 
 import pytest
-from marker_programs import random_body
+from marker_programs import SEEDS, random_body
+from places import BUILD
 from unit_tables import Tables
 
 RISCS = ["brisc", "ncrisc", "trisc0", "trisc1", "trisc2"]
-SEEDS = range(1, 1 + int(os.environ.get("OPSTAMP_UNIT_SEEDS", "3")))
 POLICIES = {
     "stall": "drain_interval_cycles = 3000",
     "drop": "on_full = 'drop'",
@@ -210,6 +209,12 @@ def test_a_kernel_that_writes_over_the_ring_is_flagged(opstamp, tmp_path):
 
 
 def test_firmware_of_the_other_kind_is_refused(opstamp, pytestconfig, tmp_path):
-    firmware = pytestconfig.rootpath / "build/share/opstamp/firmware/tile.elf"
+    firmware = BUILD / "share/opstamp/firmware/tile.elf"
     printed = opstamp("run", "--stamp", "unit", "--firmware", firmware, "-o", tmp_path, status=2)
     assert 'the firmware is built for stamp = "software"' in printed
+
+
+def test_overwrite_counts_its_loss_after_the_count_of_laps_has_wrapped(profile):
+    body = 'for (uint32_t i = 0; i < 600000; ++i) { OPSTAMP_DATA("i", i); asm volatile("nop;nop;nop;nop"); }'
+    tables = profile(body, profiler=POLICIES["overwrite"])
+    assert tables.kinds() == {"markers_dropped"} and tables.stamped() == 600000 + 12

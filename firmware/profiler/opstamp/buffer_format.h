@@ -50,6 +50,9 @@ struct __attribute__((may_alias)) opstamp_slot {
 #define OPSTAMP_RECORD_TOTAL_SLOTS 9U
 
 #define OPSTAMP_NO_STREAM 0xFFU
+// The stream's number in a pool page's `state`.
+#define OPSTAMP_PAGE_STREAM_SHIFT 16
+#define OPSTAMP_PAGE_STREAM(state) ((state) >> OPSTAMP_PAGE_STREAM_SHIFT & 0xFF)
 
 // Times and addresses, as words, so that firmware never moves one through a floating-point register.
 struct opstamp_wide {

@@ -31,7 +31,7 @@ struct opstamp_writer {
   struct opstamp_pool_page* page;
   struct opstamp_slot* first_slot;  // of that page, less one for each of its slots that starts no marker
   struct opstamp_sum* sums;
-  const volatile uint32_t* key;  // what state.sums_key is while sums go to the same op: someone's `changes`
+  const volatile uint32_t* key;  // to this writer's `changes` while it has an op, or else to task 0's
   volatile uint32_t changes;     // of its op, from 1
   uint32_t sums_bytes;
   uint32_t number;

@@ -11,6 +11,8 @@
 // A name that starts with this byte is a function's, padded with zeros to this length after it.
 #define OPSTAMP_FUNCTION_MARK 1
 #define OPSTAMP_FUNCTION_NAME_BYTES 96
+// With the stamp unit, this comes before the name of an OPSTAMP_BEGIN or OPSTAMP_END in standalone firmware.
+#define OPSTAMP_NAMED_MARK "\002"
 
 // A name that starts with one of these is a wait's, its key's or a signal's.
 #define OPSTAMP_WAIT_PREFIX "SYNC-WAIT "

@@ -11,7 +11,8 @@
 extern "C" {
 #endif
 
-// For opstamp_interrupt_enter() and _leave(), which keep nothing in it.
+// For opstamp_interrupt_enter() and _leave(). With the stamp unit, `offset` says whether _enter() began a
+// zone. `cursor` is unused, and stays for released code.
 struct opstamp_interrupted {
   uintptr_t offset;
   uint32_t* cursor;

@@ -34,6 +34,8 @@ OPSTAMP_INLINE struct opstamp_sum* opstamp_sum_at(uint32_t site) {
   }
   struct opstamp_sum* sum = (struct opstamp_sum*)((char*)sums->first + offset);
   if (__builtin_expect(sum->padding[0] == 0, 0)) {
+    // A pass that was open at the last op's end has been added since.
+    opstamp_clear_sum(sum);
     sum->padding[0] = site;
     sums->passed = sums->passed + 1;
   }
@@ -42,7 +44,7 @@ OPSTAMP_INLINE struct opstamp_sum* opstamp_sum_at(uint32_t site) {
 
 // The unit's end names no zone, so a note before each of these lets the host pair them by name.
 #define OPSTAMP_UNIT_NAME(number, name)                                                \
-  OPSTAMP_DEFINE_UNIT_SITE(number, name);                                              \
+  OPSTAMP_DEFINE_UNIT_SITE(number, OPSTAMP_NAMED_MARK name);                           \
   OPSTAMP_UNIT_NOTE(OPSTAMP_PROBE_UNIT_NOTE, OPSTAMP_NOTE_NAMED, OPSTAMP_UNIT_AT_DATA, \
                     OPSTAMP_LABEL_PLUS(OPSTAMP_SITE(number), 0))
 #define OPSTAMP_BEGIN_AT(number, name)                                        \

@@ -13,7 +13,7 @@ MarkerCosts whole_cycles_of(const opstamp_costs& costs);
 
 class HartReader {
  public:
-  // The last three must outlast it.
+  // `store`, `launches` and `on_zone` must outlast it.
   HartReader(uint32_t hart, Store& store, Launches& launches, const ZoneHandler* on_zone);
   HartReader(const HartReader&) = delete;
   HartReader& operator=(const HartReader&) = delete;

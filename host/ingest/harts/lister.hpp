@@ -24,7 +24,7 @@ struct HartContext {
 
 class Lister {
  public:
-  // All three must outlast it.
+  // `buffer`, `slots` and `hart` must outlast it.
   Lister(const RiscAddress& where, const opstamp_buffer& buffer, const RecordSource& slots, HartContext& hart)
       : where_(where), buffer_(buffer), slots_(slots), hart_(hart) {}
 

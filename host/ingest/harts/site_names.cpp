@@ -13,7 +13,8 @@ bool is_sum(uint32_t word) { return (word & OPSTAMP_DUMP_SUM_SITE) != 0; }
 }  // namespace
 
 CheckedImage::CheckedImage(const Image& image, SiteTable& table) : name(image.name) {
-  for (const ImageSite& site : image.sites) sites[site.address & kSiteAddressMask].word = site.address;
+  for (const ImageSite& site : image.sites)
+    sites[site.address & kSiteAddressMask & ~kNamedSiteBit].word = site.address;
   for (auto& [address, entry] : sites) {
     const ImageSite& site = *std::ranges::lower_bound(image.sites, entry.word, {}, &ImageSite::address);
     entry.id = table.intern({site.name, site.file, site.line});
@@ -55,7 +56,7 @@ void SiteNames::add_word(uint32_t word) {
   if (!is_sum(word)) ran_.emplace(word & kSiteAddressMask, word);
 }
 
-// The short check passes one strange site in 64. So a site keeps its name only if its neighbours that ran
+// The short check passes one wrong site in 64. So a site keeps its name only if its neighbours that ran
 // pass too.
 bool SiteNames::has_failing_neighbour(uint32_t word) const {
   const auto own = ran_.find({word & kSiteAddressMask, word});
@@ -72,8 +73,8 @@ std::optional<SiteId> SiteNames::find(uint32_t word) {
       candidate != nullptr && candidate->record.is_proven && !candidate->image->sites.empty();
   const CheckedImage::Entry* entry = entry_of(candidate, word);
   if (entry != nullptr && (is_proven || !has_failing_neighbour(word))) return id = entry->id;
-  if (is_proven || strangers_ == kMaxStrangeSites) return std::nullopt;
-  ++strangers_;
+  if (is_proven || unknown_sites_ == kMaxUnknownSites) return std::nullopt;
+  ++unknown_sites_;
   return id = table_.intern({fmt::format("unknown site {:#x}", word & kSiteAddressMask)});
 }
 
@@ -88,15 +89,20 @@ bool SiteNames::have_one_name(uint32_t one, uint32_t other) const {
   return first && second && table_[*first].name == table_[*second].name;
 }
 
+bool SiteNames::is_named(uint32_t word) const {
+  const CheckedImage::Entry* entry = entry_of(chosen(), word);
+  return entry != nullptr && (entry->word & kNamedSiteBit) != 0;
+}
+
 const HartImage* SiteNames::image() const {
-  return chosen() != nullptr && strangers_ == 0 ? &chosen()->record : nullptr;
+  return chosen() != nullptr && unknown_sites_ == 0 ? &chosen()->record : nullptr;
 }
 
 std::vector<Finding> SiteNames::findings(const opstamp_buffer& buffer) const {
   const Candidate* candidate = chosen();
   if (candidate == nullptr) return {};
-  if (const std::string& cause = candidate->record.difference; !cause.empty() || strangers_ != 0) {
-    return {wrong_firmware(candidate->image->name, cause, !candidate->image->sites.empty(), strangers_)};
+  if (const std::string& cause = candidate->record.difference; !cause.empty() || unknown_sites_ != 0) {
+    return {wrong_firmware(candidate->image->name, cause, !candidate->image->sites.empty(), unknown_sites_)};
   }
   std::vector<Finding> findings;
   for (const auto& [address, entry] : candidate->image->sites) {

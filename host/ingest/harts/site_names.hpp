@@ -47,6 +47,8 @@ class SiteNames {
   std::optional<SiteId> peek(uint32_t word) const;
   // Whether two words that ran have one name, going by their addresses alone.
   bool have_one_name(uint32_t one, uint32_t other) const;
+  // With the stamp unit: whether it is an OPSTAMP_BEGIN's or an OPSTAMP_END's.
+  bool is_named(uint32_t word) const;
 
   // The record of the image that ran, or null if none did.
   const HartImage* image() const;
@@ -71,7 +73,7 @@ class SiteNames {
   std::vector<Candidate> candidates_;
   std::unordered_map<uint32_t, std::optional<SiteId>> found_;
   std::set<std::pair<uint32_t, uint32_t>> ran_;  // the words of markers, by their addresses
-  size_t strangers_ = 0;
+  size_t unknown_sites_ = 0;
 };
 
 }  // namespace opstamp::harts

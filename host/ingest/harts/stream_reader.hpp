@@ -19,7 +19,7 @@ struct Round {
 
 class StreamReader {
  public:
-  // The last four must outlast it.
+  // All that it takes by reference must outlast it.
   StreamReader(uint32_t hart, uint32_t number, const opstamp_buffer& buffer, HartContext& context,
                TaskWindows& windows, Turns& turns);
 

@@ -124,7 +124,16 @@ void UnitReader::end_zone(LogRecord& record, std::optional<uint32_t> name, bool 
     record.site = *name;
     sites_.note(*name);
   }
-  if (found == open_.rend()) return;
+  if (found == open_.rend()) {
+    // The unit's depth went wrong among the lost markers, so an earlier end may have gone to the wrong zone.
+    if (std::exchange(has_bridged_zones_, false)) {
+      findings_.add(finding_at(
+          FindingKind::kUnpairedMarker, where_,
+          "after lost markers, an end has no begin, so the zones that span the loss may have wrong ends. The "
+          "likely cause is an OPSTAMP_END that does not nest, among the lost markers"));
+    }
+    return;
+  }
   record.tag = found->record ? tag_of(*found->record) : 0;
   open_.erase(std::next(found).base());
 }
@@ -146,8 +155,9 @@ void UnitReader::add_note(const unit::Record& note) {
 void UnitReader::add_total(const unit::Total& total, const unit::Record& note) {
   if (!op_end_) return;
   sites_.note(total.site);
-  // One that has no pass is of a zone that was open at the op's end.
-  if (total.count != 0) {
+  if (total.count == 0) {
+    ++strays_;  // its only pass ended after the op
+  } else {
     records.push_back({.type = LogRecord::kTotal,
                        .site = total.site,
                        .cycle = op_end_->cycle,
@@ -163,7 +173,7 @@ void UnitReader::begin_op(uint64_t number, const unit::Record& note) {
   release_op_end();
   ops_ = number;
   is_in_op_ = true;
-  follows_gap_ = false;
+  follows_gap_ = has_bridged_zones_ = false;
   open_.clear();
   names_.clear();
   records.push_back({.type = LogRecord::kOpBegin,
@@ -254,7 +264,9 @@ void UnitReader::on_gap(const unit::Gap& gap) {
         before, [&](const Begin& begin) { return begin.record && begin.record->index == index; });
     open_.push_back(same != before.end() ? *same : Begin{});
   }
-  for (const std::optional<unit::Record>& begin : gap.begins) open_.push_back({begin});
+  for (const std::optional<unit::Record>& begin : gap.begins)
+    open_.push_back({begin, begin && sites_.is_named(begin->site) ? Origin::kNamed : Origin::kEither});
+  has_bridged_zones_ = has_bridged_zones_ || !open_.empty();
   for (const Begin& begin : open_) {
     if (!begin.record) continue;
     sites_.note(begin.record->site);

@@ -66,6 +66,7 @@ class UnitReader final : public RecordSource, private unit::Listener {
   uint64_t last_cycle_ = 0;
   bool is_in_op_ = false;
   bool follows_gap_ = false;
+  bool has_bridged_zones_ = false;  // some of this op's zones were open across lost markers
   bool may_lack_frames_ = false;
   bool has_reported_damage_ = false;
 };

@@ -12,6 +12,7 @@ struct UnitReader::Parts {
   unit::RingPlaces ring{static_cast<uint32_t>(shape.pages * shape.page_bytes / sizeof(uint32_t))};
   UnitPager pager{};
   unit::Decoder decoder{pager};
+  bool is_overtaken = false;  // the head's count of laps wraps, so the head alone cannot say
 
   // The plan in progress:
   std::optional<uint32_t> head{};
@@ -36,11 +37,11 @@ std::vector<RingReader::Read> UnitReader::plan(const opstamp_ring& state, RingRe
   }
   // Once the ring has overtaken the host, the rest waits until it stands still, so that there is only one
   // gap.
-  const bool skips = own.ring.readable(state.head) < unread;
-  if ((unread == 0 && when != RingReader::When::kHalted) || (skips && when == RingReader::When::kRunning))
+  const bool skips = own.is_overtaken = own.is_overtaken || own.ring.readable(state.head) < unread;
+  if (skips ? when == RingReader::When::kRunning : unread == 0 && when != RingReader::When::kHalted)
     return {};
   own.head = state.head;
-  own.words.resize(own.ring.readable(state.head));
+  own.words.resize(skips ? own.ring.intact(state.head) : unread);
   std::vector<RingReader::Read> reads;
   own.ring.each_part(state.head, own.words, [&](size_t index, std::span<uint32_t> part) {
     reads.push_back(
@@ -59,7 +60,7 @@ std::vector<PageWords> UnitReader::collect(const opstamp_ring& state_after,
     // The unit may have reached the oldest of them while they were being read.
     if (own.shape.on_full != OnFull::kOverwrite ||
         own.words.size() + own.ring.distance(*head, state_after.head) <= own.ring.intact(state_after.head)) {
-      if (own.words.size() < own.ring.unread(*head)) own.decoder.skip();
+      if (std::exchange(own.is_overtaken, false)) own.decoder.skip();
       own.decoder.add(own.words);
       own.ring.advance_to(*head);
     }
