@@ -73,10 +73,7 @@ Comparison compare_inputs(const DiffArguments& arguments) {
     throw Error(arguments.output.string() + ": the output would replace an input");
   Progress progress;
   const auto read = [&](const std::filesystem::path& path, const std::filesystem::path& expect) {
-    const auto show = [&](double fraction) {
-      progress.update(
-          [&] { return fmt::format("reading {}: {:.0f}%", printable(path.string()), 100 * fraction); });
-    };
+    const auto show = progress.of_reading("reading " + printable(path.string()));
     return load_side(
         path, {expect.empty() && !names_its_ops(path) ? arguments.expect : expect, arguments.strict, show},
         {arguments.start_signpost, arguments.end_signpost});

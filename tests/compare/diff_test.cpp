@@ -36,6 +36,29 @@ TEST_F(Diff, AnInsertedOpSpoilsNothingElse) {
   EXPECT_THAT(answer.out, Not(HasSubstr("Changed")));
 }
 
+TEST_F(Diff, ABudgetOnGrowthFailsIfNoLaunchOfItsNameWasCompared) {
+  write("r.toml", "[[op]]\nname = 'mm'\nmax_regression = 5\n");
+  write_ops("new.csv", {"mm,32,90000", "add,32,500"});
+  for (const auto& [first, flags] :
+       {std::pair("mm,32,", ""), {"mm,64,1000", ""}, {"mm,32,1000", "--op add"}}) {
+    write_ops("base.csv", {first, "add,32,500"});
+    const Answer answer = run(std::string("diff base.csv new.csv --budget r.toml ") + flags);
+    EXPECT_EQ(answer.status, 1) << first;
+    EXPECT_THAT(answer.out, HasSubstr("no launch of that name was compared")) << first;
+  }
+}
+
+TEST_F(Diff, ABudgetOnATotalFailsIfALaunchHasAnImpossibleTime) {
+  write("t.toml", "[[op]]\nname = 'mm'\ntotal_ns = 1500\n");
+  write_ops("new.csv", {"mm,32,1000", "mm,32,-4000"});
+  EXPECT_THAT(run("diff new.csv --budget t.toml").out, HasSubstr("cannot be checked"));
+}
+
+TEST_F(Diff, KernelTimesLeaveOutALaunchThatOnlyOneSideTimed) {
+  EXPECT_THAT(gate({"mm,32,", "add,32,500"}, {"mm,32,90000", "add,32,500"}).out,
+              HasSubstr("Kernel time: 500 to 500 ns"));
+}
+
 TEST_F(Diff, TheLimitItselfPasses) {
   EXPECT_EQ(gate({"mm,32,1000"}, {"mm,32,1050"}).status, 0);
   const Answer answer = gate({"mm,32,1000"}, {"mm,32,1051"});

@@ -19,7 +19,7 @@
 namespace opstamp {
 namespace {
 
-// Baselines that differ by more than this hold no op to much.
+// Baselines that differ by more than this let almost any change pass, which deserves a warning.
 constexpr double kLoudNoise = 0.25;
 
 // Ops without a name have nothing to show that they are repeats, but for their ids.
@@ -362,8 +362,8 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
   result.next_ns = add_remarks(
       next, compared_ops(matching.pairs, &IndexPairs::value_type::second, matching.appeared), "new", result);
   for (const auto& [i, j] : matching.pairs) {
-    if (next.ops[j].has_impossible_time()) result.base_ns -= base.ops[i].kernel_ns().value_or(0);
-    if (base.ops[i].has_impossible_time()) result.next_ns -= next.ops[j].kernel_ns().value_or(0);
+    if (!next.ops[j].kernel_ns()) result.base_ns -= base.ops[i].kernel_ns().value_or(0);
+    if (!base.ops[i].kernel_ns()) result.next_ns -= next.ops[j].kernel_ns().value_or(0);
   }
   if (!matching.by_name) result.notes.emplace_back("One profile has no op names, so names were not matched.");
   if (!matching.by_shape) result.notes.emplace_back("One profile has no shapes, so shapes were not matched.");
@@ -385,7 +385,7 @@ Comparison compare(const ComparedSide& base, const ComparedSide& next, const Gat
   result.other_base_files = base.other_files;
   result.notes.insert(result.notes.end(), base.remarks.begin(), base.remarks.end());
   check_total(base, next, matching, result);
-  check_budgets(base, next, result);
+  check_budgets(base, next, matching, result);
   add_unmatched(next, matching.appeared, OpChange::Kind::kAppeared, result);
   add_unmatched(base, matching.vanished, OpChange::Kind::kVanished, result);
 

@@ -68,7 +68,7 @@ Spent spent_by_ops(const ComparedSide& side, const Budget& budget) {
   std::vector<double> times;
   Spent spent;
   for (const ComparedOp& op : side.ops) {
-    if (op.has_impossible_time() || !is_named_by(budget.op, op)) continue;
+    if (!is_named_by(budget.op, op)) continue;
     ++spent.launches;
     if (const std::optional<double> ns = op.kernel_ns()) times.push_back(*ns);
   }
@@ -108,8 +108,8 @@ Spent spent_by_zones(const ComparedSide& side, const Budget& budget) {
   return spent;
 }
 
-void check_budget(const ComparedSide& base, const ComparedSide& next, const Budget& budget,
-                  Comparison& result) {
+void check_budget(const ComparedSide& base, const ComparedSide& next, const Matching& matching,
+                  const Budget& budget, Comparison& result) {
   const bool is_zone = !budget.zone.empty();
   std::string subject = is_zone ? fmt::format("zone \"{}\"", printable(budget.zone)) : "";
   if (!budget.op.empty()) subject += fmt::format("{}op \"{}\"", is_zone ? " in " : "", printable(budget.op));
@@ -130,7 +130,12 @@ void check_budget(const ComparedSide& base, const ComparedSide& next, const Budg
   if (!budget.max_percent) return;
   if (!is_zone) {
     if (spent_by_ops(base, budget).launches == 0)
-      add("max_regression", false, "the base has nothing of that name");
+      return add("max_regression", false, "the base has nothing of that name");
+    const bool was_compared = std::ranges::any_of(matching.pairs, [&](const auto& pair) {
+      const ComparedOp& op = next.ops[pair.second];
+      return is_named_by(budget.op, op) && op.kernel_ns() && base.ops[pair.first].kernel_ns();
+    });
+    if (!was_compared) add("max_regression", false, "no launch of that name was compared with the base");
     return;
   }
   const std::optional<double> before = spent_by_zones(base, budget).ns[Budget::kTotal];
@@ -178,7 +183,7 @@ void check_total(const ComparedSide& base, const ComparedSide& next, const Match
         "the total of kernels and gaps changed by {}, past the limit of {}%; --gate total fails on that",
         change, *gate.max_percent));
   }
-  // Long gaps can hide it.
+  // Long gaps can hide growth in kernel time.
   if (total_passes && !passes(result.base_ns, result.next_ns)) {
     result.warnings.push_back(
         fmt::format("the total kernel time changed by {}, past the limit of {}%, though with gaps it is {}",
@@ -186,8 +191,9 @@ void check_total(const ComparedSide& base, const ComparedSide& next, const Match
   }
 }
 
-void check_budgets(const ComparedSide& base, const ComparedSide& next, Comparison& result) {
-  for (const Budget& budget : result.gate.budgets) check_budget(base, next, budget, result);
+void check_budgets(const ComparedSide& base, const ComparedSide& next, const Matching& matching,
+                   Comparison& result) {
+  for (const Budget& budget : result.gate.budgets) check_budget(base, next, matching, budget, result);
 }
 
 std::optional<double> budgeted_percent(const Gate& gate, const ComparedOp& op) {

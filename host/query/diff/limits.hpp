@@ -12,7 +12,8 @@ void check_total(const ComparedSide& base, const ComparedSide& next, const Match
 
 // Adds a check for each limit of each budget, on all of the new profile's ops. One that nothing matches
 // fails.
-void check_budgets(const ComparedSide& base, const ComparedSide& next, Comparison& result);
+void check_budgets(const ComparedSide& base, const ComparedSide& next, const Matching& matching,
+                   Comparison& result);
 
 // The growth that the last budget for that op allows, if one does.
 std::optional<double> budgeted_percent(const Gate& gate, const ComparedOp& op);
