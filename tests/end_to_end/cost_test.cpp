@@ -192,6 +192,16 @@ TEST_F(Cost, CorrectedKernelTimeIsWithin2PercentOfARunWithoutMarkers) {
   }
 }
 
+// The link's 32 bytes a cycle allow no less than 33.8.
+TEST_F(Cost, With80RiscsAZoneCostsLittleMoreThanTheLinkNeeds) {
+  kernel(R"(void kernel_main() { for (int i = 0; i < 1500; ++i) { OPSTAMP_ZONE("empty"); } })");
+  const Result result = run(R"(device.grid = [4, 4]
+step = [{op = "a", brisc = "k.cpp", ncrisc = "k.cpp", trisc0 = "k.cpp", trisc1 = "k.cpp", trisc2 = "k.cpp"}])",
+                            {"--audit"});
+  EXPECT_EQ(result.status, 0);
+  EXPECT_LT(result.ops().only().number(kKernelNs), 1500 * 39);
+}
+
 TEST_F(Cost, TheDemosAreAtMost1PercentLongerThanWithoutMarkers) {
   const auto device_cycles = [&](const Arguments& arguments) {
     const Rows ops = cli(arguments).ops().where({{"OP TYPE", "tt_dnn_device"}});

@@ -204,7 +204,13 @@ bool DeviceDriver::end_finished_flights(const std::vector<TileRings>& tiles) {
   // Unless the next launch has to wait for it, the drain goes on beside that launch.
   const bool drain_delays_next = flights_.size() == 1 || options.profiler.drain == Drain::kEnd ||
                                  options.profiler.on_full == OnFull::kOverwrite;
-  const bool wrote = drainer_.drain(tiles);
+  // Under kOverwrite the reader must know that its last `tail` has landed, which takes a fence each round.
+  const bool may_repeat = options.profiler.drain_interval_cycles == 0 &&
+                          options.profiler.on_full != OnFull::kOverwrite &&
+                          std::ranges::all_of(tiles, [](const TileRings& tile) {
+                            return tile.when == When::kRunning || tile.core == kDispatchCore;
+                          });
+  const bool wrote = may_repeat ? drainer_.drain_until_caught_up(tiles) : drainer_.drain(tiles);
   size_t watched = 0;
   for (auto flight = flights_.begin(); flight != flights_.end() && watched++ < kWatchedFlights;) {
     if (!is_done(*flight)) {

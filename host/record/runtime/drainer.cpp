@@ -6,6 +6,10 @@ namespace opstamp {
 namespace {
 
 constexpr size_t kWitnessBatchMarkers = 1024;
+// Reading this much takes longer than a trip to the device and back, so the link is what limits the drain.
+constexpr size_t kBehindBytes = 12 * 1024;
+// Between these the driver looks for finished launches, traps and Ctrl-C.
+constexpr size_t kMostRounds = 16;
 
 // Those that have a ring.
 std::span<const Risc> riscs_of(CoreCoord tile) {
@@ -35,27 +39,51 @@ Drainer::Stream& Drainer::stream_of(CoreCoord core, Risc risc) {
 }
 
 bool Drainer::drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted) {
-  std::vector<TileRings> after(tiles.begin(), tiles.end());
+  std::vector<TileRings> states(tiles.begin(), tiles.end());
+  const bool wrote = read_round(states, halted).wrote;
+  if (wrote) device_.fence();
+  return wrote;
+}
+
+bool Drainer::drain_until_caught_up(std::span<const TileRings> tiles) {
+  std::vector<TileRings> states(tiles.begin(), tiles.end());
+  bool wrote = false;
+  for (size_t round = 0; round < kMostRounds; ++round) {
+    const Round done = read_round(states, {});
+    wrote |= done.wrote;
+    if (!done.is_behind) break;
+  }
+  if (wrote) device_.fence();
+  return wrote;
+}
+
+Drainer::Round Drainer::read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted) {
   std::vector<ReadRequest> requests;
-  for (TileRings& tile : after) {
+  std::vector<bool> has_pages;
+  size_t bytes = 0;
+  for (const TileRings& tile : tiles) {
     const size_t earlier = requests.size();
     for (const Risc risc : riscs_of(tile.core)) {
       const auto plan = [&](auto& reader) { return reader.plan(tile.rings[index_of(risc)], tile.when); };
       for (const RingReader::Read& read : std::visit(plan, stream_of(tile.core, risc).reader)) {
         requests.push_back({tile.core, read.address, read.into});
+        bytes += read.into.size();
       }
     }
-    if (requests.size() > earlier)
-      requests.push_back({tile.core, OPSTAMP_MAILBOX_ADDRESS(rings), writable_bytes_of(tile.rings)});
+    has_pages.push_back(requests.size() > earlier);
+  }
+  // The states come last, so that they are fresh enough to plan another round from.
+  Round round{.is_behind = bytes >= kBehindBytes};
+  for (size_t i = 0; i < tiles.size(); ++i) {
+    if (has_pages[i] || round.is_behind)
+      requests.push_back({tiles[i].core, OPSTAMP_MAILBOX_ADDRESS(rings), writable_bytes_of(tiles[i].rings)});
   }
   if (!requests.empty()) device_.read(requests);
-  bool wrote = false;
-  for (const TileRings& tile : after) {
+  for (const TileRings& tile : tiles) {
     for (const Risc risc : riscs_of(tile.core))
-      wrote |= collect(stream_of(tile.core, risc), tile.rings[index_of(risc)], halted);
+      round.wrote |= collect(stream_of(tile.core, risc), tile.rings[index_of(risc)], halted);
   }
-  if (wrote) device_.fence();
-  return wrote;
+  return round;
 }
 
 bool Drainer::collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted) {

@@ -31,6 +31,9 @@ class Drainer {
 
   // Reads the pages that these states show, and frees their slots. Returns whether it wrote to the device.
   bool drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted = {});
+  // The same, for rings whose RISCs run. While the link is the limit it reads again at once, from the states
+  // that the last read brought, which saves a fence and a poll each time.
+  bool drain_until_caught_up(std::span<const TileRings> tiles);
 
   // Writes all that is gathered for these cores to the capture.
   void flush(std::span<const CoreCoord> cores);
@@ -42,6 +45,13 @@ class Drainer {
     PageBatcher batcher;
   };
 
+  struct Round {
+    bool is_behind = false;
+    bool wrote = false;
+  };
+
+  // Leaves the rings' newer states in `tiles`, and its writes unfenced.
+  Round read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted);
   Stream& stream_of(CoreCoord core, Risc risc);
   bool collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted);
   void flush(Stream& stream);

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 #include <opstamp/unit_format.h>
 
-#include <algorithm>
-
 #include "host/base/error.hpp"
 #include "host/base/text.hpp"
 #include "host/record/runtime/resources.hpp"
