@@ -40,7 +40,7 @@ void Ops::reorder(std::span<const size_t> sources) {
        core_max_cycles, core_mean_cycles, wait_front_cycles, reserve_back_cycles, dispatcher_cycles,
        gap_cycles, mover_gap_cycles, start_ns, start_skew_ns, corrected_cycles, stall_cycles,
        flush_after_cycles, flush_before_cycles, harts, measures, core_min_ns, ideal_ns, available_cores,
-       sub_device, is_recording);
+       sub_device, is_recording, corrected_error_cycles);
   std::apply(each, risc_kernel_cycles);
 }
 

@@ -110,7 +110,7 @@ struct Ops {
   NullableColumn<Estimate> start_ns, start_skew_ns;
 
   // The profiler's own part.
-  NullableColumn<int64_t> corrected_cycles;
+  NullableColumn<int64_t> corrected_cycles, corrected_error_cycles;
   NullableColumn<int64_t> stall_cycles;         // of the RISC that stalled longest
   NullableColumn<int64_t> flush_after_cycles;   // the host's time on reading its markers once it was done
   NullableColumn<int64_t> flush_before_cycles;  // the part of the gap that earlier ops' flushes took

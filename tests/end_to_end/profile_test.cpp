@@ -285,7 +285,7 @@ TEST_F(Profiling, EveryNanosecondColumnFollowsAClockOf1350Mhz) {
         << column;
     ++checked;
   }
-  EXPECT_EQ(checked, 20);
+  EXPECT_EQ(checked, 21);
   EXPECT_EQ(cycles.number("DEVICE FW DURATION [ns]"),
             cycles.number("DEVICE FW END CYCLE") - cycles.number("DEVICE FW START CYCLE"));
 }

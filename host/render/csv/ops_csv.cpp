@@ -180,6 +180,8 @@ class OpsLines {
  public:
   OpsLines(const Ops& ops, const Chip& chip) : ops_(ops), chip_(chip), tensors_(tensor_columns(ops)) {
     for (size_t row = 0; row < ops.size() && !has_harts_; ++row) has_harts_ = ops.harts[row].has_value();
+    for (size_t row = 0; row < ops.size() && !has_bounds_; ++row)
+      has_bounds_ = ops.corrected_error_cycles[row].has_value();
     each_cell(ops.size(), [&](const auto& column, std::string_view /*text*/) {
       columns_.push_back(column_name(column));
     });
@@ -202,6 +204,8 @@ class OpsLines {
     each_tt_metal_cell(ops_, row, chip_, tensors_, cell);
     each_own_cell(ops_, row, chip_, cell);
     if (has_harts_) cell("HARTS", harts_text(ops_.harts.or_zero(row)));
+    if (has_bounds_)
+      cell("DEVICE KERNEL DURATION CORRECTED ERROR [ns]", ns_cell(ops_.corrected_error_cycles[row], chip_));
   }
 
   // For each column, what --expect gave for it, or null.
@@ -219,6 +223,7 @@ class OpsLines {
   const Chip& chip_;
   TensorColumns tensors_;
   bool has_harts_ = false;
+  bool has_bounds_ = false;
   std::vector<std::string> columns_;
   const HostCells* last_cells_ = nullptr;
   std::vector<const std::string*> given_;
