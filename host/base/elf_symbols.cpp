@@ -49,10 +49,11 @@ std::vector<ImageSite> sites_in(const ElfFile& elf, const char* section_name, si
     const bool is_function = name.starts_with(OPSTAMP_FUNCTION_MARK);
     std::string file =
         string_at(name_offset + (is_function ? 1 + OPSTAMP_FUNCTION_NAME_BYTES : name.size()) + 1);
-    name.erase(0, is_function ? 1 : 0);
+    const bool is_named = name.starts_with(OPSTAMP_NAMED_MARK);
+    name.erase(0, is_function || is_named ? 1 : 0);
     sites.push_back({static_cast<uint32_t>(section->address + offset), std::move(name),
                      fs::path(file).lexically_normal().string(), word_at(section->bytes, offset + 4),
-                     is_function});
+                     is_function, is_named});
   }
   return sites;
 }

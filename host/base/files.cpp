@@ -20,7 +20,7 @@ namespace {
 
 [[noreturn]] void fail(const fs::path& path, std::string_view action) {
   const std::string cause = std::strerror(errno);
-  // The user knows a file by the place that it was to have.
+  // The message leaves the staging folder out of the path.
   fs::path known;
   for (const fs::path& part : path) {
     if (part != kNewFilesName) known /= part;

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <functional>
 
 #include "host/base/error.hpp"

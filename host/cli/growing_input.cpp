@@ -50,7 +50,7 @@ std::optional<size_t> GrowingInput::read(std::span<char> into, std::chrono::mill
   return 0;
 }
 
-// A file that was only renamed, as a run does when it ends, has not been.
+// A file that was only renamed, as at a run's end, does not count as replaced.
 bool GrowingInput::was_replaced() const {
   struct stat own {};
   struct stat named {};
@@ -64,13 +64,12 @@ bool GrowingInput::has_writer() const {
   std::error_code gone;
   for (fs::directory_iterator process("/proc", gone); process != fs::directory_iterator();
        process.increment(gone)) {
+    if (is_same_file(process->path(), "/proc/self") || process->path().filename() == "thread-self") continue;
     for (fs::directory_iterator open(process->path() / "fd", gone); open != fs::directory_iterator();
          open.increment(gone)) {
       const bool writes =
           (open->symlink_status(gone).permissions() & fs::perms::owner_write) != fs::perms::none;
-      if (writes && process->path().filename() != "self" && process->path().filename() != "thread-self" &&
-          process->path().filename() != std::to_string(::getpid()) && is_same_file(open->path(), path_))
-        return true;
+      if (writes && is_same_file(open->path(), path_)) return true;
     }
   }
   return false;

@@ -34,10 +34,12 @@ class Progress {
   }
 
   // For InputOptions::on_progress.
-  std::function<void(double)> of_reading() {
-    return [this](double fraction) {
-      update([&] { return "reading: " + std::to_string(static_cast<int>(100 * fraction)) + "%"; });
-    };
+  std::function<void(double)> of_reading(const std::string& label = "reading") {
+    return [this, label](double fraction) { update([&] { return percent_line(label, fraction); }); };
+  }
+
+  static std::string percent_line(const std::string& label, double fraction) {
+    return label + ": " + std::to_string(static_cast<int>(100 * fraction)) + "%";
   }
 
  private:
@@ -81,7 +83,7 @@ class StagedProgress {
       progress.update([&] {
         const auto seconds =
             std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start);
-        return fraction_ < 1 ? stage_ + (": " + std::to_string(static_cast<int>(100 * fraction_))) + "%"
+        return fraction_ < 1 ? Progress::percent_line(stage_, fraction_)
                              : "writing the outputs: " + std::to_string(seconds.count()) + " s so far";
       });
     }

@@ -1,5 +1,5 @@
-// The quick way through the usual page: only zones, events and data, in strict time order, within one wrap of
-// the clock. Anything else is left to parse_page, and a test holds the two equal.
+// Kept because it was released: reads a ring page that has only zones, events and data, in strict time order.
+// The readers use host/ingest/pages/plain_pages.hpp.
 #pragma once
 
 #include <opstamp/format.h>

@@ -1,4 +1,4 @@
-// Passes the store's rows on to a ProfileSink, as the stream that it used to get from the readers.
+// Passes the store's rows on to a ProfileSink.
 #pragma once
 
 #include "host/compat/profile_sink.hpp"

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/base/sites.hpp"
+#include "host/store/stretches.hpp"
 
 namespace opstamp {
 
@@ -39,17 +40,6 @@ class Schedule {
                                          uint64_t end_cycle) const;
 
  private:
-  struct Stretch {
-    uint64_t begin_cycle = 0;
-    uint64_t end_cycle = 0;
-    uint64_t cycles_before = 0;  // in earlier stretches
-  };
-  struct Stretches {
-    std::vector<Stretch> all;
-
-    void add(const Turn& turn);
-    uint64_t cycles_until(uint64_t cycle) const;
-  };
   struct Hart {
     Turn current;
     std::vector<Turn> turns;

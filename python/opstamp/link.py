@@ -56,7 +56,7 @@ class Link:
         self._raised: BaseException | None = None
         self._link: int | None = None
         self._link = _library().opstamp_link_open(os.fsencode(capture))
-        self._call("error")
+        self._call("error")  # raises if the capture could not be opened
         for key, value in settings.items():
             text = ("on" if value else "off") if isinstance(value, bool) else str(value)
             self._call("set", key.encode(), text.encode())
@@ -128,7 +128,7 @@ class Link:
         if value is None:
             self._call("retire", *retired)
         else:
-            self._call("retire_value", *retired, value)
+            self._call("retire_value", *retired, _below(value, 1 << 64, "a value"))
 
     def finish(self) -> None:
         try:

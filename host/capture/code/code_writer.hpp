@@ -21,7 +21,7 @@ class CodeWriter {
   // For steps to name it by.
   uint32_t place_number(const FoldedRun::Place& place, const CycleFolder& folder);
   void write(const StepBatch& batch);
-  // Writes what the folder could not be sure of. Call it once for each.
+  // Writes a CycleFolder's doubts. Call it once for each CycleFolder.
   void write_doubts(const CycleFolder& folder, const RiscAddress& where);
   // A sentence for the user. Repeats are dropped.
   void note(std::string text);

@@ -52,18 +52,19 @@ std::map<uint32_t, ImageSite> sites_by_word(const FirmwareFile& firmware, bool i
       site.address += is_sums ? OPSTAMP_DUMP_SUM_SITE : 0;
       const std::string checked = site.is_function ? "" : site.name;
       const uint32_t word = site.address + OPSTAMP_DUMP_CHECK(checked.c_str(), checked.size() + 1, site.line);
-      sites[word] = std::move(site);
+      sites[word | (site.is_named ? kNamedSiteBit : 0)] = site;
     }
   }
   return sites;
 }
 
-Finding wrong_firmware(const std::string& name, std::string difference, bool has_sites, size_t strangers) {
+Finding wrong_firmware(const std::string& name, std::string difference, bool has_sites,
+                       size_t unknown_sites) {
   if (difference.empty())
     difference = has_sites ? "or its markers are damaged" : "it has no section " OPSTAMP_SITES_SECTION;
   return {FindingKind::kSymbolsMismatch,
           fmt::format("{} is not the firmware that ran ({}); {} not in it, and named by number", name,
-                      difference, counted(strangers, "site") + (strangers == 1 ? " is" : " are"))};
+                      difference, counted(unknown_sites, "site") + (unknown_sites == 1 ? " is" : " are"))};
 }
 
 Finding slotless_sum(const Site& site, uint32_t slots) {

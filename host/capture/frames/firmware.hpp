@@ -40,11 +40,13 @@ CodeCheck compare_code(const ElfFile& elf, uint64_t code_address, std::span<cons
 // name them, unless it `is_other_firmware`.
 std::map<uint32_t, ImageSite> sites_by_word(const FirmwareFile& firmware, bool is_other_firmware);
 
-// `difference` is a CodeCheck's, and `strangers` are the sites that ran and that the file lacks.
-Finding wrong_firmware(const std::string& name, std::string difference, bool has_sites, size_t strangers);
+// `difference` is a CodeCheck's, and `unknown_sites` are the sites that ran and that the file lacks.
+Finding wrong_firmware(const std::string& name, std::string difference, bool has_sites, size_t unknown_sites);
 Finding slotless_sum(const Site& site, uint32_t slots);
 
-inline constexpr size_t kMaxStrangeSites = 65536;
+inline constexpr size_t kMaxUnknownSites = 65536;
+// Sites are aligned, so this bit of a site's word is free to say that the site `is_named`.
+inline constexpr uint32_t kNamedSiteBit = 1;
 inline constexpr uint32_t kSiteAddressMask = (1U << OPSTAMP_DUMP_CHECK_SHIFT) - 1;
 
 }  // namespace opstamp

@@ -13,7 +13,7 @@ struct PoolPage {
   opstamp_pool_page header{};
   uint32_t offset = 0;
 
-  uint32_t stream() const { return header.state >> 16 & 0xFF; }
+  uint32_t stream() const { return OPSTAMP_PAGE_STREAM(header.state); }
   uint32_t first_slot() const { return offset + sizeof header; }
 };
 

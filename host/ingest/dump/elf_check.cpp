@@ -39,16 +39,16 @@ Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string&
   const std::map<uint32_t, ImageSite> sites = sites_by_word({elf_name, elf}, !code.difference.empty());
   // With the code there and the same, a word that is no site is damage, which the decoder reports.
   const bool is_proven = code.proves() && !sites.empty();
-  std::map<uint32_t, uint32_t> strangers;
+  std::map<uint32_t, uint32_t> unknown_sites;
   const auto resolve = [&](uint32_t& word) {
     const uint32_t site = word & ~OPSTAMP_KIND_MASK;
     if (sites.contains(site)) {
       word &= kSiteAddressMask;
-    } else if (is_proven || strangers.size() == kMaxStrangeSites) {
+    } else if (is_proven || unknown_sites.size() == kMaxUnknownSites) {
       word |= OPSTAMP_NOT_SITE_MASK;
     } else {
-      const uint32_t next = kSiteAddressMask + 1 + strangers.size() * OPSTAMP_SITE_BYTES;
-      word = strangers.try_emplace(site, next).first->second | (word & OPSTAMP_KIND_MASK);
+      const uint32_t next = kSiteAddressMask + 1 + unknown_sites.size() * OPSTAMP_SITE_BYTES;
+      word = unknown_sites.try_emplace(site, next).first->second | (word & OPSTAMP_KIND_MASK);
     }
   };
   for (Buffer& buffer : buffers) {
@@ -56,13 +56,13 @@ Symbols name_sites(std::string_view dump, const ElfFile& elf, const std::string&
       for (PageWords& page : run.pages) each_site_word(page, resolve);
     }
   }
-  Symbols symbols{{.id = 1, .name = elf_name}, code.difference.empty() && strangers.empty()};
+  Symbols symbols{{.id = 1, .name = elf_name}, code.difference.empty() && unknown_sites.empty()};
   for (const auto& [word, site] : sites) symbols.image.sites.push_back(site);
-  for (const auto& [word, address] : strangers)
+  for (const auto& [word, address] : unknown_sites)
     symbols.image.sites.push_back({address, fmt::format("unknown site {:#x}", word & kSiteAddressMask)});
   std::ranges::sort(symbols.image.sites, {}, &ImageSite::address);
   if (!symbols.is_same_firmware)
-    findings.push_back(wrong_firmware(elf_name, code.difference, !sites.empty(), strangers.size()));
+    findings.push_back(wrong_firmware(elf_name, code.difference, !sites.empty(), unknown_sites.size()));
   for (const auto& [word, site] : sites) {
     if (symbols.is_same_firmware && site.address >= OPSTAMP_DUMP_SUM_SITE + header.sums * kSumBytes)
       findings.push_back(slotless_sum({site.name, site.file, site.line}, header.sums));

@@ -27,7 +27,7 @@ std::pair<uint64_t, uint64_t> progress_of(const PoolView& pool) {
 }
 
 // As far as both have been written, a page that both hold has the same times in it.
-// One that was used again has its numbers and its times in the same order.
+// If the page was reused, the copy with the higher sequence number must not have opened earlier.
 bool pages_agree(const PoolView& one, const PoolView& other, uint32_t index) {
   const PoolPage& first = one.pages()[index];
   const PoolPage& second = other.pages()[index];

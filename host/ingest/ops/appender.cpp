@@ -30,11 +30,36 @@ void add_core_figures(std::span<const RiscRun> runs, Ops& ops, size_t row) {
   ops.core_mean_cycles.set(row, sum / count);
 }
 
+// The most by which the corrected time can differ from a run without markers. Any RISC may have waited for
+// any other, and polling leaves no record, so all their overheads count.
+class CorrectionBound {
+ public:
+  void add(const RiscRun& run) {
+    if (!run.kernel.begin_cycle) return;
+    cycles_ += run.kernel_overhead_cycles.value_or(0) + kRearrangedCyclesPerMarker * run.kept_markers;
+    // The profiler's work before each kernel moves the kernels' starts apart.
+    const Cycles lead = length_of({run.firmware.begin_cycle, run.kernel.begin_cycle});
+    longest_lead_cycles_ = std::max(longest_lead_cycles_, lead.value_or(0));
+  }
+
+  int64_t cycles(int64_t raw_cycles) const {
+    return std::min(static_cast<int64_t>(cycles_), raw_cycles) + longest_lead_cycles_;
+  }
+
+ private:
+  // A marker changes the code around it, usually by a load or a spill. This is the time of one load from L1.
+  static constexpr uint64_t kRearrangedCyclesPerMarker = 8;
+
+  uint64_t cycles_ = 0;
+  int64_t longest_lead_cycles_ = 0;
+};
+
 void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, size_t row) {
   Hull firmware;
   Hull kernel;
   Hull movers;
   Hull corrected;
+  CorrectionBound bound;
   std::array<Hull, index_of(Risc::kErisc) + 1> riscs;
   Cycles stall;
   uint64_t last_begin_cycle = 0;
@@ -53,6 +78,7 @@ void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, siz
       shortened.end_cycle = *run.kernel.end_cycle - std::min<uint64_t>(*cycles, *run.kernel_overhead_cycles);
     }
     corrected.add(shortened);
+    bound.add(run);
     stall = std::max<int64_t>(stall.value_or(0), run.stall_cycles);
   }
   ops.firmware_begin_cycle.set(row, firmware.interval().begin_cycle);
@@ -62,6 +88,8 @@ void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, siz
   ops.mover_begin_cycle.set(row, movers.interval().begin_cycle);
   if (begins > 1) ops.start_spread_cycles.set(row, last_begin_cycle - ops.kernel_begin_cycle.or_zero(row));
   ops.corrected_cycles.set(row, length_of(corrected.interval()));
+  if (const Cycles raw = length_of(kernel.interval()); raw && ops.corrected_cycles[row])
+    ops.corrected_error_cycles.set(row, bound.cycles(*raw));
   ops.stall_cycles.set(row, stall);
   for (size_t risc = 0; risc < riscs.size(); ++risc)
     ops.risc_kernel_cycles.at(risc).set(row, length_of(riscs.at(risc).interval()));

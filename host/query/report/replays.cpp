@@ -1,7 +1,6 @@
 #include "host/query/report/replays.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include "host/query/report/op_chain.hpp"

@@ -29,7 +29,7 @@ void Interrupts::add_run(const RiscRun& run, const SiteTable& sites,
     if (std::exchange(is_after_loss, false)) unknown_until(zone.begin_cycle);
     // No zone can have ended inside a handler that was still running at the halt.
     if (zone.is_open()) return unknown_until(run.halt_cycle ? 0 : UINT64_MAX);
-    for (Away* away : tracks) away->stretches.push_back({zone.begin_cycle, zone.end_cycle});
+    for (Away* away : tracks) away->spans.emplace_back(zone.begin_cycle, zone.end_cycle);
   };
   walk_zones(run, sites, enter, [](const ZoneRow& /*zone*/) {});
 }
@@ -54,30 +54,11 @@ Interrupts::Interrupts(const Store& store) {
   for (const auto& [level, is_after_loss] : awaits_zone) {
     if (is_after_loss) give_up_on(level);
   }
-  for (auto& [where, away] : away_) away.join_overlaps();
-}
-
-void Interrupts::Away::join_overlaps() {
-  std::ranges::sort(stretches, {}, &Stretch::begin_cycle);
-  std::vector<Stretch> joined;
-  for (const Stretch& next : stretches) {
-    if (joined.empty()) {
-      joined.push_back(next);
-    } else if (Stretch& last = joined.back(); next.begin_cycle <= last.end_cycle) {
-      last.end_cycle = std::max(last.end_cycle, next.end_cycle);
-    } else {
-      joined.push_back(
-          {next.begin_cycle, next.end_cycle, last.cycles_before + last.end_cycle - last.begin_cycle});
-    }
+  for (auto& [where, away] : away_) {
+    std::ranges::sort(away.spans);
+    for (const auto& [begin_cycle, end_cycle] : std::exchange(away.spans, {}))
+      away.stretches.add(begin_cycle, end_cycle);
   }
-  stretches = std::move(joined);
-}
-
-uint64_t Interrupts::Away::cycles_until(uint64_t cycle) const {
-  const auto after = std::ranges::upper_bound(stretches, cycle, {}, &Stretch::begin_cycle);
-  if (after == stretches.begin()) return 0;
-  const Stretch& last = *(after - 1);
-  return last.cycles_before + std::min(cycle, last.end_cycle) - last.begin_cycle;
 }
 
 std::optional<uint64_t> Interrupts::running_cycles(const RiscAddress& where, const ZoneRow& zone) const {
@@ -85,7 +66,7 @@ std::optional<uint64_t> Interrupts::running_cycles(const RiscAddress& where, con
   if (found == away_.end()) return zone.cycles();
   const Away& away = found->second;
   if (zone.begin_cycle < away.known_from_cycle) return std::nullopt;
-  return zone.cycles() - (away.cycles_until(zone.end_cycle) - away.cycles_until(zone.begin_cycle));
+  return zone.cycles() - away.stretches.cycles_between(zone.begin_cycle, zone.end_cycle);
 }
 
 }  // namespace opstamp::tables

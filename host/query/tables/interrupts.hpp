@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/store/store.hpp"
+#include "host/store/stretches.hpp"
 
 namespace opstamp::tables {
 
@@ -19,18 +20,11 @@ class Interrupts {
   std::optional<uint64_t> running_cycles(const RiscAddress& where, const ZoneRow& zone) const;
 
  private:
-  struct Stretch {
-    uint64_t begin_cycle = 0;
-    uint64_t end_cycle = 0;
-    uint64_t cycles_before = 0;  // in earlier stretches
-  };
   // When one track was interrupted.
   struct Away {
-    std::vector<Stretch> stretches;
+    std::vector<std::pair<uint64_t, uint64_t>> spans;  // of the handlers, as they are found
+    Stretches stretches;
     uint64_t known_from_cycle = 0;
-
-    void join_overlaps();
-    uint64_t cycles_until(uint64_t cycle) const;
   };
 
   std::vector<Away*> interrupted_by(const RiscAddress& level);

@@ -1,7 +1,5 @@
 #include "host/query/tables/tables.hpp"
 
-#include <array>
-
 #include "host/query/hotspots/hotspots.hpp"
 #include "host/query/ops/op_arguments.hpp"
 #include "host/query/tables/cells.hpp"

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "host/base/text.hpp"
+#include "host/base/words.hpp"
 #include "host/render/text/text_table.hpp"
 
 namespace opstamp::graph {
@@ -14,12 +15,8 @@ constexpr size_t kMaxListedIds = 4;
 std::string indent_for(size_t open_calls) { return std::string(4 * open_calls, ' '); }
 
 std::string ids_of(const Launches& launches) {
-  std::string text;
-  for (size_t i = 0; i < std::min(launches.op_ids.size(), kMaxListedIds); ++i)
-    text += fmt::format("{}{}", i == 0 ? "" : ", ", value_of(launches.op_ids[i]));
-  if (launches.op_ids.size() > kMaxListedIds)
-    text += fmt::format(" and {} more", grouped(launches.op_ids.size() - kMaxListedIds));
-  return text;
+  return some_of(
+      launches.op_ids, [](OpId id) { return value_of(id); }, kMaxListedIds);
 }
 
 std::string time_of(const Launches& launches) {
