@@ -1,13 +1,11 @@
-// The reader of raw dumps, and the decoding of the capture that it makes.
+// The readers of raw dumps and of streams, and the decoding of the capture that they make.
+// OPSTAMP_FUZZ_ELF names the firmware that the seeds came from.
+#include "tests/fuzz/fuzzed_elf.hpp"
 #include "tests/support/decoded.hpp"
-
-#ifndef OPSTAMP_GOLDEN_ELF
-#define OPSTAMP_GOLDEN_ELF "tests/golden/v1/dump/firmware.elf"
-#endif
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   using namespace opstamp;
-  static const ElfFile elf = ElfFile::read(OPSTAMP_GOLDEN_ELF);
+  static const ElfFile elf = ElfFile::read(fuzzed_elf());
   std::string capture;
   CaptureWriter writer([&](std::string_view bytes) { capture += bytes; });
   try {
