@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import barectf_zone
 import launch_trace
+import tt_metal_zone
 from harness import OPSTAMP, ROOT, figure, output_of
 
 CORES = ["opstamp", "ibex", "picorv32"]
@@ -21,6 +22,9 @@ static void start_tracing() {}
 """
 
 EMPTY_ZONES = """
+#ifndef START_BATCH
+#define START_BATCH()
+#endif
 __attribute__((noinline, flatten)) void with_zone() { ZONE(); }
 __attribute__((noinline)) void without() { asm volatile(""); }
 
@@ -28,7 +32,11 @@ template <typename Body>
 __attribute__((noipa)) uint64_t measure(Body body) {
   uint32_t instructions[2], cycles[2];
   asm volatile("rdinstret %0; rdcycle %1" : "=r"(instructions[0]), "=r"(cycles[0]) :: "memory");
-  for (int i = 0; i < 1000; ++i) body();
+  for (int batch = 0; batch < 10; ++batch) {
+    START_BATCH();
+    asm volatile("" ::: "memory");
+    for (int i = 0; i < 100; ++i) body();
+  }
   asm volatile("rdinstret %0; rdcycle %1" : "=r"(instructions[1]), "=r"(cycles[1]) :: "memory");
   return uint64_t{cycles[1] - cycles[0]} << 32 | (instructions[1] - instructions[0]);
 }
@@ -106,6 +114,26 @@ def empty_zones(folder):
                 what = f"empty zone in a {place}, {core}, {size}"
                 baseline = f"barectf's {spell(theirs[place])}"
                 figure(what, spell(ours[place]), baseline, f"at most {budget}", ours[place][0] <= budget)
+
+
+def tt_metal_zones(folder):
+    peer = tt_metal_zone.generate(folder)
+    for core in CORES:
+        cost = zone_costs(run_kernel(folder, peer + EMPTY_ZONES, "--core", core))["function"]
+        figure(f"tt-metal's empty zone in a function, {core}", spell(cost))
+
+
+def crowded_zones(folder):
+    """Every RISC of the grid makes empty zones, so the host link is the limit."""
+    count = 8000
+    source = f'void kernel_main() {{ for (int i = 0; i < {count}; ++i) {{ OPSTAMP_ZONE("empty"); }} }}'
+    others = "".join(f"{risc} = 'kernel.cpp'\n" for risc in RISCS[1:])
+    for x, y, buffer_bytes in [(1, 1, 2048), (4, 2, 2048), (4, 3, 2048), (4, 4, 2048), (4, 4, 8192)]:
+        options = {"device": f"[device]\ngrid = [{x}, {y}]\n", "profiler": f"buffer_bytes = {buffer_bytes}"}
+        (op,) = launches(run_kernel(folder, source, step=others, **options))
+        cycles, stall = (int(op[key]) / count for key in (KERNEL_NS, "PROFILER STALL [ns]"))
+        what = f"a loop of empty zones on {5 * x * y} RISCs, {buffer_bytes // 1024} KiB"
+        figure(what, f"{cycles:.1f} cycles a pass, of which {stall:.1f} stalled")
 
 
 def lost_zones(folder):
@@ -221,5 +249,6 @@ def standalone(folder):
 
 
 def run(scratch):
-    for part in [empty_zones, lost_zones, zone_sizes, launch_costs, demos, distortion, gaps, standalone]:
+    zones = [empty_zones, tt_metal_zones, crowded_zones, lost_zones, zone_sizes]
+    for part in [*zones, launch_costs, demos, distortion, gaps, standalone]:
         part(scratch)

@@ -1,4 +1,4 @@
-"""tt-metal's device log to the ops CSV, with `decode --only ops`."""
+"""tt-metal's device log decoded with every output, and with `--only ops`."""
 
 import sys
 
@@ -20,15 +20,20 @@ def measure(scratch, order, by_core):
     ours, lines = interleaved(decode(short), ["wc", "-l", short], rounds=11)
     ratio = ours.cpu_s / lines.cpu_s
     figure(
-        f"1 million rows ({short.stat().st_size / 1e6:.0f} MB), {order}",
+        f"1 million rows ({short.stat().st_size / 1e6:.0f} MB), {order}, --only ops",
         f"{ours.cpu_s:.3f} s of CPU, {ratio:.1f} times",
         f"{lines.cpu_s:.3f} s for wc -l",
         "at most 10 times",
         ratio <= 10,
     )
     figure("  memory", f"{ours.peak_mib:.0f} MiB", "", "under 100 MiB", ours.peak_mib < 100)
-    ours, pandas, grown = interleaved(
-        decode(short), [sys.executable, "-c", READ_CSV, short], decode(long), rounds=3
+    every_output = [OPSTAMP, "decode", short, "-o", scratch / "all"]
+    ours, pandas, grown, plain = interleaved(
+        decode(short), [sys.executable, "-c", READ_CSV, short], decode(long), every_output, rounds=3
+    )
+    figure(
+        "  a plain decode, with every output",
+        f"{plain.cpu_s:.2f} s of CPU, {plain.wall_s:.2f} s in all, {plain.peak_mib:.0f} MiB",
     )
     figure(
         "  beside pandas.read_csv",
