@@ -33,7 +33,7 @@ find_opstamp() {
     headers=$prefix/include/opstamp profiler=$prefix/share/opstamp/profiler dpi=$prefix/share/opstamp/link
     stamp_unit=$prefix/share/opstamp/stamp_unit
   fi
-  profiler=$(realpath "${OPSTAMP_PROFILER:-$profiler}")
+  profiler=$(realpath "$profiler")
 }
 
 # prepare FOLDER: sets out and build, and creates them.

@@ -7,6 +7,8 @@ dump=$2
 shift 2
 [[ -r $elf ]] || { echo "dump.sh: cannot read $elf" >&2; exit 2; }
 bits=$((32 * $(od -An -j4 -N1 -tu1 "$elf")))
+command -v "qemu-system-riscv$bits" >/dev/null ||
+  { echo "dump.sh: qemu-system-riscv$bits is not installed; Debian has it in qemu-system-misc" >&2; exit 2; }
 serial=$(mktemp)
 trap 'rm -f "$serial"' EXIT
 

@@ -6,20 +6,18 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from places import CLI, ROOT
 from playwright.sync_api import sync_playwright
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 @pytest.fixture(scope="session")
 def opstamp():
     """Runs the CLI, checks its exit status and returns what it printed."""
-    program = os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")
     environment = {"OPSTAMP_CACHE_DIR": str(ROOT / "build/kernel-cache"), **os.environ}
 
     def run(*arguments, status=0):
         done = subprocess.run(
-            [program, *map(str, arguments)], capture_output=True, text=True, env=environment, check=False
+            [CLI, *map(str, arguments)], capture_output=True, text=True, env=environment, check=False
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout + (done.stderr if status else "")

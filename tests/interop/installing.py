@@ -1,14 +1,12 @@
 """What the tests of the installed tree share."""
 
-import csv
 import json
-import os
 import shutil
 import sys
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")).parents[1]
+from places import BUILD, ROOT
+from profile_csv import read_log
+
 COLLATZ_STEPS_FROM_27 = 111
 
 
@@ -18,8 +16,7 @@ def files_under(folder):
 
 def assert_profiled_collatz(folder, cores):
     assert json.loads((folder / "findings.json").read_text())["findings"] == []
-    lines = (folder / "profile_log_device.csv").read_text().splitlines()
-    rows = list(csv.DictReader(lines[1:], skipinitialspace=True))
+    rows = read_log(folder)
     assert [int(row["data"]) for row in rows if row["zone name"] == "steps"] == [
         COLLATZ_STEPS_FROM_27
     ] * cores

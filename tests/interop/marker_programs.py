@@ -1,6 +1,10 @@
 """Random programs of markers, in C that is also C++. Each marker's name is its own."""
 
+import os
 import random
+
+FIRST_SEED = int(os.environ.get("OPSTAMP_SEED", "1"))
+SEEDS = range(FIRST_SEED, FIRST_SEED + 3)
 
 
 def random_body(seed, markers=40, named=True):

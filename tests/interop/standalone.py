@@ -10,13 +10,12 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from places import CLI, ROOT
 from profile_csv import read_log, read_ops
 
-ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples/qemu"
 PROGRAMS = Path(__file__).with_name("firmware")
 PORT = PROGRAMS / "port"
-CLI = os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp")
 ARCHES = {"rv32im": "ilp32", "rv32imac": "ilp32", "rv32ec": "ilp32e", "rv64im": "lp64", "rv64imac": "lp64"}
 CURSORS = {"memory": [], "tp": ["-DOPSTAMP_PORT_CURSOR_IN_TP"]}
 COMPILERS = {
@@ -96,7 +95,7 @@ class Decoded:
     def table(self, name):
         tables = self.folder.with_name("tables")
         command = [CLI, "export", self.folder, "--format", "tables", "-o", tables]
-        subprocess.run(command, capture_output=True, check=False)
+        assert subprocess.run(command, capture_output=True, check=False).returncode in (0, 1)
         return list(csv.DictReader((tables / f"{name}.csv").read_text().splitlines()))
 
     def zones(self, name):

@@ -1,11 +1,10 @@
 """Predictions against reruns on the RTL; waits from other firmware; and waits in the HTML report."""
 
-import re
 import subprocess
 
 import pytest
 from pipelines import Pipeline, explained, predictions, record
-from standalone import CLI, EXAMPLE, ROOT
+from standalone import CLI, EXAMPLE
 
 pytest_plugins = ["standalone"]
 
@@ -57,14 +56,3 @@ def test_the_page_draws_a_pipeline_of_16_cores(tmp_path, open_page):
     assert shown == pytest.approx({name: cycles * scale for name, cycles in waits.items()}, abs=0.11)
     page.locator("#lanes").press("Escape")
     assert page.is_hidden("#range")
-
-
-def test_the_tutorial_prints_what_it_says(run, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(
-        r"```console\n\$ build/bin/opstamp (.*?)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.S
-    )
-    assert len(blocks) >= 5
-    for command, shown in blocks:
-        printed = run(CLI, *command.split(), cwd=tmp_path).splitlines()
-        assert [line for line in shown.splitlines() if line != "..." and line not in printed] == []

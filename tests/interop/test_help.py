@@ -6,11 +6,10 @@ import re
 import select
 import shlex
 import subprocess
-from pathlib import Path
 
 import pytest
+from places import CLI
 
-PROGRAM = os.environ.get("OPSTAMP_CLI", Path(__file__).resolve().parents[2] / "build/bin/opstamp")
 USAGE_ERROR = "Run with --help"
 
 
@@ -31,7 +30,7 @@ def test_every_command_has_examples_that_parse(helps, tmp_path):
         # With no SDK and no input files, whatever parses fails soon afterwards.
         environment = os.environ | {"OPSTAMP_SDK": str(tmp_path)}
         return subprocess.run(
-            [PROGRAM, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
+            [CLI, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
         ).stderr
 
     for command, text in helps.items():
@@ -117,7 +116,7 @@ def test_bash_offers_the_values_that_a_command_checks_for_itself(press, demo, li
     start = line.format(demo).split()
 
     def errors_for(value):
-        return subprocess.run([PROGRAM, *start, value], capture_output=True, text=True, check=False).stderr
+        return subprocess.run([CLI, *start, value], capture_output=True, text=True, check=False).stderr
 
     offered = press(f"{shlex.join(start)} {INSERT_ALL}")[len(start) :]
     assert set(errors_for("zzzzzz").strip().split("the choices are ")[1].split(", ")) <= set(offered)
@@ -130,7 +129,7 @@ def test_a_report_on_a_terminal_is_brief_unless_all_is_asked_for(opstamp, tmp_pa
     (tmp_path / "ops.csv").write_text("OP CODE,GLOBAL CALL COUNT,DEVICE KERNEL DURATION [ns]\n" + rows)
 
     def on_terminal(*flags):
-        command = shlex.join([str(PROGRAM), "report", str(tmp_path / "ops.csv"), *flags])
+        command = shlex.join([str(CLI), "report", str(tmp_path / "ops.csv"), *flags])
         return subprocess.check_output(
             ["script", "-qec", command, "/dev/null"], stdin=subprocess.DEVNULL, text=True
         )

@@ -1,12 +1,10 @@
 """The public riscv-tests for RV32IM, from the PicoRV32 package, on our own core."""
 
-import os
 import subprocess
-from pathlib import Path
 
 import pytest
+from places import CLI
 
-CLI = Path(os.environ.get("OPSTAMP_CLI", Path(__file__).resolve().parents[2] / "build/bin/opstamp"))
 SUITE = CLI.parents[1] / "cores/pythondata_cpu_picorv32/verilog/tests"
 TESTS = sorted(path.stem for path in SUITE.glob("*.S"))
 

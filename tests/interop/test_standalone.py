@@ -70,6 +70,13 @@ def test_every_build_gives_the_same_markers(build, decode, level, compiler, arch
     assert out.values("tt data") == out.values("event number") == [7, 7]
 
 
+def test_firmware_without_probes_gives_the_same_markers(build, decode):
+    elf = build("markers.c", "-DOPSTAMP_PORT_NO_PROBES")
+    assert b".opstamp.probes" not in elf.read_bytes()
+    out = decode(dump(elf), elf)
+    assert out.kinds == {} and out.verdict["markers"] == 2 * sum(MARKERS.values())
+
+
 @pytest.mark.parametrize("language", ["c", "c++"])
 @pytest.mark.parametrize("arch", ["rv32im", "rv64imac"])
 def test_data_extends_the_sign_of_an_integer_but_not_of_a_pointer(build, decode, arch, language):
@@ -178,7 +185,7 @@ def test_a_dump_at_each_instruction_loses_nothing_uncounted(build, tmp_path):
             "--only",
             "ops",
         ]
-        subprocess.run(command, capture_output=True, check=False)
+        assert subprocess.run(command, capture_output=True, check=False).returncode in (0, 1)
         verdict = json.loads((tmp_path / "out/findings.json").read_text())
         kinds = {finding["kind"] for finding in verdict["findings"]}
         assert kinds <= {"markers_dropped", "hang", "open_zone"}, (trial, verdict)

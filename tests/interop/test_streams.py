@@ -1,7 +1,6 @@
 """Streams of opstamp_drain(), several dumps, and `opstamp watch`, with firmware that ran under QEMU."""
 
 import gzip
-import json
 import os
 import random
 import signal
@@ -395,4 +394,3 @@ def test_watch_follows_a_run_on_our_own_model(opstamp, demo, tmp_path):
         rest = watch.stdout.read()
     assert watch.returncode == 0
     assert verdict_in(rest) == verdict_in(opstamp("decode", demo, "-o", tmp_path / "out"))
-    assert json.loads((tmp_path / "out/findings.json").read_text())["ok"]

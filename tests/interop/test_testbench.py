@@ -1,21 +1,19 @@
 """The testbench link, in examples/simple_system and examples/picorv32_pair, and from plain C."""
 
 import json
-import os
 import re
 import signal
 import subprocess
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
+from manual import check_page
+from places import CLI, ROOT
 from profile_csv import read_log, read_ops
 
-ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
-CLI = Path(os.environ.get("OPSTAMP_CLI", ROOT / "build/bin/opstamp"))
 LIBRARY = CLI.resolve().parents[1] / "lib"
 
 
@@ -76,6 +74,11 @@ def pair(tmp_path_factory):
     for flags in ([], ["--no-serial"]):
         run_example("picorv32_pair", folder, "--launches", 5, *flags)
     return folder
+
+
+def test_the_manual_shows_what_the_example_prints(pair, tmp_path):
+    (tmp_path / "pair").symlink_to(pair)
+    check_page("docs/testbench.md", tmp_path)
 
 
 @pytest.fixture

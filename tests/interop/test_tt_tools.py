@@ -4,15 +4,11 @@ import csv
 import json
 import math
 import re
-import shutil
-import subprocess
 import sys
-import zipfile
-from pathlib import Path
 
 import pytest
+from wheels import TTNN, files_of
 
-WHEELS = Path(sys.prefix) / "wheels"
 TT_METAL_TIMES = """
 import json, sys, types
 sys.modules["tracy"] = package = types.ModuleType("tracy")  # its __init__ needs the rest of ttnn
@@ -25,34 +21,6 @@ device = process_device_log.import_log_run_stats(setup)["devices"][0]
 ops = device["cores"]["DEVICE"]["riscs"]["TENSIX"]["ops"]
 print(json.dumps([int(op["analysis"]["kernel"]["series"][0]["duration_cycles"]) for op in ops]))
 """
-
-
-def package_of(requirement, name):
-    """One package's Python files, beside the environment: ttnn-visualizer pins an older tt-perf-report."""
-    folder = WHEELS / requirement
-    if not folder.exists():
-        work = WHEELS / "download"
-        shutil.rmtree(work, ignore_errors=True)
-        platform = [
-            "--python-version",
-            "3.12",
-            "--platform",
-            "manylinux_2_34_x86_64",
-            "--only-binary",
-            ":all:",
-        ]
-        subprocess.run(
-            [sys.executable, "-m", "pip", "download", "-q", "--no-deps", *platform, "-d", work, requirement],
-            check=True,
-        )
-        (wheel,) = work.iterdir()
-        with zipfile.ZipFile(wheel) as archive:
-            archive.extractall(
-                work, [n for n in archive.namelist() if n.startswith(name + "/") and n.endswith(".py")]
-            )
-        wheel.unlink()
-        work.rename(folder)
-    return folder
 
 
 def rows_of(path):
@@ -81,7 +49,7 @@ def agree(ours, theirs, tolerance=0):
 )
 def test_every_figure_is_tt_perf_reports(opstamp, run, shared_data, tmp_path, stem, flags):
     words = [shared_data / f"ops-reports/{stem}.csv", "--ignore-signposts", *flags, "--csv"]
-    tool = package_of("tt-perf-report==1.4.1", "tt_perf_report")
+    tool = files_of("tt-perf-report==1.4.1", "tt_perf_report")
     start = "from tt_perf_report.perf_report import main; main()"
     run(
         sys.executable,
@@ -133,7 +101,7 @@ def test_tt_metals_script_reads_our_log_with_the_dispatchers_zones(opstamp, run,
     opstamp("run", workload, "-o", tmp_path / "out")
     log = tmp_path / "out/profile_log_device.csv"
     assert "DISPATCH" in log.read_text()
-    tracy = package_of("ttnn==0.81.1", "tracy") / "tracy"
+    tracy = files_of(TTNN, "tracy") / "tracy"
     printed = run(sys.executable, "-c", TT_METAL_TIMES, tracy, log, TT_METAL_HOME=str(tmp_path))
     ours = [int(row["DEVICE KERNEL DURATION [ns]"]) for row in rows_of(tmp_path / "out/ops_perf_results.csv")]
     assert len(ours) == 3

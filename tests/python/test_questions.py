@@ -4,10 +4,12 @@ import csv
 import json
 import re
 import statistics
+import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
 import pytest
+from manual import check_page
 from profile_csv import of_type, read_log, read_ops
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs/python.md").read_text()
@@ -112,3 +114,8 @@ def test_bytes_by_bank(answer):
     tiles = Counter(tile % banks for tile in range(16))
     assert banks > 1
     assert [row[:2] for row in answer(10)] == [(bank, 2 * 4096 * tiles[bank]) for bank in range(banks)]
+
+
+def test_the_manuals_first_query_prints_what_it_shows(cli, tmp_path):
+    cli("run", "-o", tmp_path / "out")
+    check_page("docs/python.md", tmp_path, Path(sys.executable).parent)
