@@ -48,9 +48,29 @@ TEST_F(Diff, ABudgetOnGrowthFailsIfNoLaunchOfItsNameWasCompared) {
   }
 }
 
+TEST_F(Diff, ABudgetOnGrowthWarnsOfEachLaunchThatWasNotCompared) {
+  write("r.toml", "[[op]]\nname = 'mm'\nmax_regression = 5\n");
+  write_ops("new.csv", {"mm,32,1000", "mm,32,90000"});
+  for (const char* second : {"mm,32,", "mm,64,1000"}) {
+    write_ops("base.csv", {"mm,32,1000", second});
+    const Answer answer = run("diff base.csv new.csv --budget r.toml");
+    EXPECT_THAT(answer.out, HasSubstr("op \"mm\": 1 launch could not be compared")) << second;
+  }
+}
+
+TEST_F(Diff, ABudgetThatNamesAnOpIdHoldsThatRepeatAlone) {
+  write("r.toml", "[[op]]\nname = '2'\nmax_regression = 5\n");
+  write_ops("base.csv", {"mm,32,1000", "mm,32,1000"});
+  write_ops("new.csv", {"mm,32,1000", "mm,32,90000"});
+  EXPECT_THAT(run("diff base.csv new.csv --budget r.toml").out,
+              HasSubstr("op 2 \"mm\" grew from 1,000 to 90,000 ns"));
+  write_ops("new.csv", {"mm,32,90000", "mm,32,1000"});
+  EXPECT_EQ(run("diff base.csv new.csv --budget r.toml").status, 0);
+}
+
 TEST_F(Diff, ABudgetOnATotalFailsIfALaunchHasAnImpossibleTime) {
   write("t.toml", "[[op]]\nname = 'mm'\ntotal_ns = 1500\n");
-  write_ops("new.csv", {"mm,32,1000", "mm,32,-4000"});
+  write_ops("new.csv", {"mm,32,1000", "mm,32,"}, "impossible_time");
   EXPECT_THAT(run("diff new.csv --budget t.toml").out, HasSubstr("cannot be checked"));
 }
 

@@ -260,11 +260,13 @@ std::vector<size_t> compared_ops(const IndexPairs& pairs, size_t IndexPairs::val
 
 void add_matched(const ComparedSide& base, const ComparedSide& next, const IndexPairs& pairs,
                  Comparison& result) {
-  std::map<GroupKey, size_t> numbers;
+  // A budget may name one launch among repeats, by its op id.
+  std::map<std::pair<GroupKey, std::optional<double>>, size_t> numbers;
   std::vector<std::pair<OpChange, IndexPairs>> groups;
   for (const auto& [i, j] : pairs) {
     const ComparedOp& op = shown_of(base.ops[i], next.ops[j]);
-    const auto [entry, is_new] = numbers.try_emplace(group_of(op), groups.size());
+    const auto [entry, is_new] =
+        numbers.try_emplace({group_of(op), budgeted_percent(result.gate, op)}, groups.size());
     if (is_new) groups.emplace_back(change_for(OpChange::Kind::kMatched, op), IndexPairs());
     note_id(groups[entry->second].first, op);
     groups[entry->second].second.emplace_back(i, j);

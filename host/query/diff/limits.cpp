@@ -131,11 +131,17 @@ void check_budget(const ComparedSide& base, const ComparedSide& next, const Matc
   if (!is_zone) {
     if (spent_by_ops(base, budget).launches == 0)
       return add("max_regression", false, "the base has nothing of that name");
-    const bool was_compared = std::ranges::any_of(matching.pairs, [&](const auto& pair) {
+    const size_t compared = std::ranges::count_if(matching.pairs, [&](const auto& pair) {
       const ComparedOp& op = next.ops[pair.second];
       return is_named_by(budget.op, op) && op.kernel_ns() && base.ops[pair.first].kernel_ns();
     });
-    if (!was_compared) add("max_regression", false, "no launch of that name was compared with the base");
+    if (compared == 0)
+      return add("max_regression", false, "no launch of that name was compared with the base");
+    if (compared < spent.launches)
+      result.warnings.push_back(
+          fmt::format("{}: {} could not be compared with the base, so max_regression does not cover {} ({})",
+                      subject, counted(spent.launches - compared, "launch"),
+                      spent.launches - compared == 1 ? "it" : "them", printable(budget.place)));
     return;
   }
   const std::optional<double> before = spent_by_zones(base, budget).ns[Budget::kTotal];
