@@ -177,6 +177,9 @@ struct LaunchEnd {
   std::vector<TracedRun> traced;
   std::vector<Stop> stops;
   std::optional<SharedTime> enqueue;  // the launches of one replay have the same
+  // If the host was behind with the markers, and the device would wait for it: when it stopped reading them,
+  // before it saw the launch done. What of that lies after the launch's end is flush too.
+  uint64_t caught_up_cycle = 0;
 };
 
 // An opstamp_page and its records, or an opstamp_gap, as it was read from the device.

@@ -98,7 +98,7 @@ void fields(Is<Finding> auto& r, auto&& field) {
 void fields(Is<LaunchEnd> auto& r, auto&& field) {
   field(1, r.serial); field(2, r.device); field(3, r.outcome); field(4, r.sent_cycle); field(5, r.done_cycle);
   field(6, r.flush_cycles); field(7, r.host_start_ns); field(8, r.host_end_ns); field(9, r.traced);
-  field(10, r.stops); field(11, r.enqueue);
+  field(10, r.stops); field(11, r.enqueue); field(12, r.caught_up_cycle);
 }
 template <typename T> requires Is<T, PageBatch> || Is<T, PageBatchView>
 void fields(T& r, auto&& field) {

@@ -173,5 +173,23 @@ TEST_F(Time, TheProfilersFlushIsShownApartFromTheGapBetweenOps) {
             heavy.number("PROFILER FLUSH [ns]") + heavy.number("OP TO OP LATENCY LESS FLUSH [ns]"));
 }
 
+TEST_F(Time, TheFlushIsCountedWhenTheDrainIsBehindAtALaunchsEnd) {
+  kernel(R"(void kernel_main() { for (int i = 0; i < 1500; ++i) { OPSTAMP_ZONE("empty"); } })");
+  const Result result = run(R"(device.grid = [4, 4]
+profiler.buffer_bytes = 8192
+[[step]]
+op = "a"
+repeat = 2
+brisc = "k.cpp"
+ncrisc = "k.cpp"
+trisc0 = "k.cpp"
+trisc1 = "k.cpp"
+trisc2 = "k.cpp")",
+                            {"--dispatch", "slow"});
+  const Row second = result.ops().at(1);
+  EXPECT_GT(second.number("PROFILER FLUSH [ns]"), 8000);
+  EXPECT_LT(second.number("OP TO OP LATENCY LESS FLUSH [ns]"), 2500);
+}
+
 }  // namespace
 }  // namespace opstamp::test

@@ -14,5 +14,6 @@ void kernel_main() {
     sum = add_row(sum, means.front(), means.page_bytes() / sizeof(uint32_t));
     means.pop_front();
   }
+  asm volatile("" ::"r"(sum));  // so that it is also computed under --no-profile
   OPSTAMP_DATA("checksum", sum);
 }

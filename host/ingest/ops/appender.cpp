@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/base/track_names.hpp"
+#include "host/ingest/ops/correction_bound.hpp"
 #include "host/store/core_spans.hpp"
 
 namespace opstamp {
@@ -29,30 +30,6 @@ void add_core_figures(std::span<const RiscRun> runs, Ops& ops, size_t row) {
   ops.core_max_cycles.set(row, most);
   ops.core_mean_cycles.set(row, sum / count);
 }
-
-// The most by which the corrected time can differ from a run without markers. Any RISC may have waited for
-// any other, and polling leaves no record, so all their overheads count.
-class CorrectionBound {
- public:
-  void add(const RiscRun& run) {
-    if (!run.kernel.begin_cycle) return;
-    cycles_ += run.kernel_overhead_cycles.value_or(0) + kRearrangedCyclesPerMarker * run.kept_markers;
-    // The profiler's work before each kernel moves the kernels' starts apart.
-    const Cycles lead = length_of({run.firmware.begin_cycle, run.kernel.begin_cycle});
-    longest_lead_cycles_ = std::max(longest_lead_cycles_, lead.value_or(0));
-  }
-
-  int64_t cycles(int64_t raw_cycles) const {
-    return std::min(static_cast<int64_t>(cycles_), raw_cycles) + longest_lead_cycles_;
-  }
-
- private:
-  // A marker changes the code around it, usually by a load or a spill. This is the time of one load from L1.
-  static constexpr uint64_t kRearrangedCyclesPerMarker = 8;
-
-  uint64_t cycles_ = 0;
-  int64_t longest_lead_cycles_ = 0;
-};
 
 void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, size_t row) {
   Hull firmware;
@@ -89,24 +66,36 @@ void add_spans(std::span<const RiscRun> runs, const RunInfo& info, Ops& ops, siz
   if (begins > 1) ops.start_spread_cycles.set(row, last_begin_cycle - ops.kernel_begin_cycle.or_zero(row));
   ops.corrected_cycles.set(row, length_of(corrected.interval()));
   if (const Cycles raw = length_of(kernel.interval()); raw && ops.corrected_cycles[row])
-    ops.corrected_error_cycles.set(row, bound.cycles(*raw));
+    ops.corrected_error_cycles.set(row, info.profiled ? bound.cycles(*raw) : 0);
   ops.stall_cycles.set(row, stall);
   for (size_t risc = 0; risc < riscs.size(); ++risc)
     ops.risc_kernel_cycles.at(risc).set(row, length_of(riscs.at(risc).interval()));
+}
+
+uint64_t flush_cycles_of(const LaunchEnd& end, std::optional<uint64_t> firmware_end_cycle) {
+  const uint64_t from_cycle = std::min(end.caught_up_cycle, firmware_end_cycle.value_or(UINT64_MAX));
+  return end.flush_cycles + (end.caught_up_cycle - from_cycle);
 }
 
 std::optional<uint64_t> start_cycle(const Ops& ops, size_t row) {
   return ops.kernel_begin_cycle[row] ? ops.kernel_begin_cycle[row] : ops.firmware_begin_cycle[row];
 }
 
-// Each gap runs from the kernel end of the op that started before, on the same device.
-void add_gaps(Ops& ops) {
-  std::vector<std::tuple<uint64_t, uint64_t, size_t>> by_time;
+// Each op's device, start cycle and row, sorted.
+using Starts = std::vector<std::tuple<uint64_t, uint64_t, size_t>>;
+
+Starts starts_of(const Ops& ops) {
+  Starts by_time;
   by_time.reserve(ops.size());
   for (size_t row = 0; row < ops.size(); ++row) {
     if (const auto start = start_cycle(ops, row)) by_time.emplace_back(ops.device.or_zero(row), *start, row);
   }
   std::ranges::sort(by_time);
+  return by_time;
+}
+
+// Each gap runs from the kernel end of the op that started before, on the same device.
+void add_gaps(Ops& ops, const Starts& by_time) {
   std::optional<uint64_t> previous_device;
   std::optional<uint64_t> previous_end;
   uint64_t flush_cycles = 0;
@@ -189,11 +178,12 @@ std::optional<size_t> OpsAppender::add_launch(const OpRecord& op, const Expected
     ops_.host_start_ns.set(row, op.end->host_start_ns);
     ops_.host_end_ns.set(row, op.end->host_end_ns);
     ops_.shared_time.set(row, op.end->enqueue);
-    ops_.flush_after_cycles.set(row, op.end->flush_cycles);
   }
   describer_.describe(row, says_anything(launch.details) ? &launch.details : nullptr,
                       expected != nullptr ? expected->cells : nullptr);
   add_spans(op.runs, run_, ops_, row);
+  if (op.end != nullptr && !run_.is_from_dump)
+    ops_.flush_after_cycles.set(row, flush_cycles_of(*op.end, ops_.firmware_end_cycle[row]));
   ops_.measures.add_launch(row, op.runs, sites_);
   add_core_figures(op.runs, ops_, row);
   ops_.wait_front_cycles.set(row, total_of(op.runs, Risc::kTrisc0, "CB-COMPUTE-WAIT-FRONT"));
@@ -232,7 +222,14 @@ void OpsAppender::add_sync_point(const SyncPoint& point) {
 
 void OpsAppender::finish(const Findings& findings) {
   ops_.sort_launches();
-  add_gaps(ops_);
+  const Starts by_time = starts_of(ops_);
+  add_gaps(ops_, by_time);
+  std::vector<size_t> rows;
+  rows.reserve(by_time.size());
+  for (const auto& [device, start, row] : by_time) {
+    if (ops_.kernel_begin_cycle[row]) rows.push_back(row);
+  }
+  share_bounds(ops_, rows);
   for (size_t row = 0; row < ops_.size(); ++row) {
     const auto device = static_cast<uint16_t>(ops_.device.or_zero(row));
     ops_.findings.set(row, findings.kinds_touching(ops_.serial.or_zero(row), device));

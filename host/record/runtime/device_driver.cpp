@@ -201,6 +201,7 @@ void DeviceDriver::end(const Flight& flight, LaunchEnd end) {
 bool DeviceDriver::end_finished_flights(const std::vector<TileRings>& tiles) {
   const DispatchOptions& options = context_.options;
   const uint64_t done_cycle = device_.now_cycles();
+  const uint64_t caught_up_cycle = drainer_.caught_up_cycle();
   // Unless the next launch has to wait for it, the drain goes on beside that launch.
   const bool drain_delays_next = flights_.size() == 1 || options.profiler.drain == Drain::kEnd ||
                                  options.profiler.on_full == OnFull::kOverwrite;
@@ -210,7 +211,7 @@ bool DeviceDriver::end_finished_flights(const std::vector<TileRings>& tiles) {
                           std::ranges::all_of(tiles, [](const TileRings& tile) {
                             return tile.when == When::kRunning || tile.core == kDispatchCore;
                           });
-  const bool wrote = may_repeat ? drainer_.drain_until_caught_up(tiles) : drainer_.drain(tiles);
+  const bool wrote = may_repeat ? drainer_.drain_until_caught_up(tiles, progress_) : drainer_.drain(tiles);
   size_t watched = 0;
   for (auto flight = flights_.begin(); flight != flights_.end() && watched++ < kWatchedFlights;) {
     if (!is_done(*flight)) {
@@ -220,7 +221,8 @@ bool DeviceDriver::end_finished_flights(const std::vector<TileRings>& tiles) {
     const Flight finished = std::move(*flight);
     flight = flights_.erase(flight);
     end(finished, {.done_cycle = done_cycle,
-                   .flush_cycles = drain_delays_next ? device_.now_cycles() - done_cycle : 0});
+                   .flush_cycles = drain_delays_next ? device_.now_cycles() - done_cycle : 0,
+                   .caught_up_cycle = drain_delays_next ? caught_up_cycle : 0});
   }
   return wrote;
 }

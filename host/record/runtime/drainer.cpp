@@ -29,7 +29,7 @@ Drainer::Drainer(Device& device, uint16_t index, const L1Layout& layout, OnFull 
       using Reader = decltype(Stream::reader);
       streams_.push_back(
           {where, layout.stamp() == Stamp::kUnit ? Reader(UnitReader(shape)) : Reader(RingReader(shape)),
-           PageBatcher(where)});
+           PageBatcher(where), std::nullopt});
     }
   }
 }
@@ -40,24 +40,36 @@ Drainer::Stream& Drainer::stream_of(CoreCoord core, Risc risc) {
 
 bool Drainer::drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted) {
   std::vector<TileRings> states(tiles.begin(), tiles.end());
-  const bool wrote = read_round(states, halted).wrote;
-  if (wrote) device_.fence();
-  return wrote;
+  return finish(read_round(states, halted, {}));
 }
 
-bool Drainer::drain_until_caught_up(std::span<const TileRings> tiles) {
+bool Drainer::drain_until_caught_up(std::span<const TileRings> tiles,
+                                    std::span<const LaunchProgress> progress) {
   std::vector<TileRings> states(tiles.begin(), tiles.end());
-  bool wrote = false;
+  std::vector<LaunchProgress> newer(progress.begin(), progress.end());
+  Round all;
   for (size_t round = 0; round < kMostRounds; ++round) {
-    const Round done = read_round(states, {});
-    wrote |= done.wrote;
-    if (!done.is_behind) break;
+    const Round done = read_round(states, {}, newer);
+    all.wrote |= done.wrote;
+    all.is_behind |= done.is_behind;
+    if (!done.is_behind ||
+        !std::ranges::equal(progress, newer, {}, &LaunchProgress::done, &LaunchProgress::done))
+      break;
   }
-  if (wrote) device_.fence();
-  return wrote;
+  return finish(all);
 }
 
-Drainer::Round Drainer::read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted) {
+bool Drainer::finish(Round all) {
+  if (all.wrote) {
+    device_.fence();
+    for (Stream& stream : streams_) stream.unfenced_tail.reset();
+  }
+  if (all.is_behind) caught_up_cycle_ = device_.now_cycles();
+  return all.wrote;
+}
+
+Drainer::Round Drainer::read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted,
+                                   std::span<LaunchProgress> progress) {
   std::vector<ReadRequest> requests;
   std::vector<bool> has_pages;
   size_t bytes = 0;
@@ -75,8 +87,12 @@ Drainer::Round Drainer::read_round(std::span<TileRings> tiles, std::span<const H
   // The states come last, so that they are fresh enough to plan another round from.
   Round round{.is_behind = bytes >= kBehindBytes};
   for (size_t i = 0; i < tiles.size(); ++i) {
+    const CoreCoord core = tiles[i].core;
+    if (round.is_behind && !progress.empty() && core != kDispatchCore)
+      requests.push_back({core, OPSTAMP_MAILBOX_ADDRESS(progress),
+                          writable_bytes_of(progress[index_of(core, device_.chip())])});
     if (has_pages[i] || round.is_behind)
-      requests.push_back({tiles[i].core, OPSTAMP_MAILBOX_ADDRESS(rings), writable_bytes_of(tiles[i].rings)});
+      requests.push_back({core, OPSTAMP_MAILBOX_ADDRESS(rings), writable_bytes_of(tiles[i].rings)});
   }
   if (!requests.empty()) device_.read(requests);
   for (const TileRings& tile : tiles) {
@@ -102,6 +118,9 @@ bool Drainer::collect(Stream& stream, const opstamp_ring& state, std::span<const
   // This also mends a tail that the kernel wrote over.
   const uint32_t tail = std::visit([](const auto& reader) { return reader.tail(); }, stream.reader);
   if (state.tail == tail) return false;
+  // Unfenced writes land in any order, so the last one must have landed before the next is sent.
+  if (stream.unfenced_tail && *stream.unfenced_tail != state.tail) return false;
+  stream.unfenced_tail = tail;
   device_.write(where.core,
                 OPSTAMP_MAILBOX_ADDRESS(rings[0].tail) + index_of(where.risc) * sizeof(opstamp_ring),
                 bytes_of(tail));

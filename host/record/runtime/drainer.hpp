@@ -1,6 +1,7 @@
 // Moves one device's pages, and what its witness saw, into the capture.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <variant>
 #include <vector>
@@ -33,7 +34,11 @@ class Drainer {
   bool drain(std::span<const TileRings> tiles, std::span<const HaltedRisc> halted = {});
   // The same, for rings whose RISCs run. While the link is the limit it reads again at once, from the states
   // that the last read brought, which saves a fence and a poll each time.
-  bool drain_until_caught_up(std::span<const TileRings> tiles);
+  // It stops once a tile has finished a launch since `progress`, which is by tile index.
+  bool drain_until_caught_up(std::span<const TileRings> tiles, std::span<const LaunchProgress> progress);
+
+  // When the last drain that was behind ended, or 0.
+  uint64_t caught_up_cycle() const { return caught_up_cycle_; }
 
   // Writes all that is gathered for these cores to the capture.
   void flush(std::span<const CoreCoord> cores);
@@ -43,6 +48,7 @@ class Drainer {
     RiscAddress where;
     std::variant<RingReader, UnitReader> reader;
     PageBatcher batcher;
+    std::optional<uint32_t> unfenced_tail;
   };
 
   struct Round {
@@ -50,8 +56,12 @@ class Drainer {
     bool wrote = false;
   };
 
-  // Leaves the rings' newer states in `tiles`, and its writes unfenced.
-  Round read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted);
+  // Leaves the rings' newer states in `tiles`, and its writes unfenced. If it is behind, it also reads each
+  // tile's progress into `progress`, unless that is empty.
+  Round read_round(std::span<TileRings> tiles, std::span<const HaltedRisc> halted,
+                   std::span<LaunchProgress> progress);
+  // Returns `all.wrote`.
+  bool finish(Round all);
   Stream& stream_of(CoreCoord core, Risc risc);
   bool collect(Stream& stream, const opstamp_ring& state, std::span<const HaltedRisc> halted);
   void flush(Stream& stream);
@@ -60,6 +70,7 @@ class Drainer {
   CaptureWriter& capture_;
   Witness* witness_;
   std::vector<Stream> streams_;
+  uint64_t caught_up_cycle_ = 0;
 };
 
 }  // namespace opstamp

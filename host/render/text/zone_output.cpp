@@ -175,10 +175,9 @@ std::string notes_on_zones(const ZoneReport& report, bool is_corrected) {
     text += "An untimed zone never ended, or has a time that cannot be trusted. It is in no figure.\n";
   if (any_zone(report, [&](const ZoneNode& node) { return !node.figures(is_corrected).is_exact; }))
     text += "A median or p99 marked ~ is within 0.1% of the true one.\n";
-  if (is_corrected)
-    text +=
-        "Corrected times are estimates. On each RISC, one is within its op's CORRECTED ERROR in the ops "
-        "CSV.\n";
+  if (is_corrected &&
+      any_zone(report, [](const ZoneNode& node) { return node.figures(true).self.has_value(); }))
+    text += "Corrected times are estimates. The ops CSV has a bound for each op, as CORRECTED ERROR.\n";
   if (is_corrected &&
       any_zone(report, [](const ZoneNode& node) { return !node.is_sum && !node.figures(true).self; }))
     text += "Corrected times are unknown, and left out, where markers were lost and for a device log.\n";
