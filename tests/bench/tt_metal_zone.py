@@ -42,8 +42,9 @@ namespace kernel_profiler { extern "C" uint32_t wIndex, stackSize; }
 #define RISCV_DEBUG_REG_WALL_CLOCK_L OPSTAMP_REG_CLOCK_LOW
 namespace internal_ { constexpr uint32_t get_hw_thread_idx() { return 0; } }
 struct profiler_msg_buffer_t { uint32_t data[kernel_profiler::PROFILER_L1_VECTOR_SIZE]; };
-static struct { struct { uint32_t control_vector[64]; profiler_msg_buffer_t buffer[1]; } profiler; } mailbox;
-#define GET_MAILBOX_ADDRESS_DEV(part) (&mailbox.part)
+struct Mailbox { struct { profiler_msg_buffer_t buffer[1]; uint32_t control_vector[64]; } profiler; };
+// A fixed address, as on a card. This one takes a single instruction to load.
+#define GET_MAILBOX_ADDRESS_DEV(part) (OPSTAMP_L1_BASE + 0x100000 + __builtin_offsetof(Mailbox, part))
 
 #include "kernel_profiler.hpp"
 }
