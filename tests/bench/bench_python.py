@@ -8,9 +8,10 @@ from workloads import ALL_RISCS, write_workload
 PYTHON = ROOT / "build/python-venv/bin/python"
 # Each prints the figures of one run, which leave out Python's start and its imports.
 PRELUDE = """
-import resource, sys, time, duckdb, opstamp, pyarrow
+import re, sys, time, duckdb, opstamp, pyarrow
 def peak_bytes():
-    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # getrusage() would start from the peak of the process that started this one.
+    return 1024 * int(re.search("VmHWM:(.*)kB", open("/proc/self/status").read())[1])
 """
 LOAD = """
 before, start = peak_bytes(), time.process_time()
