@@ -62,7 +62,7 @@ install(FILES host/record/link/opstamp_link_pkg.sv host/record/link/opstamp_link
 install(DIRECTORY ${opstamp_forwarders}/ DESTINATION ${include_root})
 # Some of these are links into firmware/profiler, which install() would copy as links.
 file(GLOB shared_headers CONFIGURE_DEPENDS shared/opstamp/*)
-list(FILTER shared_headers EXCLUDE REGEX "/(buffer|frame)_format\\.h$") # no installed header needs them
+list(FILTER shared_headers EXCLUDE REGEX "/(buffer|frame|unit)_format\\.h$") # no installed header needs them
 foreach(header IN LISTS shared_headers)
   file(REAL_PATH ${header} real)
   cmake_path(GET header FILENAME name)

@@ -56,7 +56,9 @@ def test_everything_is_installed(prefix):
     profiler = files_under(ROOT / "firmware/profiler")
     sdk = {name for name in files_under(BUILD / "share/opstamp") if name.suffix != ".d"}
     link = {Path("link/opstamp_link_dpi.c"), Path("link/opstamp_link_pkg.sv")}
-    assert files_under(prefix / "share/opstamp") == sdk | link | {"profiler" / name for name in profiler}
+    sources = {"profiler" / name for name in profiler}
+    sources |= {"stamp_unit" / name for name in files_under(ROOT / "stamp_unit")}
+    assert files_under(prefix / "share/opstamp") == sdk | link | sources
     assert os.listdir(prefix / "include") == ["opstamp"]
     assert files_under(prefix / "share/doc/opstamp/docs") == files_under(ROOT / "docs")
     assert (prefix / "share/doc/opstamp/copyright").read_text() == (ROOT / "LICENSE").read_text()
@@ -264,7 +266,7 @@ def test_fetch_content_does_not_compile_the_host_again(fetched):
 def test_the_decoder_decodes_and_says_what_it_lacks(run, fetched, tmp_path):
     prefix = fetched / "decoder"
     assert_stands_alone(prefix, fetched, ROOT)
-    assert sorted(os.listdir(prefix / "share/opstamp")) == ["link", "profiler"]
+    assert sorted(os.listdir(prefix / "share/opstamp")) == ["link", "profiler", "stamp_unit"]
     assert list(prefix.glob("lib*/**/libopstamp_link.so"))
     golden = ROOT / "tests/golden/v1/clean"
     run(prefix / "bin/opstamp", "decode", golden / "capture.opstamp", "-o", tmp_path, PATH="")

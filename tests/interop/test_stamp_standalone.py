@@ -282,7 +282,8 @@ def test_a_pass_that_outlasts_its_op_is_in_no_later_op(pair):
     slow = "for (volatile uint32_t i = 0; i < (seed == 1 ? 500 : 1); i++) {}"
     body = f'for (int k = 0; k < 2; ++k) {{ OPSTAMP_SUM_ZONE("z"); if (k) {{ opstamp_op_end(); {slow} }} }}'
     sums = pair.build(body).linked(5).rows("sums")
-    assert len(sums) == 5 and all(row["count"] == "1" and int(row["cycles"]) < 200 for row in sums)
+    assert len(sums) == 6  # the fifth launch runs on both harts
+    assert all(row["count"] == "1" and int(row["cycles"]) < 200 for row in sums)
 
 
 @pytest.mark.parametrize(
