@@ -77,7 +77,7 @@ def flags_for(path: Path, database: dict[Path, tuple[str, ...]]) -> tuple[str, .
     name = os.path.relpath(path, ROOT)
     if DEVICE_CODE.match(name):
         port = "examples/qemu" if QEMU_PORT.match(name) else "firmware/ports/tile"
-        if name == "firmware/profiler/unit.c":
+        if name in ("firmware/profiler/unit.c", "examples/cocotb/firmware/main.c"):
             port = "examples/picorv32_pair/firmware"
         if path.with_name("opstamp_port.h").exists():
             port = str(path.parent)

@@ -73,7 +73,8 @@ static void send_header(struct sender* sender, const volatile struct opstamp_buf
 }
 
 static void send_sums(struct sender* sender, const volatile struct opstamp_sum* first, uint32_t bytes) {
-  for (const volatile struct opstamp_sum* sum = first; sum < first + bytes / sizeof *sum; ++sum) {
+  const uint32_t count = bytes / sizeof *first;
+  for (const volatile struct opstamp_sum* sum = first; sum < first + count; ++sum) {
     if (sum->count != 0) add(sender, OPSTAMP_FRAME_SUMS, sum, WORDS_OF(struct opstamp_unwritten_sum));
   }
   send(sender, OPSTAMP_FRAME_SUMS, 0);

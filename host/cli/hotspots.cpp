@@ -29,9 +29,10 @@ void convert_inputs(const HotspotsArguments& arguments, const std::filesystem::p
   const FirmwareFiles firmware(arguments.elves);
   const bool has_pipe = std::ranges::any_of(arguments.inputs, GrowingInput::is_pipe);
   if (has_pipe) catch_interrupts();
-  convert_logs(logs, firmware, capture, {!arguments.flags.places.ops.empty(), progress.of_reading(), [] {
-                                           return interrupted().load();
-                                         }});
+  InstructionLogOptions options{.splits_ops = !arguments.flags.places.ops.empty()};
+  options.on_progress = progress.of_reading();
+  options.should_stop = [] { return interrupted().load(); };
+  convert_logs(logs, firmware, capture, options);
   if (has_pipe) stop_catching_interrupts();
 }
 

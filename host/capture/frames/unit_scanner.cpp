@@ -1,6 +1,7 @@
 #include "host/capture/frames/unit_scanner.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace opstamp {
 namespace {

@@ -1,6 +1,7 @@
 #include "host/query/report/replays.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "host/query/report/op_chain.hpp"
