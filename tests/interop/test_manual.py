@@ -2,10 +2,11 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 from manual import PAGES, check_page, commands_of
-from places import ROOT
+from places import BUILD, ROOT
 
 # These need a model or a package that another test builds, so that test runs them.
 RUN_ELSEWHERE = ["docs/testbench.md", "docs/stamp-unit-design.md", "docs/python.md"]
@@ -29,6 +30,12 @@ def test_commands_print_what_is_shown(page, out, tmp_path):
 def test_a_page_starts_with_a_command_and_its_output(page):
     assert "```console" in (ROOT / page).read_text().split("\n## ")[0]
     assert any(shown for _, shown in commands_of(page))
+
+
+def test_building_only_the_program_builds_its_firmware():
+    """scripts/demo.sh builds no more than that."""
+    commands = subprocess.check_output(["ninja", "-C", BUILD, "-t", "commands", "opstamp"], text=True)
+    assert "lib/kernel.ld" in commands and "tile.elf" in commands
 
 
 def test_the_readme_lists_every_page():
