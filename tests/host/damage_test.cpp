@@ -7,6 +7,7 @@
 
 #include "host/base/files.hpp"
 #include "host/compat/run_builder.hpp"
+#include "host/ingest/dump/buffers.hpp"
 #include "tests/host/fake_chip.hpp"
 #include "tests/support/captures.hpp"
 #include "tests/support/decoded.hpp"
@@ -111,6 +112,15 @@ TEST(Golden, TheStampUnitsDumpStreamAndCaptureOpenWhole) {
   expect_dump_opens_whole({golden("../v4/dump")}, 3);
   expect_dump_opens_whole({golden("../v4/stream")}, 3);
   expect_opens_as_stored(golden("../v4/tile"), {golden("../v4/tile")});
+}
+
+TEST(Damage, ADumpThatBeginsInsideItsOnlyHeaderIsRefusedWithTheCause) {
+  const std::string dump = read_text(golden("../v4/dump") / "memory.bin");
+  const ElfFile elf = ElfFile::read(golden("../v4/dump") / "firmware.elf");
+  CaptureWriter writer([](std::string_view /*bytes*/) {});
+  const std::string late = dump.substr(dump::find_buffers(dump).at(0) + 4, 100);
+  EXPECT_THAT([&] { convert_dump(late, elf, "firmware.elf", writer); },
+              testing::ThrowsMessage<Error>(HasSubstr("begins inside a buffer's header")));
 }
 
 TEST(Damage, ACaptureCutAtAnyOffsetSaysSoAndKeepsAllBeforeTheCut) {

@@ -86,6 +86,11 @@ Finding skipped_buffer(FindingKind kind, size_t offset, std::string_view fault, 
   return {kind, fmt::format("the buffer at byte {} of {} {}, and was skipped", offset, dump, fault)};
 }
 
+std::string why_none_was_read(std::span<const Finding> skipped, std::string_view dump) {
+  if (!skipped.empty()) return skipped.front().message;
+  return fmt::format("{} begins inside a buffer's header; dump the memory from a lower address", dump);
+}
+
 std::string fault_in_version(uint32_t version, bool is_first_of_version_1) {
   if (version == 0 || version > kNewestBufferVersion) {
     return fmt::format("has format version {}, and this opstamp reads up to version {}", version,

@@ -4,6 +4,7 @@
 
 #include <opstamp/dump_format.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,8 @@ bool has_buffer(std::string_view bytes);
 std::vector<size_t> find_buffers(std::string_view dump);
 Finding skipped_buffer(FindingKind kind, size_t offset, std::string_view fault,
                        std::string_view dump = "the dump");
+// Why a dump for which has_buffer() holds gave no buffer. `skipped` has the buffers that were found.
+std::string why_none_was_read(std::span<const Finding> skipped, std::string_view dump = "the dump");
 // What is wrong with a buffer's version, or nothing.
 std::string fault_in_version(uint32_t version, bool is_first_of_version_1);
 

@@ -163,7 +163,7 @@ void Snapshots::add(std::span<const Extent> dump, const std::string& name) {
         skipped.push_back(std::move(*fault));
     }
   }
-  if (buffers == skipped.size()) throw Error(skipped.at(0).message);
+  if (buffers == skipped.size()) throw Error(why_none_was_read(skipped, name));
   for (const Finding& finding : skipped) frames_.write(finding);
   names_.push_back(name);
 }

@@ -148,7 +148,7 @@ void convert_version_1(std::string_view bytes, const ElfFile& elf, const std::st
                        CaptureWriter& capture) {
   std::vector<Finding> findings;
   std::vector<Buffer> buffers = read_buffers(bytes, findings);
-  if (buffers.empty()) throw Error(findings.at(0).message);
+  if (buffers.empty()) throw Error(why_none_was_read(findings));
   const Symbols symbols = name_sites(bytes, elf, elf_name, buffers, findings);
   const StopFinder stops(buffers, symbols.is_same_firmware ? &elf : nullptr);
   const RunInfo run = run_info(buffers, elf);
